@@ -1,0 +1,1 @@
+"""A Neo4j store for what language models agree on, and why."""

@@ -1,0 +1,1 @@
+"""The stages that turn stored traces into a consensus, and their runner."""

@@ -1,0 +1,1 @@
+"""Pure: decide which steps assert the same thing, given candidates and a judge."""

@@ -1,0 +1,24 @@
+"""What merging asks of a judge."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from reasoning_consensus.records.dags import StepType
+from reasoning_consensus.records.questions import Question
+
+
+class Pair(NamedTuple):
+    """Two different wordings of one type. Conclusions are paired only within one answer."""
+
+    type: StepType
+    left: str
+    right: str
+    similarity: float  # cosine of their embeddings
+
+
+class Judge(Protocol):
+    name: str  # stored with each merge; it changes whenever the verdicts would
+
+    async def compare(self, question: Question, pairs: Sequence[Pair]) -> Sequence[float]:
+        """For each pair, how surely both assert the same thing: 1 is certain, 0 forbids a merge."""
+        ...

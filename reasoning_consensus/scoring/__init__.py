@@ -1,0 +1,1 @@
+"""Pure: from traces and their clusters to weights, answers and proofs."""
