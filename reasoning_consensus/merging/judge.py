@@ -6,6 +6,8 @@ from typing import NamedTuple, Protocol
 from reasoning_consensus.records.dags import StepType
 from reasoning_consensus.records.questions import Question
 
+ACCEPTED = 0.5  # a higher score says that the pair is more likely the same than not
+
 
 class Pair(NamedTuple):
     """Two different wordings of one type. Conclusions are paired only within one answer."""
@@ -13,7 +15,7 @@ class Pair(NamedTuple):
     type: StepType
     left: str
     right: str
-    similarity: float  # cosine of their embeddings
+    similarity: float | None  # cosine of their embeddings; None if they were not candidates
 
 
 class Judge(Protocol):
