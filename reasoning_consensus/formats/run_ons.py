@@ -1,0 +1,29 @@
+"""Where a model that has answered runs on into a question of its own invention."""
+
+import re
+from collections.abc import Sequence
+
+_NEW_TURN = re.compile(
+    r"<\|?(?:eos_token|endoftext|im_end|im_start|eot_id|end_of_turn|/s|premises)\|?>|\[INST\]"
+    r"|(?:^|(?<=[.)] ))[ #*]{0,8}+(?:(?:(?:next|new|another) )?(?:question|problem|exercise)|q"
+    r"|human|user)(?: ?#?\d{1,3}[*]{0,2}[:.\n]|[*]{0,2}:)"
+    r"|^[^\n]{0,30}?(?:\b(?:all|each of) (?:the |these )?(?:answers|questions)\b|以上答案)"
+    r"|^the following are (?:multiple.choice )?questions"
+    r"|\b(?:next|another|following) question\b[^\n]{0,30}?[:\n]",
+    re.IGNORECASE | re.MULTILINE,
+)
+_OPTIONS = re.compile(
+    r"(?:\?|^Options:|^Choices:)\s{1,8}+\(?A[).] ([^\n]{1,300}?)\s{1,8}+\(?B[).] ", re.MULTILINE
+)
+
+
+def run_on_start(text: str, answered_at: int, choices: Sequence[str]) -> int:
+    """Where the invented part begins, given where the first verdict is; else the text's end."""
+    turn = _NEW_TURN.search(text, answered_at)
+    end = turn.start() if turn else len(text)
+    for options in _OPTIONS.finditer(text, answered_at, end):
+        # A model that goes over its own options again is still on its own question.
+        if not choices or choices[0].strip(". ").casefold() not in options[1].casefold():
+            line_start = text.rfind("\n", answered_at, options.start()) + 1
+            return line_start or options.start()
+    return end
