@@ -11,8 +11,8 @@ from dataclasses import dataclass
 
 # A quote closes a string only where the object goes on or ends. The rest were left unescaped.
 _STRING = re.compile(
-    r'"((?:[^"\\]++|\\.|"(?!\s{0,40}+(?:,?\s{0,40}+(?:"[\w ]{1,40}"\s?:|\}[ \r]{0,40}+(?![^\n`,\]}<])'
-    r")|\Z|```)))*+)\"?",
+    r'"((?:[^"\\]++|\\.|"(?!,?\s{0,40}+'
+    r'(?:"[\w ]{1,40}"\s?:|\}[ \r]{0,40}+(?![^\n`,\]}<])|```|\Z)))*+)',
     re.DOTALL,
 )
 _ESCAPE = re.compile(r"\\ud[89ab]\w\w\\ud[c-f]\w\w|\\u(?!d[89a-f])\w{4}|\\.", re.IGNORECASE)

@@ -7,7 +7,7 @@ _NEW_TURN = re.compile(
     r"<\|?(?:eos_token|endoftext|im_end|im_start|eot_id|end_of_turn|/s|premises)\|?>|\[INST\]"
     r"|(?:^|(?<=[.)] ))[ #*]{0,8}+(?:(?:(?:next|new|another) )?(?:question|problem|exercise)|q"
     r"|human|user)(?: ?#?\d{1,3}[*]{0,2}[:.\n]|[*]{0,2}:)"
-    r"|^[^\n]{0,30}?(?:\b(?:all|each of) (?:the |these )?(?:answers|questions)\b|以上答案)"
+    r"|^[^\n]{0,30}?(?:\b(?:all|each of) (?:the |these )?(?:answers|questions)\b|(?:以上|所有)答案)"
     r"|^the following are (?:multiple.choice )?questions"
     r"|\b(?:next|another|following) question\b[^\n]{0,30}?[:\n]",
     re.IGNORECASE | re.MULTILINE,

@@ -54,14 +54,16 @@ _THINKING_END = re.compile(r"</think(?:ing)?>(?=\s*+\S)", re.IGNORECASE)
 _STATED = re.compile(
     r"\b(?:answer|verdict|(?:correct|best|right|final|closest) (?:option|choice|response))"
     r"(?: (?:here|to (?:this|the|your) (?:question|problem)))?[*_]{0,2}+"
-    r"(?: ?[:：=]| (?:is|would be|should be|must be|will be|remains)\b|(?= ?\r?\n)(?<![a-z] answer))"
+    r"(?: ?[:：=]| (?:is|would be|should be|must be|will be|remains)\b"
+    r"|(?= ?\r?\n)(?<![a-z] answer))"
     r"|答案[是为：:]|(?=\\boxed\{)|^####(?= [-$]?\d[\d,.]*+\s*+\Z)",
     re.IGNORECASE | re.MULTILINE,
 )
 _IMPLIED_BY_CUE = re.compile(
     r"\b(?:(?:statement|conclusion|claim|hypothesis|[\"”]) (?:is|must be)|I (?:choose|pick|select)"
     r"|I(?:'ll| will| would) (?:go with|choose|pick|select)"
-    r"|(?:corresponds to|matches|which is|closest to)(?= (?:option|choice) | \([A-Z]\)))",
+    r"|(?:corresponds to|matches|which is|closest to)(?= (?:option|choice) | \([A-Z]\))"
+    r"|only remaining (?:option|choice) is|answer(?= \([A-Z]\)\.))",
     re.IGNORECASE,
 )
 _IMPLIED_BY_PRAISE = re.compile(
@@ -152,7 +154,8 @@ def _bare(text: str, start: int, choices: Sequence[str]) -> list[Statement]:
         return []
     if choices:
         is_only_line = not text[start:line_start].strip()
-        is_bare = answer_key(line, choices) or (is_only_line and re.match(r"\(?[A-Z][).] ", line))
+        is_lettered = is_only_line and re.match(r"\(?[A-Z][).] ", line)
+        is_bare = bool(is_lettered or answer_key(line, choices))
     else:
         is_bare = reading == line and _is_literal(line.lstrip("$"))
     return [Statement(reading, (line_start, end), Force.IMPLIED)] if is_bare else []

@@ -1,0 +1,101 @@
+"""What a clause does in the argument, told from its wording."""
+
+import re
+from collections.abc import Sequence
+from enum import Enum, auto
+
+from reasoning_consensus.formats.verdicts import Force, find_verdicts
+
+
+class Role(Enum):
+    CLAIM = auto()
+    FILLER = auto()  # says nothing about the question
+    PLAN = auto()
+    OBJECTION = auto()  # a consideration that the trace raises against its own line
+    ELIMINATION = auto()  # rules a choice out
+    VERDICT = auto()
+
+
+_INTENT = (
+    r"(?:let(?:['’]?s| us| me)|(?:we|I)(?:['’]ll| will| shall| (?:first |also |now )?(?:need|want|have)"
+    r" to| (?:must|should)(?= first)|(?: am|['’]m|['’]re| are) (?:going|asked|trying) to))"
+    r"(?: (?:first|now|also|then|just|carefully|try to))*"
+)
+_TASK = (
+    r"(?:determine|evaluate|find|calculate|compute|check|consider|analy[sz]e|examine|identify|solve"
+    r"|convert|compare|decide|assess|verify|figure|look|review|apply|use|understand|see|work|know)\b"
+)
+_METHOD_WORD = (
+    r"(?:step|steps|by|step-by-step|one|at|a|time|it|this|that|these|the|each|all|of|our|my|your|and"
+    r"|about|through|down|out|over|into|to|in|with|again|carefully|logically|systematically|given"
+    r"|provided|following|problem|question|options?|choices?|answers?|premises|information|facts"
+    r"|situation|scenario|case|code|function|solution|reasoning|analysis|correct|best|final|what"
+    r"|we|know|have|get|is|are|here|here['’]s|why|how|breakdown|explanation|as|follows|above|think"
+    rf"|reason|break|go|walk|start|begin|proceed|do|double-check|reconsider|{_TASK})"
+)
+_FILLER = re.compile(
+    # Talk of method with no subject matter: "Let us work through this carefully."
+    rf"(?:{_INTENT}[ ,]*+|{_METHOD_WORD}\b[ ,]*+)++[.:!…]*+$"
+    # Naming a source to consult, without saying what it holds.
+    rf"|(?:{_INTENT}|we|I) (?:can )?(?:refer to|consult|draw on|rely on)\b.{{0,120}}"
+    r"\b(?:for (?:help|guidance|reference|assistance)|wikipedia|textbooks?|knowledge)\b.{0,40}$"
+    # Courtesies and the model's talk of itself.
+    r"|(?:sure|certainly|of course|great|yes|no|thanks|thank you|hm+|ok(?:ay)?|wait|done)\W*+$"
+    r"|(?:sure|certainly)[,!]|(?:I )?hope (?:this|that)\b|(?:please )?(?:let me know|feel free)\b"
+    r"|as an AI\b|I(?:['’]d| would| am|['’]m)(?: be)? (?:happy|glad|sorry)\b|I apologi[sz]e\b"
+    r"|(?:(?:that|this)(?: is|['’]s) an? |what an? )?(?:good|great|interesting|tricky) question\b"
+    r"|[\W_]*+$",
+    re.IGNORECASE,
+)
+_PLAN = re.compile(
+    rf"(?:(?:in order )?to {_TASK}[^,]{{0,200}}+, (?:first,? )?|first |now |next )?{_INTENT} "
+    rf"(?:{_TASK}|(?:start|begin|break|go|think|trace|recall|take|examine)\b)"
+    rf"|{_TASK} (?:the|each|whether|if|how|what|which|for)\b"
+    r"|(?:the|this) (?:question|problem) (?:asks|is asking)\b"
+    r"|(?:the|our|my) (?:goal|task|plan|aim) is to\b",
+    re.IGNORECASE,
+)
+_OBJECTION = re.compile(
+    r"(?:one|some|someone|you|critics|the \w+) (?:might|may|could) (?:argue|object|say|think|contend"
+    r"|claim)\b|it (?:might|may|could) (?:be argued|seem|appear)\b|admittedly\b|granted,"
+    r"|at first (?:glance|sight)\b|(?:a|an|one) (?:possible )?(?:objection|counter-?argument)\b",
+    re.IGNORECASE,
+)
+_ELIMINATION = re.compile(
+    r"(?:(?i:options?|choices?|answers?) \(?[A-Z]\b\)?|\([A-Z]\)|[A-Z](?= is)|(?i:the other \w+))"
+    r".{0,60}?\b(?:incorrect|wrong|irrelevant|ruled out|eliminated|not|fails)\b"
+    r"|.{0,30}\b(?:rules? out|eliminates?) (?:options? |choices? )?\(?[A-Z]\b"
+)
+_VERDICT_LEAD = re.compile(
+    r"(?:(?:I (?:think|believe)(?: that)?|the|my|our|this|final|correct|best|right|closest|most"
+    r"|likely|appropriate|accurate|overall|given|only|option|choice|answer|making|makes|which)\b ?"
+    r"|[$\\(\[])*+",
+    re.IGNORECASE,
+)
+_LONGEST_LEAD = 60  # characters before a verdict's cue
+
+
+def role_of(claim: str, choices: Sequence[str]) -> Role:
+    if _is_verdict(claim, choices):
+        return Role.VERDICT
+    if _FILLER.match(claim):
+        return Role.FILLER
+    if claim.endswith(("?", "？")) or (_PLAN.match(claim) and "=" not in claim):
+        return Role.PLAN
+    if _OBJECTION.match(claim):
+        return Role.OBJECTION
+    return Role.ELIMINATION if choices and _ELIMINATION.match(claim) else Role.CLAIM
+
+
+def _is_verdict(claim: str, choices: Sequence[str]) -> bool:
+    """Whether the claim opens by giving a verdict, rather than coming to one after other matter."""
+    for statement in find_verdicts(claim, choices).statements[:1]:
+        lead = claim[: statement.span[0]]
+        is_echo = statement.force is Force.IMPLIED and statement.span == (0, len(claim))
+        if len(lead) <= _LONGEST_LEAD and _VERDICT_LEAD.fullmatch(lead):
+            return not (
+                is_echo
+                and claim.rstrip(".") in (c.rstrip(".") for c in choices)
+                and len(claim) > 24
+            )
+    return False

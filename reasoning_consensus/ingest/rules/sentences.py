@@ -1,0 +1,109 @@
+"""Cut a passage into sentences. A formula or a short list stays with the words that lead to it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from reasoning_consensus.ingest.rules.masking import HIDDEN
+from reasoning_consensus.ingest.rules.passages import Span
+
+LIST_MARKER = r"(?:[-*+•–>]|\d{1,4}[.)]|\(\d{1,2}\))[ \t]++"
+
+_LINE = re.compile(rf"(?P<marker>(?:{LIST_MARKER}){{0,3}}+)(?P<body>\S[^\r\n]*+)")
+_STOP = re.compile(r"(?<![.!?])[.!?]++(?P<closers>[\"'”’)\]*$]{0,4}+)\s++|[。！？।؟]++[」”）]?\s*+")
+_LAST_WORD = re.compile(r"(?<![\w.'’/^])[\w.]{1,12}\Z")
+_NEVER_FINAL = re.compile(
+    r"vs?|e\.g|i\.e|cf|viz|approx|Mrs?|Ms|Dr|Prof|Hon|St|Mt|Messrs|z\.B|[Ee]\.g|Cf"
+)
+_SELDOM_FINAL = re.compile(
+    r"[A-Z]|(?:[A-Za-z]{1,2}\.){1,5}[A-Za-z]|etc|al|seq|Inc|Corp|Co|Ltd|Bros|Jr|Sr|Fed|Civ|Crim"
+    r"|Evid|Proc|Cir|Ct|App|Supp|Stat|Rev|Reg|Const|Cal|Ann|Pub|Dept|Ed|Educ|Bd|Ins|Mfg|Gen|Id"
+    r"|(?i:nos?|art|amend|sec|subd|para|cl|ch|figs?|eqs?|eqn|vol|pp?|ed|wt|ca|spp?|sq|cu|ft|lbs?|oz)"
+    r"|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec"
+)
+_SENTENCE_STARTER = re.compile(
+    r"(?:The|This|That|These|Those|There|Therefore|Thus|Hence|So|Then|Since|Because|However|But"
+    r"|It|Its|We|I|He|She|They|If|In|As|An?|For|From|Now|Here|When|All|Also|Answer|ANSWER|Let"
+    r"|Under|Given|Although|Option|Step|[A-Z][a-z]+(?:ing|ly))\b(?!\.)"
+)
+_NAMED_LETTER = re.compile(r"(?:\d ?°?|\b(?:is|are|be|to|[Oo]ption|[Cc]hoice|vitamin) |= )[A-Z]\Z")
+_ITEM_NUMBER = re.compile(r"(?:\A|[.:] )[*#]{0,4} ?(?:Step )?\(?(?:\d{1,4}|[A-Za-z]|[ivx]+)\Z")
+_FORMULA = re.compile(rf"[$\\`]{HIDDEN}|[=≈→]|(?:[^\s=]++ ){{0,4}}+[^\s=]*+ ?[=≈]")
+_LONGEST_ITEM = 40  # characters; a longer list item is likely to be a claim of its own
+
+
+@dataclass(frozen=True)
+class _Line:
+    start: int
+    end: int
+    is_item: bool
+
+
+def sentence_spans(masked: str) -> Iterator[Span]:
+    for start, end in _blocks(masked):
+        for stop in _STOP.finditer(masked, start, end):
+            if stop.end() < end and _ends_sentence(masked, start, stop):
+                yield start, stop.start() + len(stop[0].rstrip())
+                start = stop.end()
+        yield start, end
+
+
+def _blocks(masked: str) -> Iterator[Span]:
+    """Lines, joined where a sentence runs on from one to the next."""
+    lines = [
+        _Line(
+            found.start("body"),
+            found.start("body") + len(found["body"].rstrip()),
+            bool(found["marker"]),
+        )
+        for found in _LINE.finditer(masked)
+    ]
+    start, in_list = None, False
+    for line, following in zip(lines, [*lines[1:], None], strict=False):
+        start = line.start if start is None else start
+        leads_in = masked[line.start : line.end].rstrip("*").endswith(":")
+        in_list = bool(following and (leads_in or in_list) and _is_fragment(masked, following))
+        if not (in_list or (following and _continues(masked, line, following, leads_in))):
+            yield start, line.end
+            start = None
+
+
+def _is_fragment(masked: str, line: _Line) -> bool:
+    is_short = line.is_item and line.end - line.start <= _LONGEST_ITEM
+    return is_short and not re.search(r"[=:]|\.$", masked[line.start : line.end])
+
+
+def _continues(masked: str, line: _Line, following: _Line, leads_in: bool) -> bool:
+    text = masked[following.start : following.end]
+    if following.is_item or masked[line.end - 1] in ".!?。":
+        return False
+    if _FORMULA.match(text):
+        ends_in_prose = re.search(
+            r" (?:is|are|by|as|get|have|gives|to)$|,$", masked[line.start : line.end]
+        )
+        return leads_in or text[0] in "=≈→" or bool(ends_in_prose)
+    is_next_line = masked.count("\n", line.end, following.start) <= 1
+    is_wrapped = is_next_line and text[0].islower() and text[1:2] not in (")", ".")
+    return is_wrapped or text.startswith("where ")
+
+
+def _ends_sentence(masked: str, start: int, stop: re.Match[str]) -> bool:
+    if not stop[0].startswith((".", "!", "?")):
+        return True
+    before = masked[max(start, stop.start() - 16) : stop.start()]
+    following = masked[stop.end()]
+    if following in "=,;/" or (following.islower() and stop[0].rstrip() != "."):
+        return False
+    if not stop[0].startswith("."):
+        return True
+    if _ITEM_NUMBER.search(before) and stop.start() - start < 16:
+        return False
+    last_word = _LAST_WORD.search(before)
+    word = last_word[0] if last_word else ""
+    if _NEVER_FINAL.fullmatch(word):
+        return False
+    if _SELDOM_FINAL.fullmatch(word):
+        is_named = _NAMED_LETTER.search(before) and following.isupper()
+        is_cited = masked[stop.end() : stop.end() + 2] in ("Ct", "Ed", "Su")
+        return bool(_SENTENCE_STARTER.match(masked, stop.end()) or (is_named and not is_cited))
+    return True
