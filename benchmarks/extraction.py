@@ -7,6 +7,7 @@ labelled steps' spans are the sentences, and a step belongs to the one in which 
 import argparse
 import asyncio
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -18,6 +19,8 @@ from reasoning_consensus.records.questions import Question
 
 Span = tuple[int, int]
 Edge = tuple[Span | str, Span | str]  # a step outside every labelled sentence goes by its id
+
+SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|$)", re.MULTILINE)
 
 
 @dataclass
@@ -44,12 +47,13 @@ class Tally:
         return 2 * self.right / max(1, self.predicted + self.labelled)
 
 
+def home_of(position: int, sentences: Sequence[Span]) -> Span | None:
+    return next((span for span in sentences if span[0] <= position < span[1]), None)
+
+
 def support_edges(dag: Dag, sentences: Sequence[Span]) -> set[Edge]:
     """An edge that touches text which the labels dropped matches no labelled edge."""
-    homes = {
-        step.id: next((s for s in sentences if step.span and s[0] <= step.span[0] < s[1]), step.id)
-        for step in dag.nodes
-    }
+    homes = {s.id: (s.span and home_of(s.span[0], sentences)) or s.id for s in dag.nodes}
     return {
         (homes[premise], homes[step.id])
         for step in dag.nodes
@@ -57,6 +61,14 @@ def support_edges(dag: Dag, sentences: Sequence[Span]) -> set[Edge]:
         for premise in bundle
         if homes[premise] != homes[step.id]
     }
+
+
+def chain_edges(text: str, labels: Dag, sentences: Sequence[Span]) -> set[Edge]:
+    """The baseline: from the first labelled claim on, each sentence supports the next."""
+    first = min((s.span[0] for s in labels.nodes if s.span and s.type != "Planning"), default=0)
+    starts = [m.start() for m in SENTENCE.finditer(text, first) if not m[0].startswith("ANSWER:")]
+    homes = [home_of(start, sentences) or str(start) for start in starts]
+    return {(premise, target) for premise, target in pairwise(homes) if premise != target}
 
 
 async def score_file(path: Path) -> dict[str, str | float]:
@@ -72,7 +84,7 @@ async def score_file(path: Path) -> dict[str, str | float]:
             labelled = support_edges(labels, sentences)
             dag = await RuleExtractor().extract(question, trace["text"], trace["answer"])
             rules.add(support_edges(validate_dag(dag, trace["text"]), sentences), labelled)
-            chain.add(set(pairwise(sentences)), labelled)
+            chain.add(chain_edges(trace["text"], labels, sentences), labelled)
             traces += 1
     return {
         "file": path.name,
@@ -80,7 +92,7 @@ async def score_file(path: Path) -> dict[str, str | float]:
         "precision": rules.precision,
         "recall": rules.recall,
         "f1": rules.f1,
-        "chain_f1": chain.f1,  # the baseline: each labelled sentence supports the next
+        "chain_f1": chain.f1,
     }
 
 

@@ -7,9 +7,10 @@ _NEW_TURN = re.compile(
     r"<\|?(?:eos_token|endoftext|im_end|im_start|eot_id|end_of_turn|/s|premises)\|?>|\[INST\]"
     r"|(?:^|(?<=[.)] ))[ #*]{0,8}+(?:(?:(?:next|new|another) )?(?:question|problem|exercise)|q"
     r"|human|user)(?: ?#?\d{1,3}[*]{0,2}[:.\n]|[*]{0,2}:)"
-    r"|^[^\n]{0,30}?(?:\b(?:all|each of) (?:the |these )?(?:answers|questions)\b|(?:以上|所有)答案)"
+    # A model shown worked examples may go on to list an answer for each of them.
+    r"|^[^\n]{0,20}?(?:(?:combin|summari[sz])(?:e|ing) (?:all )?the answers\b|总结(?:以上|所有)答案)"
     r"|^the following are (?:multiple.choice )?questions"
-    r"|\b(?:next|another|following) question\b[^\n]{0,30}?[:\n]",
+    r"|\b(?:next|another) question\b[^\n]{0,30}?[:\n]",
     re.IGNORECASE | re.MULTILINE,
 )
 _OPTIONS = re.compile(

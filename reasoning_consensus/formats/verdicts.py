@@ -22,6 +22,7 @@ from reasoning_consensus.formats.verdict_phrases import (
 class Force(IntEnum):
     """How plainly a verdict is given. A plainer statement overrules a later one."""
 
+    BARE = 0  # a last line of "C"
     IMPLIED = 1  # "so (C) is correct"
     STATED = 2  # "the answer is C"
     MARKED = 3  # an <answer> tag or a JSON field
@@ -95,8 +96,7 @@ def find_verdicts(text: str, choices: Sequence[str]) -> Verdicts:
     start = max((tag.end() for tag in _THINKING_END.finditer(text)), default=0)
     found = [*_tagged(text, start, choices), *_cued(text, start, choices)]
     found = sorted(found or _bare(text, start, choices), key=lambda statement: statement.span)
-    first = next((each for each in found if each.force > Force.IMPLIED), None)
-    end = run_on_start(text, first.span[0], choices) if first else len(text)
+    end = run_on_start(text, found[0].span[0], choices) if found else len(text)
     own = [statement for statement in found if statement.span[0] < end]
     return Verdicts([*own, *_json_answer(text[:end], start, choices)], end)
 
@@ -109,6 +109,11 @@ def _statement(reading: str | Unclear, span: tuple[int, int], force: Force) -> S
     return Statement(reading if isinstance(reading, str) else None, span, force)
 
 
+def _sentence(phrase: str) -> str:
+    found = _SENTENCE_REST.match(phrase)
+    return found[0] if found else ""
+
+
 def _matches(pattern: re.Pattern[str], text: str, start: int) -> list[re.Match[str]]:
     matches = list(pattern.finditer(text, start))
     del matches[_MOST_CUES // 2 : -_MOST_CUES // 2]
@@ -117,11 +122,14 @@ def _matches(pattern: re.Pattern[str], text: str, start: int) -> list[re.Match[s
 
 def _tagged(text: str, start: int, choices: Sequence[str]) -> Iterator[Statement]:
     for tag in _matches(_TAG, text, start):
-        content = tag[1].strip()[:_PHRASE_LENGTH]
-        cued = Verdicts(list(_cued(content, 0, choices)), len(content)).final
-        reading = (cued.verdict or Unclear.UNCLEAR) if cued else _read(content, choices)
-        if reading:
-            yield _statement(reading, tag.span(1), Force.MARKED)
+        content = tag[1][:_PHRASE_LENGTH]
+        if cued := Verdicts(list(_cued(content, 0, choices)), len(content)).final:
+            reading, span = cued.verdict or Unclear.UNCLEAR, cued.span
+        elif bare := _read(content, choices):
+            reading, span = bare, (len(content) - len(content.lstrip()), len(_sentence(content)))
+        else:
+            continue
+        yield _statement(reading, (tag.start(1) + span[0], tag.start(1) + span[1]), Force.MARKED)
 
 
 def _cued(text: str, start: int, choices: Sequence[str]) -> Iterator[Statement]:
@@ -134,7 +142,7 @@ def _cued(text: str, start: int, choices: Sequence[str]) -> Iterator[Statement]:
         phrase = text[at : at + _PHRASE_LENGTH]
         if phrase.startswith("\\boxed{"):
             phrase = phrase[: closing_brace(phrase, len("\\boxed{")) + 1]
-        sentence = "".join(_SENTENCE_REST.findall(phrase)[:1])
+        sentence = _sentence(phrase)
         if sentence.endswith("?") or _SUPPOSED.search(text[max(0, cue.start() - 60) : cue.start()]):
             continue
         if _ANOTHER_CUE.match(phrase) or _DISMISSED.match(phrase):
@@ -158,7 +166,7 @@ def _bare(text: str, start: int, choices: Sequence[str]) -> list[Statement]:
         is_bare = bool(is_lettered or answer_key(line, choices))
     else:
         is_bare = reading == line and _is_literal(line.lstrip("$"))
-    return [Statement(reading, (line_start, end), Force.IMPLIED)] if is_bare else []
+    return [Statement(reading, (line_start, end), Force.BARE)] if is_bare else []
 
 
 def _json_answer(text: str, start: int, choices: Sequence[str]) -> list[Statement]:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from reasoning_consensus.ingest.rules.passages import Span
+from reasoning_consensus.ingest.rules.passages import Passage, Span
 from reasoning_consensus.ingest.rules.roles import Role, role_of
 from reasoning_consensus.ingest.rules.wording import Cue, claim_of
+from reasoning_consensus.ingest.rules.words import has_verb
 
 
 @dataclass(frozen=True)
@@ -29,47 +30,47 @@ _BECAUSE = re.compile(
 )
 _SINCE = re.compile(r"\b(?:since|because(?! of\b)|given that|as(?= the\b)) ", re.IGNORECASE)
 _ALTHOUGH = re.compile(r"\b(?:although|even though|though|while it is true that) ", re.IGNORECASE)
+_CLAUSE_COMMA = re.compile(r", (?!and |or |but |which |who |where )")
 _AND = re.compile(r"(?:;|,(?= but | and )) ")
 
 # Words whose scope would reach over a cut, so that the far side would be asserted outright.
 _SUPPOSITION = re.compile(
-    r"(?<!know )(?<!determine )(?<!conclude )(?<!us )\bif\b|\b(?:when|whenever|unless|suppos\w+|assum\w+"
-    r"|argu(?:e|es|ed)|claim(?:s|ed)? that|believ\w+|contends?|said|testified|otherwise)\b"
+    r"(?<!know )(?<!determine )(?<!conclude )(?<!us )\bif\b"
+    r"|\b(?:when|whenever|unless|suppos\w+|assum\w+|otherwise"
+    r"|argu(?:e|es|ed)|claim(?:s|ed)? that|believ\w+|contends?|said|testified)\b"
     r"|^(?:in|for|at|after|before|under|with|without|during|on)\b[^,]{1,80},",
     re.IGNORECASE,
 )
 _SUBORDINATION = re.compile(r",|\b(?:that|either|whether|where|because|since|not only)\b")
 _LEANS_ON_CONTEXT = re.compile(
-    r"(?:it(?! is (?:not )?(?:uncertain|unclear|possible|impossible|true|false|known)\b)|its|he|his|she"
-    r"|her|they|their|this|that|these|those|such|which|both|is|are|was|were|has|have|can|cannot|does"
-    r"|do|did|not|no longer|will|would|should|must|may|also|only|to|by|with|\w+ing)\b",
+    r"(?:it(?! is (?:not )?(?:uncertain|unclear|possible|impossible|true|false|known)\b)|its|he|his"
+    r"|she|her|they|their|this|that|these|those|such|which|both|is|are|was|were|has|have|can|cannot"
+    r"|does|do|did|not|no longer|will|would|should|must|may|also|only|to|by|with|\w+ing)\b",
     re.IGNORECASE,
-)
-_VERB = re.compile(
-    r"[=≈<>]|\S \b(?:is|are|was|were|be|has|have|had|do|does|did|can|cannot|could|will|would|shall"
-    r"|should|may|might|must|\w+n['’]t|paid|gave|took|made|knew|sold|held|won|lost|left|ran|told"
-    r"|(?<!the )(?<!\ba )(?<!\bof )[a-z]{2,}(?:ed|[^s\W]s)(?= \w|(?<=ed)\.$))\b"
 )
 _LONGEST_SPLIT = 1_000  # characters; a longer sentence is a loop or data, and stays whole
 
 
 class ClauseSplitter:
-    """`masked` is `text` with the stretches that must not be cut hidden."""
-
-    def __init__(self, text: str, masked: str, choices: Sequence[str]) -> None:
-        self._text, self._masked, self._choices = text, masked, choices
+    def __init__(self, passage: Passage, choices: Sequence[str]) -> None:
+        self._text, self._masked, self._choices = passage.text, passage.masked, choices
+        self._long_choices = [choice[1:].rstrip(". ") for choice in choices if has_verb(choice)]
+        self._readings: dict[str, tuple[str, Cue, Role]] = {}  # so that a loop is read only once
 
     def split(self, sentence: Span) -> list[Clause]:
         """The sentence's clauses, each premise before what it supports."""
         whole = self._clause(*sentence)
         if sentence[1] - sentence[0] > _LONGEST_SPLIT or whole.role in (Role.PLAN, Role.OBJECTION):
             return [whole]
+        if whole.role is Role.VERDICT and any(map(whole.text.__contains__, self._long_choices)):
+            return [whole]  # the choice's own "because" is no reasoning of the trace's
         return self._split(whole)
 
     def _split(self, whole: Clause) -> list[Clause]:
         return (
             self._at_so(whole)
-            or self._at_fronted_clause(whole)
+            or self._at_since(whole)
+            or self._at_although(whole)
             or self._at_because(whole)
             or self._at_and(whole)
             or [whole]
@@ -93,31 +94,33 @@ class ClauseSplitter:
             return [*self._split(reason), replace(result, follows=True)]
         return []
 
-    def _at_fronted_clause(self, whole: Clause) -> list[Clause]:
-        """Split "Since Y, X" or "Although Y, X" at its one comma."""
-        pattern = _SINCE if _SINCE.match(whole.text) else _ALTHOUGH
-        opener = pattern.match(whole.text) and pattern.search(self._masked, *whole.span)
+    def _at_since(self, whole: Clause) -> list[Clause]:
+        if not (parts := self._fronted(_SINCE, whole)):
+            return []
+        reason, result = parts
+        return [*self._split(reason), replace(result, cue=whole.cue, follows=True)]
+
+    def _at_although(self, whole: Clause) -> list[Clause]:
+        if not (parts := self._fronted(_ALTHOUGH, whole)):
+            return []
+        concession, main = parts
+        cue = main.cue if main.cue is Cue.INFERRED else whole.cue
+        return [replace(concession, role=Role.OBJECTION), *self._split(replace(main, cue=cue))]
+
+    def _fronted(self, word: re.Pattern[str], whole: Clause) -> tuple[Clause, Clause] | None:
+        """Y and X of "<word> Y, X", if it is plain which comma parts them."""
+        opener = word.search(self._masked, *whole.span) if word.match(whole.text) else None
         if not opener:
-            return []
-        commas = list(
-            re.compile(r", (?!and |or |but |which |who )").finditer(
-                self._masked, opener.end(), whole.span[1]
-            )
-        )
-        if not commas:
-            return []
-        fronted = self._clause(opener.end(), commas[0].start())
-        main = self._clause(commas[0].end(), whole.span[1])
-        is_clear = len(commas) == 1 or main.cue is Cue.INFERRED
-        is_safe = is_clear and _stands_alone(fronted, leading=True) and _stands_alone(main)
-        if not (is_safe or main.role is Role.VERDICT):
-            return []
-        if pattern is _ALTHOUGH:
-            return [
-                replace(fronted, role=Role.OBJECTION),
-                replace(main, cue=whole.cue if whole.cue is Cue.INFERRED else Cue.CONTRASTED),
-            ]
-        return [*self._split(fronted), replace(main, cue=whole.cue, follows=True)]
+            return None
+        commas = list(_CLAUSE_COMMA.finditer(self._masked, opener.end(), whole.span[1]))
+        for comma in commas:
+            fronted = self._clause(opener.end(), comma.start())
+            main = self._clause(comma.end(), whole.span[1])
+            is_plain = len(commas) == 1 or main.cue is Cue.INFERRED
+            is_safe = is_plain and _stands_alone(fronted, leading=True) and _stands_alone(main)
+            if is_safe or main.role is Role.VERDICT:
+                return fronted, main
+        return None
 
     def _at_and(self, whole: Clause) -> list[Clause]:
         if not (joint := _AND.search(self._masked, *whole.span)):
@@ -125,7 +128,7 @@ class ClauseSplitter:
         first, second = self._around(joint, whole)
         is_open = _SUPPOSITION.search(first.text) or _SUBORDINATION.search(first.text)
         is_safe = not is_open and _stands_alone(first, leading=True) and _stands_alone(second)
-        if second.role is Role.VERDICT or is_safe:
+        if second.role is Role.VERDICT or (is_safe and first.role is not Role.ELIMINATION):
             return [first, *self._split(second)]
         return []
 
@@ -133,12 +136,16 @@ class ClauseSplitter:
         return self._clause(whole.span[0], joint.start()), self._clause(joint.end(), whole.span[1])
 
     def _clause(self, start: int, end: int) -> Clause:
-        cue, text = claim_of(self._text[start:end])
-        return Clause(text, (start, end), cue, role_of(text, self._choices))
+        written = self._text[start:end]
+        if written not in self._readings:
+            cue, text = claim_of(written)
+            self._readings[written] = text, cue, role_of(text, self._choices)
+        text, cue, role = self._readings[written]
+        return Clause(text, (start, end), cue, role)
 
 
 def _stands_alone(clause: Clause, *, leading: bool = False) -> bool:
     """A leading clause's pronoun is no worse off for the cut; a later one's loses its noun."""
-    if clause.role is Role.FILLER or not _VERB.search(clause.text):
+    if clause.role is Role.FILLER or not has_verb(clause.text):
         return False
     return leading or not _LEANS_ON_CONTEXT.match(clause.text)

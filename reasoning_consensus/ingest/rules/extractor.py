@@ -1,17 +1,18 @@
 """The stages of rule-based extraction, from a trace's text to its DAG."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from reasoning_consensus.formats.answers import answer_key
 from reasoning_consensus.formats.verdicts import find_verdicts
 from reasoning_consensus.ingest.rules.clauses import ClauseSplitter
-from reasoning_consensus.ingest.rules.conclusions import conclusion_span, conclusion_text
+from reasoning_consensus.ingest.rules.conclusions import concluding_clause, conclusion_text
 from reasoning_consensus.ingest.rules.linking import Node, link
-from reasoning_consensus.ingest.rules.masking import mask
-from reasoning_consensus.ingest.rules.passages import reasoning_passage
+from reasoning_consensus.ingest.rules.passages import Passage, reasoning_passage
 from reasoning_consensus.ingest.rules.roles import Role
+from reasoning_consensus.ingest.rules.screening import screen
 from reasoning_consensus.ingest.rules.sentences import sentence_spans
-from reasoning_consensus.records.dags import MAX_STEPS, Dag, InvalidDag, Step, StepType
+from reasoning_consensus.records.dags import MAX_STEPS, Dag, InvalidDag, Step
 from reasoning_consensus.records.questions import Question
 
 
@@ -28,42 +29,39 @@ def extract_dag(text: str, verdict: str, choices: Sequence[str]) -> Dag:
         raise InvalidDag(f"the verdict {verdict!r} names no answer to the question")
 
     verdicts = find_verdicts(text, choices)
+    stated_at = [s.span for s in verdicts.statements if answer_key(s.verdict, choices) == key]
     passage = reasoning_passage(text[: verdicts.end])
-    masked = mask(passage.text)
-    splitter = ClauseSplitter(passage.text, masked, choices)
-    sentences = [splitter.split(span) for span in sentence_spans(masked)]
-    nodes, grounds = link(sentences)
-    if len(nodes) >= MAX_STEPS:
+    splitter = ClauseSplitter(passage, choices)
+    split = map(splitter.split, sentence_spans(passage.masked))
+    sentences = list(screen(split, passage, stated_at, key, choices))
+    argument = link(sentences)
+    if len(argument.nodes) >= MAX_STEPS:
         raise InvalidDag(f"the trace has more than {MAX_STEPS:,} steps")
 
-    ids = {node: f"s{number}" for number, node in enumerate(nodes, start=1)}
-
-    def bundles(members: list[Node]) -> tuple[tuple[str, ...], ...]:
-        return (tuple(ids[member] for member in members),) if members else ()
-
-    steps = [
-        Step(
-            id=ids[node],
-            type=_type_of(node),
-            text=node.clause.text,
-            span=passage.in_trace(node.clause.span),
-            support=bundles(node.support),
-            defeats=bundles(node.defeaters),
-        )
-        for node in nodes
-    ]
-    clauses = [clause for sentence in sentences for clause in sentence]
+    ids = {node: f"s{number}" for number, node in enumerate(argument.nodes, start=1)}
+    arrival = concluding_clause(list(chain.from_iterable(sentences)), key, choices)
     conclusion = Step(
-        id=f"s{len(steps) + 1}",
+        id=f"s{len(ids) + 1}",
         type="Conclusion",
         text=conclusion_text(key, choices),
-        span=conclusion_span(key, choices, passage, clauses, verdicts),
-        support=bundles(grounds),
+        span=passage.in_trace(arrival.span) if arrival else next(reversed(stated_at), None),
+        support=_bundle(argument.support, ids),
+        defeats=_bundle(argument.defeaters, ids),
     )
-    return Dag(nodes=(*steps, conclusion))
+    return Dag(nodes=(*(_step(node, ids, passage) for node in argument.nodes), conclusion))
 
 
-def _type_of(node: Node) -> StepType:
-    if node.clause.role is Role.PLAN:
-        return "Planning"
-    return "Reasoning" if node.support else "Fact"
+def _step(node: Node, ids: dict[Node, str], passage: Passage) -> Step:
+    is_plan = node.clause.role is Role.PLAN
+    return Step(
+        id=ids[node],
+        type="Planning" if is_plan else "Reasoning" if node.support else "Fact",
+        text=node.clause.text,
+        span=passage.in_trace(node.clause.span),
+        support=_bundle(node.support, ids),
+        defeats=_bundle(node.defeaters, ids),
+    )
+
+
+def _bundle(members: list[Node], ids: dict[Node, str]) -> tuple[tuple[str, ...], ...]:
+    return (tuple(ids[member] for member in members),) if members else ()

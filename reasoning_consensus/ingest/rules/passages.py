@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from reasoning_consensus.formats.json_replies import find_field
+from reasoning_consensus.ingest.rules.masking import mask
 
 Span = tuple[int, int]
 
@@ -23,6 +25,10 @@ _LIST_PUNCTUATION = re.compile(r'\A\[\s*+"|(?<!\\)"\s*+(?:,\s*+"|\]\Z)')
 class Passage:
     text: str
     offsets: Sequence[int]  # where each character starts in the trace, then where the last ends
+
+    @cached_property
+    def masked(self) -> str:
+        return mask(self.text)
 
     def in_trace(self, span: Span) -> Span:
         return self.offsets[span[0]], self.offsets[span[1]]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 
 from reasoning_consensus.formats.verdicts import Force, find_verdicts
+from reasoning_consensus.ingest.rules.words import has_verb
 
 
 class Role(Enum):
@@ -16,10 +17,11 @@ class Role(Enum):
     VERDICT = auto()
 
 
+_LET_US = r"let(?:['’]?s| us| me)"
 _INTENT = (
-    r"(?:let(?:['’]?s| us| me)|(?:we|I)(?:['’]ll| will| shall| (?:first |also |now )?(?:need|want|have)"
-    r" to| (?:must|should)(?= first)|(?: am|['’]m|['’]re| are) (?:going|asked|trying) to))"
-    r"(?: (?:first|now|also|then|just|carefully|try to))*"
+    rf"(?:{_LET_US}|(?:we|I)(?:['’]ll| will| shall| (?:first |also |now )?(?:need|want|have) to"
+    r"| (?:must|should)(?= first)|(?: am|['’]m|['’]re| are) (?:going|asked|trying) to))"
+    r"(?: (?:first|now|also|then|just|carefully|try to)){0,3}"
 )
 _TASK = (
     r"(?:determine|evaluate|find|calculate|compute|check|consider|analy[sz]e|examine|identify|solve"
@@ -31,7 +33,7 @@ _METHOD_WORD = (
     r"|provided|following|problem|question|options?|choices?|answers?|premises|information|facts"
     r"|situation|scenario|case|code|function|solution|reasoning|analysis|correct|best|final|what"
     r"|we|know|have|get|is|are|here|here['’]s|why|how|breakdown|explanation|as|follows|above|think"
-    rf"|reason|break|go|walk|start|begin|proceed|do|double-check|reconsider|{_TASK})"
+    rf"|reason|break|go|walk|start|begin|proceed|do|(?:double|re)-\w+|reconsider|calculations?|{_TASK})"
 )
 _FILLER = re.compile(
     # Talk of method with no subject matter: "Let us work through this carefully."
@@ -50,6 +52,9 @@ _FILLER = re.compile(
 _PLAN = re.compile(
     rf"(?:(?:in order )?to {_TASK}[^,]{{0,200}}+, (?:first,? )?|first |now |next )?{_INTENT} "
     rf"(?:{_TASK}|(?:start|begin|break|go|think|trace|recall|take|examine)\b)"
+    rf"|(?:first |now |next )?{_LET_US} (?!assume|suppose|say|denote|call|define)"
+    r"|(?:we|I) (?:can|will) use\b.{0,80} to (?:solve|answer) (?:this|the)\b[ a-z]{0,12}\W$"
+    r"|to (?:solve|answer) (?:this|the)\b[ a-z]{0,12}, (?:we|I)\b"
     rf"|{_TASK} (?:the|each|whether|if|how|what|which|for)\b"
     r"|(?:the|this) (?:question|problem) (?:asks|is asking)\b"
     r"|(?:the|our|my) (?:goal|task|plan|aim) is to\b",
@@ -62,17 +67,19 @@ _OBJECTION = re.compile(
     re.IGNORECASE,
 )
 _ELIMINATION = re.compile(
-    r"(?:(?i:options?|choices?|answers?) \(?[A-Z]\b\)?|\([A-Z]\)|[A-Z](?= is)|(?i:the other \w+))"
-    r".{0,60}?\b(?:incorrect|wrong|irrelevant|ruled out|eliminated|not|fails)\b"
+    r"(?:(?i:options?|choices?|answers?) \(?[A-Z]\b|\([A-Z]\)|(?i:the other (?:opt|choi|answ)))"
+    r"(?![^.]{0,3} is (?:the )?(?:correct|right|best))"
+    r".{0,200}?\b(?:[Ii]ncorrect|wrong|irrelevant|ruled out|eliminated|not|fails)\b"
+    r"|[A-Z] is (?:incorrect|wrong)\b"
     r"|.{0,30}\b(?:rules? out|eliminates?) (?:options? |choices? )?\(?[A-Z]\b"
 )
 _VERDICT_LEAD = re.compile(
     r"(?:(?:I (?:think|believe)(?: that)?|the|my|our|this|final|correct|best|right|closest|most"
     r"|likely|appropriate|accurate|overall|given|only|option|choice|answer|making|makes|which)\b ?"
-    r"|[$\\(\[])*+",
+    r"|[$\\(\[: ])*+",
     re.IGNORECASE,
 )
-_LONGEST_LEAD = 60  # characters before a verdict's cue
+_LONGEST_VALUE = 3  # words; "the answer is the sum of both parts" explains and gives no value
 
 
 def role_of(claim: str, choices: Sequence[str]) -> Role:
@@ -82,6 +89,8 @@ def role_of(claim: str, choices: Sequence[str]) -> Role:
         return Role.FILLER
     if claim.endswith(("?", "？")) or (_PLAN.match(claim) and "=" not in claim):
         return Role.PLAN
+    if claim.endswith(":") and not has_verb(claim):
+        return Role.FILLER  # a heading
     if _OBJECTION.match(claim):
         return Role.OBJECTION
     return Role.ELIMINATION if choices and _ELIMINATION.match(claim) else Role.CLAIM
@@ -90,12 +99,8 @@ def role_of(claim: str, choices: Sequence[str]) -> Role:
 def _is_verdict(claim: str, choices: Sequence[str]) -> bool:
     """Whether the claim opens by giving a verdict, rather than coming to one after other matter."""
     for statement in find_verdicts(claim, choices).statements[:1]:
-        lead = claim[: statement.span[0]]
-        is_echo = statement.force is Force.IMPLIED and statement.span == (0, len(claim))
-        if len(lead) <= _LONGEST_LEAD and _VERDICT_LEAD.fullmatch(lead):
-            return not (
-                is_echo
-                and claim.rstrip(".") in (c.rstrip(".") for c in choices)
-                and len(claim) > 24
-            )
+        if statement.force is Force.BARE:
+            return bool(choices) and " " not in claim
+        is_value = bool(choices) or len((statement.verdict or "").split()) <= _LONGEST_VALUE
+        return is_value and bool(_VERDICT_LEAD.fullmatch(claim, 0, statement.span[0]))
     return False

@@ -24,11 +24,14 @@ _SELDOM_FINAL = re.compile(
 _SENTENCE_STARTER = re.compile(
     r"(?:The|This|That|These|Those|There|Therefore|Thus|Hence|So|Then|Since|Because|However|But"
     r"|It|Its|We|I|He|She|They|If|In|As|An?|For|From|Now|Here|When|All|Also|Answer|ANSWER|Let"
-    r"|Under|Given|Although|Option|Step|[A-Z][a-z]+(?:ing|ly))\b(?!\.)"
+    r"|To|Under|Given|Although|Option|Step|[A-Z][a-z]+(?:ing|ly))\b(?!\.)"
 )
-_NAMED_LETTER = re.compile(r"(?:\d ?°?|\b(?:is|are|be|to|[Oo]ption|[Cc]hoice|vitamin) |= )[A-Z]\Z")
+_NAMED_LETTER = re.compile(
+    r"(?:[\d²³] ?°?|\b(?:is|are|be|to|[Oo]ption|[Cc]hoice|vitamin) |= )[A-Z]\Z"
+)
 _ITEM_NUMBER = re.compile(r"(?:\A|[.:] )[*#]{0,4} ?(?:Step )?\(?(?:\d{1,4}|[A-Za-z]|[ivx]+)\Z")
-_FORMULA = re.compile(rf"[$\\`]{HIDDEN}|[=≈→]|(?:[^\s=]++ ){{0,4}}+[^\s=]*+ ?[=≈]")
+_FORMULA = re.compile(rf"[$\\`]{HIDDEN}|(?:[^\s=≈→]{{1,60}}+ ){{0,4}}[^\s=≈→]{{0,60}}+[=≈→]")
+_UNFINISHED = re.compile(r"(?: (?:is|are|by|as|get|have|gives|to)|,)$")
 _LONGEST_ITEM = 40  # characters; a longer list item is likely to be a claim of its own
 
 
@@ -74,17 +77,15 @@ def _is_fragment(masked: str, line: _Line) -> bool:
 
 
 def _continues(masked: str, line: _Line, following: _Line, leads_in: bool) -> bool:
-    text = masked[following.start : following.end]
-    if following.is_item or masked[line.end - 1] in ".!?。":
+    text, next_text = masked[line.start : line.end], masked[following.start : following.end]
+    if following.is_item or text.endswith((".", "!", "?", "。")):
         return False
-    if _FORMULA.match(text):
-        ends_in_prose = re.search(
-            r" (?:is|are|by|as|get|have|gives|to)$|,$", masked[line.start : line.end]
-        )
-        return leads_in or text[0] in "=≈→" or bool(ends_in_prose)
+    if re.match(r"where\b", next_text):
+        return True
+    if _FORMULA.match(next_text):
+        return leads_in or next_text[0] in "=≈→" or bool(_UNFINISHED.search(text[-8:]))
     is_next_line = masked.count("\n", line.end, following.start) <= 1
-    is_wrapped = is_next_line and text[0].islower() and text[1:2] not in (")", ".")
-    return is_wrapped or text.startswith("where ")
+    return is_next_line and next_text[0].islower() and next_text[1:2] not in (")", ".")
 
 
 def _ends_sentence(masked: str, start: int, stop: re.Match[str]) -> bool:

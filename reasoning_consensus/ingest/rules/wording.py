@@ -12,15 +12,17 @@ class Cue(Enum):
 
     NONE = auto()
     INFERRED = auto()  # "therefore"
+    CONTINUED = auto()  # "substituting, we get": it works on the step just before
     GIVEN = auto()  # "from premise 3 we know"
     ADDED = auto()  # "moreover"
     CONTRASTED = auto()  # "however"
     EXPLAINS = auto()  # "this is because"
 
 
-_ORDINAL = r"(?:first|second|third|fourth|fifth|sixth|seventh|eighth|last|final|next|previous|same)"
+_ORDINAL = r"(?:first|second|third|fourth|fifth|sixth|seventh|eighth|last|final|next|previous)"
 _SOURCE = (
-    rf"(?:(?:the|these|our) )?(?:(?:given|provided|above) )?(?:{_ORDINAL}(?:,? (?:and )?{_ORDINAL})* )?"
+    r"(?:(?:the|these|our) )?(?:(?:given|provided|above|same) )?"
+    rf"(?:{_ORDINAL}(?:,? (?:and )?{_ORDINAL}){{0,4}} )?"
     r"(?:premises?|information|facts|problem(?: statement)?|question|passage|context)"
     r"(?: \(?\d{1,3}\)?(?:(?:, and|,| and) (?:premise )?\d{1,3}){0,6})?(?: given| provided)?"
 )
@@ -28,6 +30,7 @@ _FROM_SOURCE = rf"(?:from|by|according to|based on|given|per|using|looking at|in
 _WE = r"(?:we|I|one) (?:(?:can|also|now|then|already|do|may|therefore|thus|safely) ){0,3}"
 _THIS = r"(?:this|that|which|it) (?:(?:also|then|in turn|further) )?"
 _THAT = r"(?: that\b,?|:|,)"
+_BEFORE_EQUATION = r"(?= (?:[^\s=]{1,40} ){0,2}[^\s=]{0,40}=)"
 
 _OPENERS = [
     (
@@ -36,8 +39,8 @@ _OPENERS = [
     ),
     (
         Cue.INFERRED,
-        r"(?:therefore|thus(?! far)|hence|consequently|accordingly)\b,?|∴|=>|⇒"
-        r"|so\b(?! (?:long|far|that|many|much|as|too)\b|-),?"
+        r"(?:therefore|thus(?! far)|hence|consequently|accordingly)\b[,:]?|∴|=>|⇒"
+        r"|so\b(?! (?:long|far|that|many|much|as|too)\b|-)[,:]?"
         r"|(?:as a result|as such|in conclusion|in summary|to summari[sz]e|in short|overall"
         r"|in other words|for (?:this|that|these) reasons?|because of this"
         r"|putting (?:it|this|these) (?:all )?together"
@@ -50,10 +53,17 @@ _OPENERS = [
         r"|it can be (?:concluded|inferred|deduced) that",
     ),
     (
+        Cue.CONTINUED,
+        # With no digit or sign in it, the account of the operation holds nothing to lose.
+        r"(?:substituting|plugging|solving|simplifying|rearranging)\b[a-z ]{0,60}?"
+        rf"(?:,? (?:we (?:get|have|find|obtain)|gives(?: us)?|yields):?|:){_BEFORE_EQUATION}"
+        rf"|(?:this gives(?: us)?|we (?:get|obtain)):?{_BEFORE_EQUATION}",
+    ),
+    (
         Cue.GIVEN,
         rf"{_FROM_SOURCE}(?:,|(?= we ))"
         rf"|{_WE}(?:know|see|learn|note|are (?:also )?(?:told|given))(?: {_FROM_SOURCE})?{_THAT}"
-        rf"|{_WE}know {_FROM_SOURCE}"
+        rf"|{_WE}know {_FROM_SOURCE}|we are given:?{_BEFORE_EQUATION}"
         rf"|{_SOURCE} (?:also )?(?:states?|says?|tells? us|mentions?){_THAT}"
         r"|it is (?:also )?(?:given|stated|known) that|(?:note|recall|remember|notice) that"
         r"|it(?: is|'s) (?:important|worth) (?:to note|noting) that|(?:premise|fact) \d{1,3}:",
@@ -73,6 +83,7 @@ _OPENERS = [
         r"(?:now|then|finally|here|well|ok(?:ay)?|alright|wait|hm+|oh|actually|indeed|in fact"
         r"|of course|clearly|specifically|importantly|notably|to (?:begin|start)(?: with)?"
         r"|in (?:this|the present) (?:case|scenario|situation|problem|question))[,.!…]++"
+        rf"|we have:?{_BEFORE_EQUATION}"
         r"|step \d{1,5} ?[:.)–-]|(?:\d{1,4}[.)]|\(\d{1,2}\))(?= )|#{1,6}(?= )"
         r"|(?:reasoning|explanation|solution|analysis|rationale|thought|note|conclusion|given):",
     ),
@@ -84,7 +95,7 @@ _OPENER = re.compile(
 _INNER_INFERENCE = re.compile(r"(?<= is| be|are|can|ust|ill|uld)(?:, | )(?:therefore|thus),?(?= )")
 _TRAILING_SOURCE = re.compile(
     rf",? (?:\((?:{_FROM_SOURCE}|{_SOURCE})\)|(?:as (?:stated|indicated|given) (?:in|by)|from"
-    r"|according to) premise \d{1,3})(?=\.?$)",
+    r"|according to) premise \d{1,3}|(?:according to|based on) the (?:given )?premises)(?=\.?$)",
     re.IGNORECASE,
 )
 _EMPHASIS = re.compile(
@@ -92,6 +103,7 @@ _EMPHASIS = re.compile(
 )
 _LINE_BREAK = re.compile(rf"(:?)\s?[\r\n]\s*+({LIST_MARKER})?")
 _PLAIN_WORD = re.compile(
+    r"(?!(?:log|ln|sin|cos|tan|exp|lim|mol)\b)"
     r"(?:a|[a-z]{2,}|[^\W\d_a-zA-Z\u0370-\u03ff]{2,})(?:['’-][a-z]+)*,? (?![-=+*/<>≈×] |\()"
 )
 
@@ -106,7 +118,7 @@ def claim_of(written: str) -> tuple[Cue, str]:
     text, inferences = _INNER_INFERENCE.subn("", text[start:])
     text, sources = _TRAILING_SOURCE.subn("", text)
     cues += [Cue.INFERRED] * inferences + [Cue.GIVEN] * sources
-    ranked = (Cue.INFERRED, Cue.EXPLAINS, Cue.CONTRASTED, Cue.GIVEN, Cue.ADDED)
+    ranked = (Cue.INFERRED, Cue.CONTINUED, Cue.EXPLAINS, Cue.CONTRASTED, Cue.GIVEN, Cue.ADDED)
     return next((cue for cue in ranked if cue in cues), Cue.NONE), _as_sentence(text)
 
 

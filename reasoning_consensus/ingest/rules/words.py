@@ -1,0 +1,31 @@
+"""What can be told from a clause's words alone, with no parser."""
+
+import re
+
+_VERB = re.compile(
+    r"[=≈<>]|\S \b(?:is|are|was|were|be|has|have|had|do|does|did|can|cannot|could|will|would|shall"
+    r"|should|may|might|must|\w+n['’]t|paid|gave|took|made|knew|sold|held|won|lost|left|ran|told"
+    r"|(?<!the )(?<!\ba )(?<!\bof )[a-z]{2,20}(?:ed|[^s\W]s)(?= (?!of )\w|(?<=ed)\.$))\b"
+)
+_TERM = re.compile(r"(?<![\\\w])[^\W\d_]{3,}|\d+(?:\.\d+)?")
+_STOP_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        """the and are was were has have had not but for that this these those with from its his her
+        their they she which who what when where whether then than there will would can cannot could
+        should may might must does did don doesn any all some also only into about been being either
+        neither nor both because since such other given""",
+    )
+)
+_STEM_LENGTH = 5  # letters; enough to join "emits" and "emitted" to few strangers
+
+
+def has_verb(text: str) -> bool:
+    """A guess, from auxiliaries and endings, at whether `text` is a clause or only a phrase."""
+    return bool(_VERB.search(text))
+
+
+def terms(text: str) -> frozenset[str]:
+    """The numbers and the stems of the content words."""
+    words = (word for word in _TERM.findall(text.lower()) if word not in _STOP_WORDS)
+    return frozenset(w if w[0].isdigit() else w.removesuffix("s")[:_STEM_LENGTH] for w in words)
