@@ -18,8 +18,8 @@ from reasoning_consensus.records.questions import Question
 TRIAL_COVERAGE = 0.25
 TRIALS = 3  # a trial that the judge upsets is run again, and a third is seldom needed
 
-# A trace seldom says one thing twice in different words, so such a pair needs a score of 0.87.
-SAME_TRACE_EXPONENT = 5
+# A trace seldom says one thing twice in different words, so such a pair needs a score of 0.97.
+SAME_TRACE_EXPONENT = 20
 
 _LITERAL_OR_SPACE = re.compile(r"""((?<!\w)b?(?:'[^'\n]*'|"[^"\n]*"|`[^`\n]*`)(?!\w))|\s+""")
 

@@ -1,0 +1,124 @@
+"""Differences that forbid a merge, however alike two statements look."""
+
+from collections.abc import Callable, Sequence
+
+from reasoning_consensus.merging.rule_judge.roles import parties_swapped
+from reasoning_consensus.merging.rule_judge.statement import Statement
+
+# A statement with one of these says less, or something else, than the statement without it.
+_QUALIFIERS = frozenset(
+    ("some", "most", "few", "only", "sometimes", "rarely", "may", "must", "doubt", "bound")
+)
+_RIVAL_MARKS = (
+    frozenset(("all", "many", "several", "someone", "no")),
+    frozenset(("always", "usually", "often")),
+    frozenset(("can", "should", "surely")),
+    frozenset(("he", "she")),
+)
+_CONDITIONS = ("if", "iff", "unless")
+
+
+def negation(a: Statement, b: Statement) -> bool:
+    surplus = sum(a.negations) - sum(b.negations)
+    if not surplus:
+        return any(a.negations) and _negation_moved(a, b)
+    # "Without delay" is mere detail, unless the other speaks of delay or has "late" in its place.
+    asides = a.asides - b.terms if surplus > 0 else b.asides - a.terms
+    return abs(surplus) > len(asides) or bool(a.gaps(b) & b.gaps(a)) or _negation_moved(a, b)
+
+
+def _negation_moved(a: Statement, b: Statement) -> bool:
+    in_a, in_b = a.negated | a.asides, b.negated | b.asides
+    return bool(
+        ((in_a - in_b) & b.terms and (in_b - in_a) & a.terms)
+        or (a.denied & b.affirmed and a.affirmed & b.denied)
+        or (a.link and b.link and a.negations[0] != b.negations[0])
+    )
+
+
+def numbers(a: Statement, b: Statement) -> bool:
+    """One may leave out a number or a unit, but not give another."""
+    if a.numbers == b.numbers:
+        return False
+    unmatched = [number.partition(" ") for number in max(a.numbers, b.numbers, key=len)]
+    for number in min(b.numbers, a.numbers, key=len):
+        value, _, unit = number.partition(" ")
+        matches = (n for n in unmatched if n[0] == value and (n[2] == unit or not (n[2] and unit)))
+        if not (match := next(matches, None)):
+            return True
+        unmatched.remove(match)
+    return False
+
+
+def names(a: Statement, b: Statement) -> bool:
+    only_a, only_b = (a.names | a.symbols) - b.terms, (b.names | b.symbols) - a.terms
+    return bool(only_a and only_b)
+
+
+def letter_case(a: Statement, b: Statement) -> bool:
+    only_a, only_b = a.terms - b.terms, b.terms - a.terms
+    return not {term.lower() for term in only_a}.isdisjoint(term.lower() for term in only_b)
+
+
+def literals(a: Statement, b: Statement) -> bool:
+    if any(literal in a.numbers for literal in set(a.literals) ^ set(b.literals)):
+        return True  # the string '7' is not the number
+    return not (_is_subsequence(a.literals, b.literals) or _is_subsequence(b.literals, a.literals))
+
+
+def _is_subsequence(part: Sequence[str], whole: Sequence[str]) -> bool:
+    rest = iter(whole)
+    return all(literal in rest for literal in part)
+
+
+def opposites(a: Statement, b: Statement) -> bool:
+    scales = {scale for scale, _ in a.points - b.points}
+    return not scales.isdisjoint([scale for scale, _ in b.points - a.points])
+
+
+def qualifiers(a: Statement, b: Statement) -> bool:
+    only_a, only_b = a.marks - b.marks, b.marks - a.marks
+    if (only_a | only_b) & _QUALIFIERS:
+        return True
+    return any(only_a & rivals and only_b & rivals for rivals in _RIVAL_MARKS)
+
+
+def disjunction(a: Statement, b: Statement) -> bool:
+    """The claim "A or B" is neither "A and B" nor "A"."""
+    if ("or" in a.marks) == ("or" in b.marks):
+        return False
+    either, other = (a, b) if "or" in a.marks else (b, a)
+    return "and" in other.marks - either.marks or other.terms <= either.terms
+
+
+def implication(a: Statement, b: Statement) -> bool:
+    if a.given & b.main and a.main & b.given:
+        return True
+    links = {a.link, b.link}
+    if len(links) == 1 or links in ({"if", "when"}, {"because", "when"}):
+        return False
+    if links == {"if", None}:
+        return not (a.given and b.given)  # "all A are B" is a conditional too
+    if links == {"when", None}:
+        conditional, other = (a, b) if a.link else (b, a)
+        return conditional.given.isdisjoint(other.terms)
+    return not links.isdisjoint(_CONDITIONS)
+
+
+def parties(a: Statement, b: Statement) -> bool:
+    return parties_swapped(a.roles, b.roles)
+
+
+# The cheap and frequent come first.
+CONFLICTS: tuple[Callable[[Statement, Statement], bool], ...] = (
+    negation,
+    implication,
+    qualifiers,
+    names,
+    numbers,
+    disjunction,
+    opposites,
+    literals,
+    letter_case,
+    parties,
+)

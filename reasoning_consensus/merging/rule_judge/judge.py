@@ -1,0 +1,47 @@
+"""Forbid a pair on any conflict; otherwise score how alike it is."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from reasoning_consensus.merging.judge import Pair
+from reasoning_consensus.merging.rule_judge import lexicon
+from reasoning_consensus.merging.rule_judge.conflicts import CONFLICTS
+from reasoning_consensus.merging.rule_judge.likeness import likeness
+from reasoning_consensus.merging.rule_judge.statement import Statement, read_statement
+from reasoning_consensus.merging.rule_judge.tokens import stem
+from reasoning_consensus.records.questions import Question
+
+UNKNOWN_COSINE = 0.5  # for a pair that was not a candidate: just under what makes one
+
+_VERDICT_TERMS = frozenset(map(stem, lexicon.VERDICT_WORDS))
+
+
+class RuleJudge:
+    name = "rules-1"
+
+    async def compare(self, question: Question, pairs: Sequence[Pair]) -> Sequence[float]:
+        read = cache(read_statement)  # lives as long as this call
+
+        @cache
+        def states_verdict(text: str) -> bool:
+            asked = [read(part) for part in (question.text, *question.choices)]
+            return _only_states_verdict(read(text), asked)
+
+        def score(pair: Pair) -> float:
+            if pair.type == "Conclusion" and all(map(states_verdict, (pair.left, pair.right))):
+                return 1.0
+            a, b = read(pair.left), read(pair.right)
+            for conflict in CONFLICTS:
+                if conflict(a, b):
+                    return 0.0
+            return likeness(a, b, UNKNOWN_COSINE if pair.similarity is None else pair.similarity)
+
+        return [score(pair) for pair in pairs]
+
+
+def _only_states_verdict(conclusion: Statement, asked: Sequence[Statement]) -> bool:
+    """It speaks of an answer, and adds nothing to the question's words but an option's letter."""
+    if conclusion.terms.isdisjoint(_VERDICT_TERMS) and "doubt" not in conclusion.marks:
+        return False
+    added = conclusion.terms.difference(_VERDICT_TERMS, *(part.terms for part in asked))
+    return all(len(term) == 1 and term.isalpha() for term in added)

@@ -1,0 +1,220 @@
+"""The English that the judge knows. Content words are listed in any inflection."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def _respellings(table: str) -> dict[str, str]:
+    """Read rows of `standard: variant, variant`, which end at a semicolon."""
+    rows = (row.split(":") for row in table.split(";"))
+    return {
+        " ".join(variant.split()): standard.strip()
+        for standard, variants in rows
+        for variant in variants.split(",")
+    }
+
+
+# Logical vocabulary is reduced to one spelling each, so that later rules look for few words.
+RESPELLINGS = _respellings("""
+    can not: cannot, can't, could not, couldn't, unable to, incapable of; will not: won't;
+    must not: shan't, may not;
+    not: never, no longer, fail to, fails to, failed to, failing to, failure to, hardly,
+        refuse to, refuses to, refused to, declined to, ceased to,
+        lack, lacks, lacked, lacking, absence of, devoid of, absent;
+    without: rather than, instead of, unlike;
+    no: none of, none, no one, nobody, nothing, nowhere, neither; and not: nor; and: as well as, but also;
+    notso: not the case that, not true that, false that, untrue that;
+    some notso: not all, not every, not everyone; sometimes notso: not always;
+    may notso: not necessarily, need not, not have to, not required to, not obliged to;
+    if: provided that, as long as, so long as, assuming, assuming that, suppose, supposing,
+        in the event that, on condition that, even if;
+    when: whenever; onlyif: only if, only when; iff: if and only if, exactly when;
+    because: because of, due to, owing to, as a result of, given that;
+    so: therefore, thus, hence, consequently, as a result, which means, it follows that;
+    implies: imply, implies that, entails, entails that;
+    all: every, each, everyone, everybody, everything, anyone, anybody, whoever, all of;
+    someone: somebody, something; some: at least one; most: majority of; many: a lot of;
+    several: a few; only: solely, exclusively; sometimes: occasionally;
+    usually: generally, typically, normally;
+    must: shall, has to, have to, had to, needs to, need to, is required to, are required to,
+        is obliged to, are obliged to, is obligated to, are obligated to, has a duty to;
+    may: might, could, possibly, perhaps, maybe, potentially, is possible that, is allowed to,
+        are allowed to, is permitted to, are permitted to;
+    can: able to, capable of; should: ought to; probably: likely;
+    minimum: at least, no less than, not less than, no fewer than, or more, greater than or
+        equal to;
+    maximum: at most, no more than, not more than, or less, or fewer, less than or equal to;
+    =: equals, equal, equal to, is equal to, are equal to, is given by, is the same as,
+        is identical to, are identical to, is equivalent to;
+    *: times, multiplied by; /: divided by; +: plus; ^ 2: squared; ^ 3: cubed;
+    before: prior to; after: subsequent to; except: other than, apart from, excluding;
+    has: consist of, consists of, composed of, made up of, made of, contain, contains, possess,
+        possesses; destroy: break down, breaks down; cause: lead to, leads to, led to, result in,
+        results in, resulted in; percent: per cent; approximately: roughly;
+    topmost: the most;
+    : not only, or not, in fact, in either case, in both cases, either way, in other words,
+        we know that, we know, we can conclude that, we conclude that, we can infer that, this
+        means that, this means, is the case that, is true that, note that, according to, let's,
+        let us, in order, the fact that, a type of, a kind of, a form of
+""")
+
+COPULAS = _words("is are was were be been being am")
+MODALS = _words("must may can should will would")
+DETERMINERS = _words("the a an this these those its their his her our your my such any another")
+PRONOUNS = _words("it he she they we you him them us there itself themselves himself herself")
+PREPOSITIONS = _words("of to from by for against with in on at into than as upon through via per")
+SEPARATORS = _words(", ; and or but while whereas although though however")
+RELATIVES = _words("that which who whom whose where what how why")
+NEGATIONS = _words("not no notso without")
+CONNECTIVES = _words("if when onlyif iff unless because since so implies then whether")
+QUANTIFIERS = _words("""
+    all some someone most many few several only always usually often sometimes rarely
+""")
+AUXILIARIES = _words("do does did has have had having get gets got")
+FILLERS = _words("""
+    also again actually indeed simply just still already now here both either very really clearly
+    definitely certainly specifically directly necessarily approximately about given ever
+    nevertheless nonetheless additionally furthermore moreover similarly well own regarding
+    considered deemed called seem seems appear appears characterized presence definitively
+""")
+FUNCTION_WORDS = frozenset().union(
+    COPULAS, MODALS, DETERMINERS, PRONOUNS, PREPOSITIONS, SEPARATORS, RELATIVES, NEGATIONS,
+    CONNECTIVES, QUANTIFIERS, AUXILIARIES, FILLERS,
+)  # fmt: skip
+VERB_OPENERS = COPULAS | MODALS | AUXILIARIES
+DIRECTED = PREPOSITIONS - {"with"} | {"is", "has", "have", "/", "-", "^"}
+
+# "We cannot tell whether P" is about knowledge: it neither negates P nor sets a condition.
+KNOWING = _words("""
+    know known determine determined conclude concluded deduce infer inferred say said tell tells
+    state states stated specify specifies specified indicate indicates information evidence sure
+    certain clear guaranteed guarantee confirm evaluate check see decide assess verify consider
+    test ask asks asked establish mention mentions
+""")
+DOUBTS = _words("uncertain unclear unknown unsure insufficient impossible undetermined")
+DOUBT_FRAME = (
+    KNOWING
+    | DOUBTS
+    | _words("""
+    premise premises enough sufficient direct explicit explicitly specific provide provides provided
+    give gives possible way anything conclusively certainty
+""")
+)
+
+# Their two parties can change places.
+SYMMETRIC = _words("""
+    married marries marry spouse sibling siblings cousin cousins similar adjacent related parallel
+    perpendicular same different differs differ meets met borders resembles friends next * +
+""")
+
+VERDICT_WORDS = _words("""
+    answer option choice verdict statement conclusion claim hypothesis output result correct right
+    best final true false uncertain unknown yes
+""")
+
+IRREGULAR_VERBS = _respellings("""
+    pay: paid; buy: bought; sell: sold; give: gave, given; take: took, taken; make: made;
+    lose: lost; win: won; write: wrote, written; break: broke, broken; hold: held; find: found;
+    tell: told; send: sent; lend: lent; leave: left; bring: brought; teach: taught; build: built;
+    catch: caught; steal: stole, stolen; see: saw, seen; know: knew, known; eat: ate, eaten;
+    drive: drove, driven; choose: chose, chosen; begin: began, begun; bind: bound; keep: kept;
+    rise: rose, risen; fall: fell, fallen; grow: grew, grown; show: shown; say: said; meet: met;
+    bite: bit, bitten; beat: beaten; strike: struck; shoot: shot; hit: hit; cut: cut; put: put;
+    read: read; hurt: hurt; run: ran; go: went, gone; come: came; throw: threw, thrown; lead: led;
+    hear: heard; think: thought; spend: spent; fly: flew, flown; freeze: froze, frozen; die: died;
+    forbid: forbade, forbidden; draw: drew, drawn; speak: spoke, spoken; feed: fed; sue: sued;
+    owe: owed; own: owned; use: used
+""")
+IRREGULAR_NOUNS = _respellings("""
+    child: children; person: people; man: men; woman: women; mouse: mice; nucleus: nuclei;
+    bacterium: bacteria, bacterial; mitochondrion: mitochondria; fungus: fungi; virus: viruses,
+    viral; gas: gases; tooth: teeth
+""")
+
+SYNONYMS = _respellings("""
+    increase: rise, raise, grow; decrease: reduce, reduction, fall, drop, decline, diminish;
+    greater: larger, bigger, higher, more, exceed; less: smaller, lower, fewer; large: big;
+    buy: purchase; seller: vendor; tenant: lessee, renter; landlord: lessor;
+    contract: agreement; lawyer: attorney; doctor: physician; car: automobile; child: kid;
+    begin: start, commence; end: finish, terminate; need: require; allow: permit;
+    prohibit: forbid, bar, ban, prevent, preclude; produce: generate, create, make, synthesize;
+    show: demonstrate, prove, indicate; state: say; give: grant, provide; receive: obtain, acquire;
+    use: utilize; help: assist, aid; choose: select, pick; try: attempt; stay: remain;
+    occur: happen; affect: impact, influence; mistake: error; intend: intent, intention, design;
+    calculate: compute; evaluate: assess, check, determine, decide, examine, analyze, verify;
+    legal: lawful; correct: right; fast: quick, rapid; quickly: rapidly; ill: sick; house: home;
+    company: firm, corporation; employee: worker; violate: breach, violation; rich: wealthy;
+    emit: emission, release, emitter; convert: transform; destroy: degrade, destruction;
+    film: movie; live: reside; find: discover; whole: entire; main: primary, principal, chief;
+    close: shut; repair: fix; build: construct; keep: retain; notify: inform; reject: refuse;
+    die: death; pay: payment; apply: applicable; argue: argument; smart: intelligent, clever;
+    liable: responsible; initial: original; total: overall; person: individual; speed: velocity
+""")
+
+# Each row is one scale, and words at different points of it exclude each other.
+SCALES = """
+    increase gain add maximize | decrease lose subtract remove minimize | constant unchanged;
+    greater above over maximum | less below under minimum | same; similar | differ different distinct; high | low; highest | lowest;
+    large | small; largest greatest | smallest least; long longer | short shorter; taller | shorter;
+    true | false; correct | wrong; before earlier early precede | after later late follow | during;
+    initial first | final last; begin | end stop; positive | negative | neutral; good | bad;
+    better best | worse worst; strong stronger strongest | weak weaker weakest; hot warm | cold cool;
+    fast faster quickly | slow slower slowly; old older | young younger; heavy heavier | lighter;
+    win | lose; buy buyer | sell seller; lend lender creditor | borrow borrower debtor;
+    plaintiff | defendant; landlord | tenant; employer | employee; guilty convict | innocent acquit;
+    accept approve uphold affirm sustain give | reject deny overrule reverse dismiss;
+    allow | prohibit; admit include | exclude; valid | void | voidable; civil | criminal;
+    oral | write; public | private; mandatory | optional; succeed success pass | fail failure;
+    sufficient | necessary; male man | female woman; dominant | recessive; alive live | dead die;
+    absorb | emit; attract | repel; expand | shrink; acid acidic | base basic alkaline;
+    activate stimulate promote | inhibit suppress; oxidize oxidation | decrease; open | close;
+    inside internal within | outside external; up upward | down downward; north | south | east | west;
+    import | export; input | output; even | odd; love | hate; support | oppose contradict;
+    ascending | descending; uppercase | lowercase; permanent | temporary;
+    + | - | * multiply | / divide
+"""
+
+# Other words with these prefixes ("income", "discover") negate nothing.
+NEGATED_BY_PREFIX = _words("""
+    invalid inadmissible incorrect inconsistent incomplete insufficient inapplicable ineligible
+    inactive insoluble independent indirect inaccurate ineffective incompatible inadequate infinite
+    invisible involuntary incompetent inorganic inelastic impossible improper impermissible
+    impermeable immutable immortal illegal illegitimate irrelevant irreversible irregular
+    irrational irrevocable disagree disagrees disallow disallowed dishonest dislike dislikes
+""")
+NEGATING_PREFIXES = ("in", "im", "il", "ir", "dis", "a", "an", "ab", "anti", "de", "mis")
+CONTRASTING_PREFIXES = _words("""
+    hyper hypo endo exo inter intra extra pre post over under sub super homo hetero mono poly
+    micro macro pro eu up down
+""")
+DIRECTIONS = _respellings("way: to, from; side: for, against")
+BOUNDS = _words("greater less minimum maximum over under above below within")
+
+NUMBER_WORDS = dict(
+    zip(
+        """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+        fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty
+        ninety""".split(),  # noqa: SIM905
+        [*range(20), *range(20, 100, 10)],
+        strict=True,
+    )
+)
+MAGNITUDES = {"dozen": 12, "hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9}
+OTHER_NUMBERS = _respellings("""
+    0.5: half, halves, halved; 2: second, twice, double, doubles, doubled; 3: third, triple,
+    triples, tripled; 4: fourth; 5: fifth; 6: sixth; 7: seventh; 8: eighth; 9: ninth; 10: tenth;
+    11: eleventh; 12: twelfth; 13: thirteenth; 14: fourteenth; 15: fifteenth
+""")
+
+UNITS = _respellings("""
+    $: $, dollar, USD; €: €, euro, EUR; £: £, GBP; cent: cent; %: %, percent; s: s, sec, second;
+    min: min, minute; h: h, hr, hour; day: day; week: week; month: month; year: year, yr;
+    m: m, meter, metre; km: km, kilometer, kilometre; cm: cm, centimeter, centimetre;
+    mm: mm, millimeter, millimetre; nm: nm, nanometer, nanometre; mile: mile; ft: ft, foot, feet;
+    inch: inch, inches; acre: acre; g: g, gram; kg: kg, kilogram; mg: mg, milligram;
+    lb: lb, pound; L: L, liter, litre; mL: mL, ml, milliliter, millilitre; mol: mol, mole;
+    J: J, joule; kJ: kJ, kilojoule; N: N, newton; W: W, watt; kW: kW, kilowatt; V: V, volt;
+    Hz: Hz, hertz; Pa: Pa, pascal; kPa: kPa; atm: atm; eV: eV; keV: keV; MeV: MeV; GeV: GeV;
+    K: K, kelvin; C: C, celsius; F: F, fahrenheit; cal: cal, calorie; kcal: kcal
+""")

@@ -1,0 +1,41 @@
+"""How alike two statements are, once no conflict forbids their merge."""
+
+import math
+
+from reasoning_consensus.merging.rule_judge.statement import Statement
+
+# A logistic regression on model-labelled pairs, rounded. Further features, the rarity of words
+# among them, did no better on held-out questions.
+COSINE_WEIGHT = 5.0
+OVERLAP_WEIGHT = 7.5
+MARK_WEIGHT = -0.6  # for each quantifier, modal or connective that only one of them has
+INTERCEPT = -8.1
+
+# The lexicon cannot list every synonym. A word put in another's place counts as one only if the
+# embedding barely moves.
+SYNONYM_COSINE = 0.88
+
+
+def likeness(a: Statement, b: Statement, cosine: float) -> float:
+    if _replaces_a_term(a, b, cosine):
+        return 0.0
+    overlap = 2 * len(a.terms & b.terms) / (len(a.terms) + len(b.terms) or 1)
+    logit = (
+        INTERCEPT
+        + COSINE_WEIGHT * cosine
+        + OVERLAP_WEIGHT * overlap
+        + MARK_WEIGHT * len(a.marks ^ b.marks)
+    )
+    return 1 / (1 + math.exp(-logit))
+
+
+def _replaces_a_term(a: Statement, b: Statement, cosine: float) -> bool:
+    """All else being equal, one has a word or two where the other has something different."""
+    only_a, only_b = a.terms - b.terms, b.terms - a.terms
+    if not (0 < len(only_a) <= 2 and 0 < len(only_b) <= 2):
+        return False
+    gaps = a.gaps(b)
+    if len(gaps) > 1 or gaps != b.gaps(a):
+        return False
+    is_subject = a.sequence[0] in only_a
+    return is_subject or cosine < SYNONYM_COSINE

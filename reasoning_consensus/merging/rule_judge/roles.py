@@ -1,0 +1,137 @@
+"""Who does what to whom, as far as the order of words shows it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from reasoning_consensus.merging.rule_judge import lexicon
+from reasoning_consensus.merging.rule_judge.clauses import PASSIVE, Clauses
+from reasoning_consensus.merging.rule_judge.tokens import Token
+
+Slot = tuple[str, bool, int]  # a key, whether in the given clause, and which occurrence there
+
+_EDGE = Token("function", ".", ".")
+_LIST_MARKS = (",", "and", "or")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Roles:
+    places: dict[Slot, int]  # in order
+    parties: frozenset[Slot]
+    relations: frozenset[Slot]  # it matters on which side of these a party stands
+    equated: tuple[frozenset[str], frozenset[str]]  # the two sides of an equation
+    subject: Slot | None  # None where the sentence could be turned round
+    doing: frozenset[tuple[str, str]]  # neighbouring terms, as in "tenant owes"
+    undergoing: frozenset[tuple[str, str]]  # as in "tenant is owed"
+
+
+def read_roles(clauses: Clauses) -> Roles:
+    tokens = _with_equations(clauses.given + clauses.main)
+    keys = [token.key for token in tokens]
+    totals, seen = Counter(keys), Counter[tuple[str, bool]]()
+    places, parties, relations = {}, set(), set()
+    for place, (before, token, after) in enumerate(_windows(tokens)):
+        key = token.key, place < len(clauses.given)
+        seen[key] += 1
+        slot = (*key, seen[key])
+        if token.is_term:
+            parties.add(slot)
+        if _is_relation(before, token, after) and (token.is_term or totals[token.key] == 1):
+            relations.add(slot)
+        if slot in parties or slot in relations:
+            places[slot] = place
+
+    equals = keys.index("=") if "=" in keys else 0
+    left, right = (
+        {t.key for t in side if t.is_term} for side in (tokens[:equals], tokens[equals:])
+    )
+    reversible = any(t.text in lexicon.SYMMETRIC or t.key in ("=", "is", "passive") for t in tokens)
+    first = next((slot for slot in places if slot in parties), None)
+    return Roles(
+        places=places,
+        parties=frozenset(parties),
+        relations=frozenset(relations),
+        equated=(frozenset(left - right), frozenset(right - left)),
+        subject=None if reversible or clauses.link else first,
+        doing=frozenset(
+            (before.key, token.key)
+            for before, token, after in _windows(tokens)
+            if before.is_term and (after.is_term or after.key in lexicon.DETERMINERS)
+        ),
+        undergoing=frozenset(_undergoing(tokens)),
+    )
+
+
+def parties_swapped(a: Roles, b: Roles) -> bool:
+    if a.doing & b.undergoing - a.undergoing or b.doing & a.undergoing - b.undergoing:
+        return True
+    return _mirrored(a, b) or _rearranged(a, b) or _subjects_exchanged(a, b)
+
+
+def _mirrored(a: Roles, b: Roles) -> bool:
+    """One says x R y and the other y R x. Moving a phrase whole never does that."""
+    # Where one repeats a word more than the other, its occurrences cannot be paired off.
+    uneven = a.parties ^ b.parties if len(a.parties) != len(b.parties) else frozenset()
+    unclear = {key for key, _, _ in uneven}
+    shared = [(s, b.places[s]) for s in a.places if s in b.places and s[0] not in unclear]
+    parties = [place if slot in a.parties else None for slot, place in shared]
+    latest = accumulate((-1 if place is None else place for place in parties), max)
+    earliest = accumulate((float("inf") if p is None else p for p in reversed(parties)), min)
+    return any(
+        before > place > after and slot in a.relations and slot in b.relations
+        for (slot, place), before, after in zip(shared, latest, [*earliest][::-1], strict=True)
+    )
+
+
+def _rearranged(a: Roles, b: Roles) -> bool:
+    """An equation's sides may change places, but only whole."""
+    (a_left, a_right), (b_left, b_right) = a.equated, b.equated
+    return bool(a_left & b_right and a_right & b_left and (a_left & b_left or a_right & b_right))
+
+
+def _subjects_exchanged(a: Roles, b: Roles) -> bool:
+    """Each one's subject comes later in the other, whatever the verbs between them."""
+    if not a.subject or not b.subject:
+        return False
+    return _relates(a, a.subject, b.subject) and _relates(b, b.subject, a.subject)
+
+
+def _relates(roles: Roles, subject: Slot, other: Slot) -> bool:
+    start, end = roles.places[subject], roles.places.get(other, 0)
+    return any(start < roles.places[slot] < end for slot in roles.relations & roles.parties)
+
+
+def _windows(tokens: Sequence[Token]) -> Iterator[tuple[Token, Token, Token]]:
+    padded = [_EDGE, *tokens, _EDGE]
+    return zip(padded, padded[1:], padded[2:], strict=False)
+
+
+def _with_equations(tokens: Sequence[Token]) -> list[Token]:
+    """Tell the "is" of "Paris is the capital", which reads both ways, from "a cat is a pet"."""
+    result = []
+    for _, token, after in _windows(tokens):
+        if token.key in lexicon.COPULAS:
+            key = "=" if after.key == "the" or after.kind == "number" else "is"
+            token = Token("function", key, key)
+        result.append(token)
+    return result
+
+
+def _is_relation(before: Token, token: Token, after: Token) -> bool:
+    if lexicon.SYMMETRIC.intersection((before.text, token.text, after.text)):
+        return False
+    if after == PASSIVE:
+        return False
+    if before.key in _LIST_MARKS and after.key in _LIST_MARKS:
+        return False
+    return token.is_term or token.key in lexicon.DIRECTED
+
+
+def _undergoing(tokens: Sequence[Token]) -> Iterator[tuple[str, str]]:
+    last_term = ""
+    for before, token, _ in _windows(tokens):
+        if before == PASSIVE:
+            yield last_term, token.key
+        if token.is_term:
+            last_term = token.key

@@ -1,0 +1,254 @@
+import asyncio
+import time
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from reasoning_consensus.merging.judge import ACCEPTED, Pair
+from reasoning_consensus.merging.rule_judge import RuleJudge, lexicon
+from reasoning_consensus.records.questions import Question
+
+QUESTION = Question(
+    id="q", collection="c", text="Which harbour froze first?", choices=("Oslo", "Riga")
+)
+
+
+def score(left, right, cosine, step_type="Fact"):
+    pairs = [Pair(step_type, left, right, cosine), Pair(step_type, right, left, cosine)]
+    forwards, backwards = asyncio.run(RuleJudge().compare(QUESTION, pairs))
+    assert forwards == backwards
+    return forwards
+
+
+def pairs(table):
+    return [tuple(row.strip().split(" | ")) for row in table.strip().splitlines()]
+
+
+NEGATIONS = pairs("""
+    The lease is valid. | The lease is not valid.
+    The lease is valid. | The lease isn’t valid.
+    The lease is valid. | The lease is invalid.
+    The lease is enforceable. | The lease is unenforceable.
+    The lease is binding. | The lease is unenforceable.
+    The deposit is refundable. | The deposit is non-refundable.
+    The gas is toxic. | The gas is nontoxic.
+    The case is typical. | The case is atypical.
+    The drug is harmful. | The drug is harmless.
+    The court has jurisdiction. | The court lacks jurisdiction.
+    The court has jurisdiction. | The court has no jurisdiction.
+    The clerk filed the deed. | The clerk never filed the deed.
+    The clerk filed the deed. | The clerk failed to file the deed.
+    The clerk filed the deed. | The clerk refused to file the deed.
+    The clerk filed the deed. | It is false that the clerk filed the deed.
+    The clerk filed the deed. | We cannot tell whether the clerk filed the deed.
+    The clerk did not file the deed. | It is unclear if the clerk filed the deed.
+    The clerk did not know that it was forged. | The buyer did not know that it was forged.
+    Owls can see at night. | Owls cannot see at night.
+    Police entered with a warrant. | Police entered without a warrant.
+    Police entered with permission. | Police entered without consent.
+    Both twins signed the will. | Neither twin signed the will.
+    The tenant who paid was not evicted. | The tenant who did not pay was evicted.
+    If it rains, the match is not played. | If it does not rain, the match is played.
+    Ann signed but Raj did not sign. | Ann did not sign but Raj signed.
+    Ann is tall and Raj is not. | Ann is not tall and Raj is.
+    Not all metals rust. | No metals rust.
+    Heating increases the pressure. | Heating decreases the pressure.
+    The pressure rises as the gas warms. | As the gas warms, its pressure falls.
+    Heating raises pressure and lowers density. | Heating lowers pressure and raises density.
+    The second premise is true. | The second premise is false.
+    Notice came before the sale. | Notice came after the sale.
+    The reaction is exothermic. | The reaction is endothermic.
+    The solution is hypertonic. | The solution is hypotonic.
+    The fine is at least $50. | The fine is at most $50.
+    The fine is at least $50. | The fine is $50.
+    The fine is more than $50. | The fine is $50.
+    The jury voted for the motion. | The jury voted against the motion.
+    The parcel was sent to Oslo. | The parcel was sent from Oslo.
+    x > y | x < y
+    x == y | x != y
+""")
+NUMBERS = pairs("""
+    The notice period is 30 days. | The notice period is 60 days.
+    The notice period is three days. | The notice period is four days.
+    The notice period is one day. | The notice period is two days.
+    The notice period is 30 days. | The notice period is 30 months.
+    The jury had twenty-one members. | The jury had twenty members.
+    The charge is -2. | The charge is 2.
+    The dose is 5 mg. | The dose is 5 g.
+    The output is 5 mW. | The output is 5 MW.
+    The dose is 0.5 mg. | The dose is 5 mg.
+    The fee is $40. | The fee is €40.
+    The award was $2 million. | The award was $2 billion.
+    The rate is 3 × 10^8 per hour. | The rate is 3 × 10^-8 per hour.
+    The sale closed on 3 May 2019. | The sale closed on 3 June 2019.
+    The sale closed on 2019-03-04. | The sale closed on 2019-04-03.
+    Section 151(b) applies. | Section 151(c) applies.
+    Section 151(b) applies. | Section 151 applies.
+    Title VII applies. | Title IX applies.
+    The first witness lied. | The third witness lied.
+    The fee rose from 3 to 5. | The fee rose from 5 to 3.
+    It has 2 oars and 3 sails. | It has 3 oars and 2 sails.
+    It has 2 oars and 2 sails. | It has 2 oars and 3 sails.
+    The total is 2 + 3 = 5. | The total is 2 + 3 = 6.
+    2 + 3 = 5 | 1 + 4 = 5
+    The area is a + b. | The area is a - b.
+    The area is x^2. | The area is x^3.
+""")
+PARTIES = pairs("""
+    The landlord owes the tenant. | The tenant owes the landlord.
+    The landlord owes the tenant $90. | The landlord is owed $90 by the tenant.
+    The landlord owes the tenant. | The tenant owes money to the landlord.
+    The landlord sued the tenant. | The tenant took the landlord to court.
+    The tenant owes $90. | The tenant is owed $90.
+    Ann was sued by Raj. | Raj was sued by Ann.
+    A is greater than B. | B is greater than A.
+    A owes B. | B owes A.
+    Ann gave Raj the keys. | Raj gave the keys to Ann.
+    Ann is Raj's guardian. | Raj is Ann's guardian.
+    Ann paid Raj's debt. | Raj paid Ann's debt.
+    Ann told Raj that Raj must leave. | Raj told Ann that Ann must leave.
+    Heat flows from the rod to the bath. | Heat flows to the rod from the bath.
+    The court held that the bank misled the firm. | The court held that the firm misled the bank.
+    If Ann pays Raj, the debt ends. | If Raj pays Ann, the debt ends.
+    Density equals mass divided by volume. | Mass equals density divided by volume.
+    The ratio is 2/3. | The ratio is 3/2.
+    The broker signed the form. | The notary signed the form.
+""")
+IMPLICATIONS = pairs("""
+    If it rains, then the path is wet. | If the path is wet, then it rains.
+    If it rains, the path is wet. | It rains if the path is wet.
+    If it rains the path is wet. | If the path is wet it rains.
+    If P then Q. | If Q then P.
+    P implies Q. | Q implies P.
+    The alarm rings if the door opens. | The alarm rings only if the door opens.
+    The alarm rings if the door opens. | The alarm rings unless the door opens.
+    The alarm rings if the door opens. | The alarm rings if and only if the door opens.
+    The alarm rings if the door opens. | The alarm rings.
+    The alarm rings when the door opens. | The alarm rings.
+    The alarm rings when the door opens. | When the alarm rings, the door opens.
+    The alarm rang because the door opened. | The door opened because the alarm rang.
+    The alarm rang because the door opened. | The alarm rang, so the door opened.
+    The alarm rang before the door opened. | Before the alarm rang, the door opened.
+    All squares are rectangles. | All rectangles are squares.
+    All A are B. | All B are A.
+    Every poet is a dreamer. | If someone is a dreamer, they are a poet.
+    All members can vote. | Only members can vote.
+    Everyone who sings dances. | Everyone who dances sings.
+    Smoking causes cancer. | Cancer causes smoking.
+""")
+OTHER_DIFFERENCES = pairs("""
+    The deed names Ann. | The deed names Eve.
+    Option A is wrong. | Option C is wrong.
+    Choice (a) is wrong. | Choice (b) is wrong.
+    All metals conduct. | Some metals conduct.
+    Metals conduct. | Most metals conduct.
+    He signed the deed. | She signed the deed.
+    Ann sings and dances. | Ann sings or dances.
+    Ann sings or dances. | Ann sings.
+    The buyer must pay. | The buyer may pay.
+    The buyer must be notified. | The buyer can be notified.
+    The buyer paid. | The buyer might have paid.
+    The parent is DD. | The parent is Dd.
+    The parent is AaBb. | The parent is Aabb.
+    The gas is CO. | The gas is CO2.
+    The string is 'abc'. | The string is 'Abc'.
+    The string is 'a b'. | The string is 'a  b'.
+    The string is ''. | The string is ' '.
+    The list is [1, 2]. | The list is [2, 1].
+    The value is '7'. | The value is 7.
+    The code calls lstrip(). | The code calls rstrip().
+""")
+PARAPHRASES = pairs("""
+    The lease is not valid. | The lease is invalid.
+    The lease isn't valid. | The lease is not valid.
+    The clerk failed to file the deed. | The clerk did not file the deed.
+    The court lacks jurisdiction. | The court does not have jurisdiction.
+    No reptiles have fur. | Reptiles do not have fur.
+    We cannot tell whether Ann signed. | It is unclear if Ann signed or not.
+    The fine is $1,000. | The fine is 1000 dollars.
+    The fine is $1,500,000. | The fine is $1.5 million.
+    The notice period is three days. | The notice period is 3 days.
+    The hall seats two hundred and five. | The hall seats 205.
+    The rate is 5%. | The rate is five percent.
+    The mass is 2.50 kg. | The mass is 2.5 kilograms.
+    The sale closed on May 3, 2019. | The sale closed on 3 May 2019.
+    The total cost is 20 + 5 = 25. | The total cost is 25.
+    Water boils at 100 degrees Celsius. | The boiling point of water is 100 °C.
+    The landlord sued the tenant. | The tenant was sued by the landlord.
+    The landlord owes the tenant $90. | The tenant is owed $90 by the landlord.
+    The landlord must repair the roof. | The roof must be repaired by the landlord.
+    The landlord must repair the roof. | The landlord is required to fix the roof.
+    Ann did not write the letter. | The letter was not written by Ann.
+    Ann gave Raj the keys. | Ann gave the keys to Raj.
+    Ann and Raj signed the deed. | Raj and Ann signed the deed.
+    A and B are true. | B and A are true.
+    The flag is red, green and blue. | The flag is blue, green and red.
+    Ann is married to Raj. | Raj is married to Ann.
+    Oslo is the capital of Norway. | The capital of Norway is Oslo.
+    Oslo is the capital of Norway. | Norway's capital is Oslo.
+    Force equals mass times acceleration. | Mass times acceleration equals force.
+    In 2019, Ann sold the farm. | Ann sold the farm in 2019.
+    Ann bought the car. | Ann purchased the automobile.
+    If it rains, then the path is wet. | The path is wet if it rains.
+    If P, Q. | Q if P.
+    If it rains, the path is wet. | Whenever it rains, the path is wet.
+    The alarm rang because the door opened. | Since the door opened, the alarm rang.
+    The alarm rang because the door opened. | The door opened, so the alarm rang.
+    All squares are rectangles. | Every square is a rectangle.
+    All poets are dreamers. | If someone is a poet, then they are a dreamer.
+    Therefore, the lease has ended. | The lease ended.
+    Heating increases the pressure. | Heating raises the pressure.
+""")
+
+
+@pytest.mark.parametrize(
+    ("left", "right"), NEGATIONS + NUMBERS + PARTIES + IMPLICATIONS + OTHER_DIFFERENCES
+)
+def test_different_claims_are_forbidden_at_any_cosine(left, right):
+    assert score(left, right, 1.0) == 0
+
+
+@pytest.mark.parametrize(("left", "right"), PARAPHRASES)
+def test_paraphrases_are_accepted(left, right):
+    assert score(left, right, 0.8) > ACCEPTED
+
+
+def test_an_unlisted_word_is_a_synonym_only_if_the_embedding_agrees():
+    assert score("The ship left the harbour.", "The ship left the port.", 0.95) > ACCEPTED
+    assert score("The ship left the harbour.", "The ship left the convoy.", 0.8) == 0
+
+
+def test_statements_on_one_topic_are_refused_but_not_forbidden():
+    assert 0 < score("The harbour froze early.", "Ships crowd the harbour.", 0.7) < ACCEPTED
+
+
+@pytest.mark.parametrize(
+    "other", ["So the correct option is B.", "The final answer is Riga.", "Answer: (B) Riga"]
+)
+def test_conclusions_that_only_state_the_verdict_are_the_same(other):
+    assert score("The answer is (B).", other, 0.56, "Conclusion") == 1
+
+
+def test_conclusions_that_say_more_are_judged_like_other_steps():
+    left, right = "The answer is B, as it is shallow.", "The answer is B, as it is not shallow."
+    assert score(left, right, 0.99, "Conclusion") == 0
+
+
+WORDS = [*sorted(lexicon.FUNCTION_WORDS), "Ann", "paid", "'s", "3", "two", "=", "-", "A", "known"]
+texts = st.text() | st.lists(st.sampled_from(WORDS)).map(" ".join)
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=300)
+@given(texts, texts)
+def test_any_two_texts_get_one_score_in_range(left, right):
+    assert 0 <= score(left, right, 0.9) <= 1
+
+
+@pytest.mark.parametrize(
+    "piece", ["9", "1,", " '", '"', "[", "so ", "un", "hundred ", "if a ", " "]
+)
+def test_very_long_texts_are_judged_promptly(piece):
+    started = time.process_time()
+    score(piece * 20_000, piece * 20_001 + "x", 0.9)
+    assert time.process_time() - started < 5
