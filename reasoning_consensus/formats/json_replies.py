@@ -15,7 +15,11 @@ _STRING = re.compile(
     r'(?:"[\w ]{1,40}"\s?:|\}[ \r]{0,40}+(?![^\n`,\]}<])|```|\Z)))*+)',
     re.DOTALL,
 )
-_ESCAPE = re.compile(r"\\ud[89ab]\w\w\\ud[c-f]\w\w|\\u(?!d[89a-f])\w{4}|\\.", re.IGNORECASE)
+_ESCAPE = re.compile(
+    r"\\ud[89ab]\w\w\\ud[c-f]\w\w|\\u(?!d[89a-f])\w{4}"
+    r"|\\(?!(?:frac|boxed|times|text|beta|theta|right)\b).",  # LaTeX that was left unescaped
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,7 @@ def _unescape(reply: str, start: int, end: int) -> JsonField:
     pieces: list[str] = []
     offsets: list[int] = []
     for escape in _ESCAPE.finditer(reply, start, end):
-        with suppress(ValueError):  # JSON knows no such escape, as in LaTeX: it stays as written
+        with suppress(ValueError):  # JSON knows no such escape, so it stays as written
             pieces.append(reply[start : escape.start()] + json.loads(f'"{escape[0]}"'))
             offsets += range(start, escape.start() + 1)
             start = escape.end()

@@ -8,7 +8,7 @@ _NEW_TURN = re.compile(
     r"|(?:^|(?<=[.)] ))[ #*]{0,8}+(?:(?:(?:next|new|another) )?(?:question|problem|exercise)|q"
     r"|human|user)(?: ?#?\d{1,3}[*]{0,2}[:.\n]|[*]{0,2}:)"
     # A model shown worked examples may go on to list an answer for each of them.
-    r"|^[^\n]{0,20}?(?:(?:combin|summari[sz])(?:e|ing) (?:all )?the answers\b|总结(?:以上|所有)答案)"
+    r"|^.{0,20}?(?:(?:combin|summari[sz])(?:e|ing) (?:all )?the answers\b|总结(?:以上|所有)答案)"
     r"|^the following are (?:multiple.choice )?questions"
     r"|\b(?:next|another) question\b[^\n]{0,30}?[:\n]",
     re.IGNORECASE | re.MULTILINE,

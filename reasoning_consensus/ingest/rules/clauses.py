@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from reasoning_consensus.ingest.rules.passages import Passage, Span
 from reasoning_consensus.ingest.rules.roles import Role, role_of
@@ -41,11 +42,13 @@ _SUPPOSITION = re.compile(
     r"|^(?:in|for|at|after|before|under|with|without|during|on)\b[^,]{1,80},",
     re.IGNORECASE,
 )
+_HYPOTHESIS = re.compile(r"(?:Let\S* (?:us )?)?(?:If|Suppose|Assum\w+|Case)\b", re.IGNORECASE)
 _SUBORDINATION = re.compile(r",|\b(?:that|either|whether|where|because|since|not only)\b")
 _LEANS_ON_CONTEXT = re.compile(
     r"(?:it(?! is (?:not )?(?:uncertain|unclear|possible|impossible|true|false|known)\b)|its|he|his"
     r"|she|her|they|their|this|that|these|those|such|which|both|is|are|was|were|has|have|can|cannot"
-    r"|does|do|did|not|no longer|will|would|should|must|may|also|only|to|by|with|\w+ing)\b",
+    r"|does|do|did|not|no longer|will|would|should|must|may|also|only|to|by|with|\w+ing"
+    r"|whether|how|what|why|who)\b",
     re.IGNORECASE,
 )
 _LONGEST_SPLIT = 1_000  # characters; a longer sentence is a loop or data, and stays whole
@@ -53,18 +56,19 @@ _LONGEST_SPLIT = 1_000  # characters; a longer sentence is a loop or data, and s
 
 class ClauseSplitter:
     def __init__(self, passage: Passage, choices: Sequence[str]) -> None:
-        self._text, self._masked, self._choices = passage.text, passage.masked, choices
+        self._text, self._masked, self._choices = passage.text, passage.masked, tuple(choices)
         self._long_choices = [choice[1:].rstrip(". ") for choice in choices if has_verb(choice)]
-        self._readings: dict[str, tuple[str, Cue, Role]] = {}  # so that a loop is read only once
+        self._supposing = False  # whether the last sentence set up a hypothetical case
 
     def split(self, sentence: Span) -> list[Clause]:
         """The sentence's clauses, each premise before what it supports."""
         whole = self._clause(*sentence)
-        if sentence[1] - sentence[0] > _LONGEST_SPLIT or whole.role in (Role.PLAN, Role.OBJECTION):
-            return [whole]
-        if whole.role is Role.VERDICT and any(map(whole.text.__contains__, self._long_choices)):
-            return [whole]  # the choice's own "because" is no reasoning of the trace's
-        return self._split(whole)
+        # A choice's own "because", quoted with the verdict, is no reasoning of the trace's.
+        is_quote = whole.role is Role.VERDICT and any(c in whole.text for c in self._long_choices)
+        is_whole = is_quote or whole.role in (Role.PLAN, Role.OBJECTION)
+        clauses = [whole] if is_whole or len(whole.text) > _LONGEST_SPLIT else self._split(whole)
+        self._supposing = bool(_HYPOTHESIS.match(whole.text))
+        return clauses
 
     def _split(self, whole: Clause) -> list[Clause]:
         return (
@@ -136,16 +140,19 @@ class ClauseSplitter:
         return self._clause(whole.span[0], joint.start()), self._clause(joint.end(), whole.span[1])
 
     def _clause(self, start: int, end: int) -> Clause:
-        written = self._text[start:end]
-        if written not in self._readings:
-            cue, text = claim_of(written)
-            self._readings[written] = text, cue, role_of(text, self._choices)
-        text, cue, role = self._readings[written]
+        text, cue, role = _read(self._text[start:end], self._choices, self._supposing)
         return Clause(text, (start, end), cue, role)
+
+
+@lru_cache(maxsize=256)  # a loop is read only once
+def _read(written: str, choices: tuple[str, ...], supposing: bool) -> tuple[str, Cue, Role]:
+    cue, text = claim_of(written, supposing=supposing)
+    return text, cue, role_of(text, choices)
 
 
 def _stands_alone(clause: Clause, *, leading: bool = False) -> bool:
     """A leading clause's pronoun is no worse off for the cut; a later one's loses its noun."""
     if clause.role is Role.FILLER or not has_verb(clause.text):
         return False
-    return leading or not _LEANS_ON_CONTEXT.match(clause.text)
+    is_aside = not has_verb(clause.text.partition(", ")[0])  # "..., as the heir, inherits"
+    return leading or not (is_aside or _LEANS_ON_CONTEXT.match(clause.text))

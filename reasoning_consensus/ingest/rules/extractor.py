@@ -1,15 +1,15 @@
 """The stages of rule-based extraction, from a trace's text to its DAG."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 
 from reasoning_consensus.formats.answers import answer_key
 from reasoning_consensus.formats.verdicts import find_verdicts
-from reasoning_consensus.ingest.rules.clauses import ClauseSplitter
+from reasoning_consensus.ingest.rules.clauses import Clause, ClauseSplitter
 from reasoning_consensus.ingest.rules.conclusions import concluding_clause, conclusion_text
 from reasoning_consensus.ingest.rules.linking import Node, link
 from reasoning_consensus.ingest.rules.passages import Passage, reasoning_passage
-from reasoning_consensus.ingest.rules.roles import Role
+from reasoning_consensus.ingest.rules.roles import NO_STEP, Role
 from reasoning_consensus.ingest.rules.screening import screen
 from reasoning_consensus.ingest.rules.sentences import sentence_spans
 from reasoning_consensus.records.dags import MAX_STEPS, Dag, InvalidDag, Step
@@ -33,10 +33,8 @@ def extract_dag(text: str, verdict: str, choices: Sequence[str]) -> Dag:
     passage = reasoning_passage(text[: verdicts.end])
     splitter = ClauseSplitter(passage, choices)
     split = map(splitter.split, sentence_spans(passage.masked))
-    sentences = list(screen(split, passage, stated_at, key, choices))
+    sentences = _within_limit(screen(split, passage, stated_at, key, choices))
     argument = link(sentences)
-    if len(argument.nodes) >= MAX_STEPS:
-        raise InvalidDag(f"the trace has more than {MAX_STEPS:,} steps")
 
     ids = {node: f"s{number}" for number, node in enumerate(argument.nodes, start=1)}
     arrival = concluding_clause(list(chain.from_iterable(sentences)), key, choices)
@@ -49,6 +47,17 @@ def extract_dag(text: str, verdict: str, choices: Sequence[str]) -> Dag:
         defeats=_bundle(argument.defeaters, ids),
     )
     return Dag(nodes=(*(_step(node, ids, passage) for node in argument.nodes), conclusion))
+
+
+def _within_limit(sentences: Iterable[list[Clause]]) -> list[list[Clause]]:
+    """Stop reading as soon as the steps, with the Conclusion, outnumber MAX_STEPS."""
+    kept, steps = [], set[str]()
+    for sentence in sentences:
+        kept.append(sentence)
+        steps.update(clause.text for clause in sentence if clause.role not in NO_STEP)
+        if len(steps) >= MAX_STEPS:
+            raise InvalidDag(f"the trace has more than {MAX_STEPS:,} steps")
+    return kept
 
 
 def _step(node: Node, ids: dict[Node, str], passage: Passage) -> Step:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from reasoning_consensus.ingest.rules.clauses import Clause
-from reasoning_consensus.ingest.rules.roles import Role
+from reasoning_consensus.ingest.rules.roles import NO_STEP, Role
 from reasoning_consensus.ingest.rules.wording import Cue
 from reasoning_consensus.ingest.rules.words import terms
 
@@ -21,10 +21,8 @@ _NUMERIC_EQUATION = re.compile(r"(?:=|≈|\\approx)[^=]{0,20}?\d")
 _ARITHMETIC = re.compile(
     r"[\d)}] ?(?:[-+*/×]|\\cdot|\\times|times) ?[(\d\\]|=[^=]{0,200}(?:=|≈|\\approx)|\\frac"
 )
-_BARE_EQUATION = re.compile(r"(?:[^a-z]|\\[a-z]++|[a-z]{1,3}+(?![a-z]))*+(?:[a-z]++\W*+)?")
-_OUTCOME = re.compile(
-    r"\b(?:would|should|will|must|can|cannot|could|may|likely|best|most|only)\b|\d"
-)
+_BARE_EQUATION = re.compile(r"(?:\\[a-z]++|[^a-z]|[a-z]{1,3}+(?![a-z]))*+(?:[a-z]++\W*+)?")
+_OUTCOME = re.compile(r"\b(?:would|should|will|must|can|cannot|could|may|likely|best|most)\b|\d")
 _ONE_MORE = re.compile(r"\b(?:also|another)\b|^They ")
 _LOOK_BACK = 8  # open steps; prose seldom reaches further unannounced, and it keeps time linear
 
@@ -67,7 +65,7 @@ class _Linker:
         """Add the clause's node, given the node of the clause before it in its sentence."""
         if clause.role is Role.VERDICT:
             self.doubts += self._overruled_by(clause, sentence)
-        if clause.role in (Role.VERDICT, Role.FILLER):
+        if clause.role in NO_STEP:
             return None
         if clause.text in self.nodes:
             return self.nodes[clause.text]
@@ -124,7 +122,7 @@ class _Linker:
 
 
 def _is_outcome(clause: Clause) -> bool:
-    """A closing ruling or figure sums up what came before; a closing description only adds to it."""
+    """A closing ruling or figure sums up what came before; a description only adds to it."""
     if clause.follows:
         return True
     is_addition = clause.cue in (Cue.ADDED, Cue.GIVEN) or _ONE_MORE.search(clause.text)
@@ -137,7 +135,8 @@ def _is_bare_equation(clause: Clause) -> bool:
 
 def _is_worked(node: Node) -> bool:
     """Whether the step is a line of a calculation, rather than a given value."""
-    return "=" in node.clause.text and bool(node.support or _ARITHMETIC.search(node.clause.text))
+    text = node.clause.text
+    return bool(_NUMERIC_EQUATION.search(text) and (node.support or _ARITHMETIC.search(text)))
 
 
 def _share_terms(first: Clause, second: Clause) -> bool:

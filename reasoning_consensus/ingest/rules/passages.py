@@ -38,11 +38,11 @@ def reasoning_passage(trace: str) -> Passage:
     """A JSON reply's reasoning field, or else the whole trace, with its tags blanked out."""
     if field := find_field(trace, _REASONING_FIELDS):
         text = field.value if field.is_string else _LIST_PUNCTUATION.sub(_blank, field.value)
-        return Passage(_TAG.sub(_blank, text), field.offsets)
+        return Passage(_TAG.sub(_blank, text).rstrip(), field.offsets)
     if answer := find_field(trace, "(?:final.?)?answer|verdict"):
         before_object = trace[: max(0, trace.rfind("{", 0, answer.span[0]))]
         trace = before_object.rstrip().removesuffix("json").rstrip("`")
-    return Passage(_TAG.sub(_blank, trace), range(len(trace) + 1))
+    return Passage(_TAG.sub(_blank, trace).rstrip(), range(len(trace) + 1))
 
 
 def _blank(found: re.Match[str]) -> str:

@@ -17,6 +17,8 @@ class Role(Enum):
     VERDICT = auto()
 
 
+NO_STEP = (Role.FILLER, Role.VERDICT)  # the verdict is the Conclusion's to state
+
 _LET_US = r"let(?:['’]?s| us| me)"
 _INTENT = (
     rf"(?:{_LET_US}|(?:we|I)(?:['’]ll| will| shall| (?:first |also |now )?(?:need|want|have) to"
@@ -28,7 +30,7 @@ _TASK = (
     r"|convert|compare|decide|assess|verify|figure|look|review|apply|use|understand|see|work|know)\b"
 )
 _METHOD_WORD = (
-    r"(?:step|steps|by|step-by-step|one|at|a|time|it|this|that|these|the|each|all|of|our|my|your|and"
+    r"(?:step|steps|by|one|at|a|time|it|this|that|these|the|each|all|of|our|my|your|and"
     r"|about|through|down|out|over|into|to|in|with|again|carefully|logically|systematically|given"
     r"|provided|following|problem|question|options?|choices?|answers?|premises|information|facts"
     r"|situation|scenario|case|code|function|solution|reasoning|analysis|correct|best|final|what"
@@ -37,7 +39,7 @@ _METHOD_WORD = (
 )
 _FILLER = re.compile(
     # Talk of method with no subject matter: "Let us work through this carefully."
-    rf"(?:{_INTENT}[ ,]*+|{_METHOD_WORD}\b[ ,]*+)++[.:!…]*+$"
+    rf"(?={_INTENT}|here|think|step|{_TASK}|.*:$)(?:(?:{_INTENT}|{_METHOD_WORD}\b)[ ,-]*+)++\W*+$"
     # Naming a source to consult, without saying what it holds.
     rf"|(?:{_INTENT}|we|I) (?:can )?(?:refer to|consult|draw on|rely on)\b.{{0,120}}"
     r"\b(?:for (?:help|guidance|reference|assistance)|wikipedia|textbooks?|knowledge)\b.{0,40}$"
@@ -56,13 +58,15 @@ _PLAN = re.compile(
     r"|(?:we|I) (?:can|will) use\b.{0,80} to (?:solve|answer) (?:this|the)\b[ a-z]{0,12}\W$"
     r"|to (?:solve|answer) (?:this|the)\b[ a-z]{0,12}, (?:we|I)\b"
     rf"|{_TASK} (?:the|each|whether|if|how|what|which|for)\b"
+    r"|.*\b(?:is|are|yields|gives|get|have|follows|(?:following|several) [a-z ]{1,40}|following):$"
     r"|(?:the|this) (?:question|problem) (?:asks|is asking)\b"
     r"|(?:the|our|my) (?:goal|task|plan|aim) is to\b",
     re.IGNORECASE,
 )
 _OBJECTION = re.compile(
-    r"(?:one|some|someone|you|critics|the \w+) (?:might|may|could) (?:argue|object|say|think|contend"
-    r"|claim)\b|it (?:might|may|could) (?:be argued|seem|appear)\b|admittedly\b|granted,"
+    r"(?:one|some|someone|you|critics|the \w+) (?:might|may|could) (?:argue|contend)\b"
+    r"|(?:one|some|you) (?:might|may|could) (?:object|say|think)\b"
+    r"|it (?:might|may|could) (?:be argued|seem|appear)\b|admittedly\b|granted,"
     r"|at first (?:glance|sight)\b|(?:a|an|one) (?:possible )?(?:objection|counter-?argument)\b",
     re.IGNORECASE,
 )
@@ -74,9 +78,9 @@ _ELIMINATION = re.compile(
     r"|.{0,30}\b(?:rules? out|eliminates?) (?:options? |choices? )?\(?[A-Z]\b"
 )
 _VERDICT_LEAD = re.compile(
-    r"(?:(?:I (?:think|believe)(?: that)?|the|my|our|this|final|correct|best|right|closest|most"
-    r"|likely|appropriate|accurate|overall|given|only|option|choice|answer|making|makes|which)\b ?"
-    r"|[$\\(\[: ])*+",
+    r"(?:(?:I (?:think|believe)(?: that)?|the|my|our|this|is|final|correct|best|right|closest|most"
+    r"|likely|appropriate|accurate|overall|given|only|options?|choice|answer|making|makes|which"
+    r"|to this (?:value|result))\b|[$\\(\[:, ])*+",
     re.IGNORECASE,
 )
 _LONGEST_VALUE = 3  # words; "the answer is the sum of both parts" explains and gives no value

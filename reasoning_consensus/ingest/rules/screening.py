@@ -1,4 +1,4 @@
-"""Roles that show only from a sentence's surroundings: echoes of the choices and of the verdict."""
+"""Drop headings, and the echoes that only a sentence's surroundings give away."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,6 +8,9 @@ from reasoning_consensus.formats.answers import lettered
 from reasoning_consensus.ingest.rules.clauses import Clause
 from reasoning_consensus.ingest.rules.passages import Passage, Span
 from reasoning_consensus.ingest.rules.roles import Role
+from reasoning_consensus.ingest.rules.words import has_verb
+
+_HEADING = re.compile(r"#{1,6} .*+|\*\*(?:Step \d|[^*\d])++\*\*")
 
 
 def screen(
@@ -17,22 +20,41 @@ def screen(
     key: str,
     choices: Sequence[str],
 ) -> Iterator[list[Clause]]:
-    """`verdict_spans` are the places in the trace that give the verdict `key`."""
+    """Drop what copies out a choice, and mark what spells out the verdict `key` as a verdict.
+
+    `verdict_spans` are the places in the trace that give that verdict.
+    """
     listed = {_bare(f"{letter} {choice}") for letter, choice in lettered(choices).items()}
     chosen = _bare(f"{key} {lettered(choices).get(key, '')}")
     after_verdict = False
     for sentence in sentences:
         start = min(clause.span[0] for clause in sentence)
         end = max(clause.span[1] for clause in sentence)
-        words = _bare(passage.text[start:end])
-        opens_verdict = any(clause.role is Role.VERDICT for clause in sentence)
-        is_inside = any(low <= passage.offsets[start] < high for low, high in verdict_spans)
-        if not opens_verdict and (is_inside or (after_verdict and words in chosen)):
-            sentence = [replace(sentence[0], span=(start, end), role=Role.VERDICT)]
-        elif words in listed:
-            continue
+        written = passage.text[start:end]
+        words = _bare(written)
+        if not any(clause.role is Role.VERDICT for clause in sentence):
+            is_inside = any(low <= passage.offsets[start] < high for low, high in verdict_spans)
+            if is_inside and (written.rstrip("*").endswith(":") or words == " answer "):
+                continue  # it leads in to the verdict
+            if is_inside or (after_verdict and words in chosen):
+                sentence = [replace(sentence[0], span=(start, end), role=Role.VERDICT)]
+            elif (
+                words in listed
+                or _is_cut_off_repeat(passage.text, start, end)
+                or (sentence[0].role is Role.CLAIM and _is_heading(written))
+            ):
+                continue
         after_verdict = sentence[-1].role is Role.VERDICT
         yield sentence
+
+
+def _is_heading(written: str) -> bool:
+    return bool(_HEADING.fullmatch(written)) and not has_verb(written)
+
+
+def _is_cut_off_repeat(text: str, start: int, end: int) -> bool:
+    """A loop that meets the token limit ends partway through a sentence given before."""
+    return end == len(text) and text[start:end] in text[:start]
 
 
 def _bare(text: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from reasoning_consensus.ingest.rules.masking import HIDDEN
 from reasoning_consensus.ingest.rules.passages import Span
+from reasoning_consensus.ingest.rules.words import has_verb
 
 LIST_MARKER = r"(?:[-*+•–>]|\d{1,4}[.)]|\(\d{1,2}\))[ \t]++"
 
@@ -73,7 +74,8 @@ def _blocks(masked: str) -> Iterator[Span]:
 
 def _is_fragment(masked: str, line: _Line) -> bool:
     is_short = line.is_item and line.end - line.start <= _LONGEST_ITEM
-    return is_short and not re.search(r"[=:]|\.$", masked[line.start : line.end])
+    text = masked[line.start : line.end]
+    return is_short and not (has_verb(text) or re.search(rf":|\.$|{HIDDEN}", text))
 
 
 def _continues(masked: str, line: _Line, following: _Line, leads_in: bool) -> bool:

@@ -43,9 +43,9 @@ _OPENERS = [
         r"|so\b(?! (?:long|far|that|many|much|as|too)\b|-)[,:]?"
         r"|(?:as a result|as such|in conclusion|in summary|to summari[sz]e|in short|overall"
         r"|in other words|for (?:this|that|these) reasons?|because of this"
-        r"|putting (?:it|this|these) (?:all )?together"
-        r"|(?:from|given|based on|combining|considering) (?:all )?(?:this|that|these|the above)"
-        r"(?: two)?(?: (?:facts|premises|information|analysis|points|considerations|statements))?),"
+        r"|putting (?:it|this|these) (?:all )?together),"
+        r"|(?:from|given|based on|combining|considering) (?:all )?"
+        r"(?:(?:this|that(?=,)|these|the above)(?: two)?(?: [a-z]+)?|the (?:analysis|reasoning)),"
         r"|from this(?= we)"
         rf"|{_WE}(?:conclude|infer|deduce)(?: {_FROM_SOURCE}| from this)?{_THAT}"
         rf"|{_THIS}(?:means|implies|follows|shows|tells us|must be the case){_THAT}"
@@ -63,6 +63,7 @@ _OPENERS = [
         Cue.GIVEN,
         rf"{_FROM_SOURCE}(?:,|(?= we ))"
         rf"|{_WE}(?:know|see|learn|note|are (?:also )?(?:told|given))(?: {_FROM_SOURCE})?{_THAT}"
+        rf"|{_WE}know(?= (?!that |what |how |who |which )\w+ (?:is|are|was|has|does)\b)"
         rf"|{_WE}know {_FROM_SOURCE}|we are given:?{_BEFORE_EQUATION}"
         rf"|{_SOURCE} (?:also )?(?:states?|says?|tells? us|mentions?){_THAT}"
         r"|it is (?:also )?(?:given|stated|known) that|(?:note|recall|remember|notice) that"
@@ -92,6 +93,9 @@ _OPENER = re.compile(
     "(?:" + "|".join(f"(?P<{cue.name}>{words})" for cue, words in _OPENERS) + r")\s*+",
     re.IGNORECASE,
 )
+_SECOND_THAT = re.compile(
+    r"\A((?:(?!that ).)*? )and that (?=[A-Z]|(?:the|it|he|she|they|all|no)\b)"
+)
 _INNER_INFERENCE = re.compile(r"(?<= is| be|are|can|ust|ill|uld)(?:, | )(?:therefore|thus),?(?= )")
 _TRAILING_SOURCE = re.compile(
     rf",? (?:\((?:{_FROM_SOURCE}|{_SOURCE})\)|(?:as (?:stated|indicated|given) (?:in|by)|from"
@@ -108,14 +112,22 @@ _PLAIN_WORD = re.compile(
 )
 
 
-def claim_of(written: str) -> tuple[Cue, str]:
-    """The cue that opens `written`, and the rest as a sentence. Inference outranks other cues."""
+def claim_of(written: str, *, supposing: bool) -> tuple[Cue, str]:
+    """The cue that opens `written`, and the rest as a sentence.
+
+    When the trace is `supposing` something, "in this case" is a condition, and stays.
+    """
     text = _without_markup(written)
     cues, start = [], 0
     while opener := _OPENER.match(text, start):
+        if supposing and opener[0].lower().startswith("in this"):
+            break
         cues.append(Cue[opener.lastgroup or "NONE"])
         start = opener.end()
-    text, inferences = _INNER_INFERENCE.subn("", text[start:])
+    openers, text = text[:start], text[start:]
+    if openers.endswith("that "):
+        text = _SECOND_THAT.sub(r"\1and ", text, count=1)
+    text, inferences = _INNER_INFERENCE.subn("", text)
     text, sources = _TRAILING_SOURCE.subn("", text)
     cues += [Cue.INFERRED] * inferences + [Cue.GIVEN] * sources
     ranked = (Cue.INFERRED, Cue.CONTINUED, Cue.EXPLAINS, Cue.CONTRASTED, Cue.GIVEN, Cue.ADDED)

@@ -5,7 +5,7 @@ import re
 _VERB = re.compile(
     r"[=≈<>]|\S \b(?:is|are|was|were|be|has|have|had|do|does|did|can|cannot|could|will|would|shall"
     r"|should|may|might|must|\w+n['’]t|paid|gave|took|made|knew|sold|held|won|lost|left|ran|told"
-    r"|(?<!the )(?<!\ba )(?<!\bof )[a-z]{2,20}(?:ed|[^s\W]s)(?= (?!of )\w|(?<=ed)\.$))\b"
+    r"|(?<!the )(?<!\ba )(?<!\bof )[a-z]{2,20}(?:ed|[^s\W]s)(?= (?!of )\S|(?<=ed)\.$))\b"
 )
 _TERM = re.compile(r"(?<![\\\w])[^\W\d_]{3,}|\d+(?:\.\d+)?")
 _STOP_WORDS = frozenset(

@@ -1,0 +1,54 @@
+import json
+
+import pytest
+
+from benchmarks.extraction import main
+
+SENTENCES = [
+    "Deeds need seals.",
+    "The barn is red.",
+    "This deed has no seal.",
+    "Therefore, the deed is void.",
+    "The answer is (B).",
+]
+
+
+def labelled(number, kind, *premises):
+    start = " ".join(SENTENCES).index(SENTENCES[number])
+    span = [start, start + len(SENTENCES[number])]
+    support = [[str(premise) for premise in premises]] if premises else []
+    return {"id": number, "type": kind, "text": "x", "span": span, "support": support}
+
+
+@pytest.fixture
+def path(tmp_path):
+    nodes = [
+        labelled(0, "Fact"),
+        labelled(2, "Fact"),
+        labelled(3, "Reasoning", 0, 2),
+        labelled(4, "Conclusion", 3),
+    ]
+    trace = {"text": " ".join(SENTENCES), "answer": "B", "dag": {"nodes": nodes}}
+    record = {"question": "Is it valid?", "choices": ["Yes", "No"], "traces": [trace]}
+    (tmp_path / "deeds.jsonl").write_text(json.dumps(record) + "\n")
+    return str(tmp_path / "deeds.jsonl")
+
+
+def test_an_edge_from_a_sentence_that_the_labels_dropped_is_wrong(path, capsys):
+    main([path, "--json"])
+    assert json.loads(capsys.readouterr().out) == [
+        {
+            "file": "deeds.jsonl",
+            "traces": 1,
+            "precision": 3 / 4,
+            "recall": 1,
+            "f1": 6 / 7,
+            "chain_f1": 4 / 7,
+        }
+    ]
+
+
+def test_prints_a_table(path, capsys):
+    main([path])
+    row = capsys.readouterr().out.splitlines()[1]
+    assert row.split() == ["deeds.jsonl", "1", "0.750", "1.000", "0.857", "0.571"]
