@@ -6,21 +6,12 @@ import unicodedata
 import warnings
 from collections.abc import Sequence
 from decimal import Decimal
-from string import ascii_uppercase
+
+from reasoning_consensus.records.questions import lettered
 
 _DRESSED_LETTER = re.compile(r"\(?([A-Za-z]{1,2})[).]?")
 _NUMBER = re.compile(r"([-+]?)[$€£]?((?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+)", re.ASCII)
 _LONGEST_LITERAL = 10_000  # characters; Python's parser is not safe on unbounded input
-
-
-def letter(index: int) -> str:
-    """The letter of the choice at `index`: A to Z, then AA, AB and so on."""
-    high, low = divmod(index, 26)
-    return (letter(high - 1) if high else "") + ascii_uppercase[low]
-
-
-def lettered(choices: Sequence[str]) -> dict[str, str]:
-    return {letter(index): choice for index, choice in enumerate(choices)}
 
 
 def answer_key(verdict: str | None, choices: Sequence[str]) -> str | None:
@@ -47,7 +38,8 @@ def _choice_key(written: str, choices: dict[str, str]) -> str | None:
 def _value_key(written: str) -> str:
     if number := _NUMBER.fullmatch(written):
         value = Decimal(number[2].replace(",", ""))
-        digits = f"{value:f}".rstrip("0").rstrip(".") if "." in f"{value:f}" else f"{value:f}"
+        whole, _, fraction = f"{value:f}".partition(".")
+        digits = f"{whole}.{fraction.rstrip('0')}".rstrip(".")
         return f"-{digits}" if number[1] == "-" and value else digits
     if written[0] in "'\"[({" or written.startswith(("b'", 'b"')):
         return _literal_key(written)

@@ -1,7 +1,9 @@
 """A question, apart from its traces."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from string import ascii_uppercase
 
 from reasoning_consensus.records.ids import digest, uid
 
@@ -20,5 +22,19 @@ class Question:
 
     @cached_property
     def content_hash(self) -> str:
+        return self.hash_content(self.text, self.context, self.choices)
+
+    @staticmethod
+    def hash_content(text: str, context: str | None, choices: Sequence[str]) -> str:
         """What is asked, wherever it is filed. It is also the id of a question given none."""
-        return digest(self.text, self.context, self.choices, length=16)
+        return digest(text, context, choices, length=16)
+
+
+def lettered(choices: Sequence[str]) -> dict[str, str]:
+    """The choices by their letters: A to Z, then AA, AB and so on."""
+    return {_letter(index): choice for index, choice in enumerate(choices)}
+
+
+def _letter(index: int) -> str:
+    high, low = divmod(index, 26)
+    return (_letter(high - 1) if high else "") + ascii_uppercase[low]

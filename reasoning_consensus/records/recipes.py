@@ -1,0 +1,38 @@
+"""How a question is to be worked on and scored. Both are stored with the question."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
+DEFAULT_TOP_K = 5
+
+TopK = Annotated[int, Field(ge=1, le=50)]
+Vote = Annotated[float, Field(gt=0, le=1e100)]  # bounded so that a sum in Cypher stays finite
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """Names the models that supply the evidence which a question still lacks."""
+
+    extractor: str
+    embedder: str
+    judge: str
+    min_similarity: float
+
+
+class Weighting(BaseModel):
+    """The vote of each model's traces. With no priors, every trace counts the same."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    name: str = Field(min_length=1, max_length=200)
+    priors: dict[str, Vote] = {}
+    default: Vote = 1.0  # for a model without a prior
+
+    def vote(self, model: str) -> float:
+        return self.priors.get(model, self.default)
+
+
+SIMPLE = Weighting(name="simple")

@@ -1,0 +1,96 @@
+"""The merged graph: each trace's DAG mapped through its clusters, with answers on top.
+
+Masses and weights are exact fractions, so that a tie is a tie and a long chain never rounds to 0.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import NamedTuple, TypeVar
+
+from reasoning_consensus.records.evidence import Trace
+from reasoning_consensus.records.ids import digest
+from reasoning_consensus.records.recipes import Weighting
+from reasoning_consensus.records.results import BundleKind, ClaimType
+
+ANSWER_PREFIX = "answer:"
+
+_Text = TypeVar("_Text", bound=str)
+
+
+class Link(NamedTuple):
+    """A bundle's identity: bundles that map to the same claims are one."""
+
+    target: str
+    kind: BundleKind
+    members: tuple[str, ...]  # sorted
+
+    @property
+    def id(self) -> str:
+        return "b" + digest(*self, length=12)
+
+
+@dataclass
+class Node:
+    """A claim, as its steps describe it."""
+
+    holders: set[str] = field(default_factory=set)
+    types: Counter[ClaimType] = field(default_factory=Counter)
+    texts: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def type(self) -> ClaimType:
+        return commonest(self.types)
+
+    @property
+    def text(self) -> str:
+        return commonest(self.texts)
+
+
+class MergedGraph:
+    """Built from the scored traces. `labels` names each verdict key's answer."""
+
+    def __init__(
+        self, traces: Sequence[Trace], labels: Mapping[str, str], weighting: Weighting
+    ) -> None:
+        self.claims: dict[str, Node] = defaultdict(Node)
+        self.attesters: dict[Link, set[str]] = defaultdict(set)
+        # By way of str, so that priors of 0.1 and 0.2 tie with one of 0.3.
+        self._votes = {t.id: Fraction(str(weighting.vote(t.model))) for t in traces}
+        self._all_votes = sum(self._votes.values())
+        for trace in traces:
+            assert trace.verdict_key is not None
+            self._add(trace, labels[trace.verdict_key])
+
+    def mass(self, traces: Set[str]) -> Fraction:
+        return sum((self._votes[trace] for trace in traces), Fraction()) / self._all_votes
+
+    def _add(self, trace: Trace, label: str) -> None:
+        assert trace.dag is not None
+        cluster = {step.id: step.cluster for step in trace.dag.nodes if step.cluster}
+
+        def attest(target: str, kind: BundleKind, members: Iterable[str]) -> None:
+            claims = tuple(sorted({cluster[member] for member in members}))
+            self.attesters[Link(target, kind, claims)].add(trace.id)
+
+        def hold(claim: str, type: ClaimType, text: str) -> None:
+            node = self.claims[claim]
+            node.holders.add(trace.id)
+            node.types[type] += 1
+            node.texts[text] += 1
+
+        for step in trace.dag.nodes:
+            hold(cluster[step.id], step.type, step.text)
+            for bundle in step.support or [()]:
+                attest(cluster[step.id], "support", bundle)
+            for bundle in step.defeats:
+                attest(cluster[step.id], "defeat", bundle)
+            if step.type == "Conclusion":
+                hold(ANSWER_PREFIX + label, "Answer", label)
+                attest(ANSWER_PREFIX + label, "support", [step.id])
+
+
+def commonest(counts: Counter[_Text]) -> _Text:
+    """Ties go to the shortest, then to sort order, never to whichever came first."""
+    return min(counts, key=lambda text: (-counts[text], len(text), text))

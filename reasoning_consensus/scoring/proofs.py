@@ -1,0 +1,119 @@
+"""Proofs of an answer: one support bundle for it, and so on down to claims stated outright."""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from reasoning_consensus.scoring.graph import Link
+from reasoning_consensus.scoring.weights import WeightedGraph
+
+# Frontiers kept at one claim. It bounds the search's time by BEAM * k for each bundle.
+BEAM = 256
+
+
+def claims_below(graph: WeightedGraph, answer: str) -> list[str]:
+    """The claims in any proof of `answer`, each before its premises, one branch at a time."""
+    users: Counter[str] = Counter()
+    stack = [answer]
+    while stack:
+        for member in _premises(graph, stack.pop()):
+            users[member] += 1
+            if users[member] == 1:
+                stack.append(member)
+
+    order, stack = [], [answer]
+    while stack:
+        order.append(stack.pop())
+        freed = []
+        for member in _premises(graph, order[-1]):
+            users[member] -= 1
+            if users[member] == 0:
+                freed.append(member)
+        # Claims with nothing below them come first: settling them keeps the frontier small.
+        stack += sorted(freed, key=lambda claim: not _premises(graph, claim))
+    return order
+
+
+def strongest_proof(graph: WeightedGraph, answer: str) -> list[Link]:
+    """At each claim, the strongest bundle."""
+    proof, needed = [], {answer}
+    for claim in claims_below(graph, answer):
+        if claim in needed:
+            best = min(
+                graph.support[claim],
+                key=lambda b: (-graph.strength(b), -graph.bundle_mass(b), len(b.members), b),
+            )
+            proof.append(best)
+            needed.update(best.members)
+    return proof
+
+
+class _Picks(NamedTuple):
+    """A linked list, which partial proofs share."""
+
+    link: Link
+    earlier: "_Picks | None"
+
+
+class _Partial(NamedTuple):
+    """Ordered by merit. Of two with the same claims, the better attested one is shown."""
+
+    score: float
+    claims: int  # a bit for each claim's place in the order
+    attestation: float
+    picks: _Picks | None
+
+
+def top_proofs(graph: WeightedGraph, answer: str, k: int) -> tuple[list[list[Link]], bool]:
+    """The k proofs with the highest sums of weight, and whether the search was exact.
+
+    Claims are settled from the answer down. What can still be added to a partial proof depends
+    only on its frontier, the claims that it needs and has not settled. So keeping the k best
+    for each frontier loses nothing, and only the cap on frontiers can.
+    """
+    order = claims_below(graph, answer)
+    place = {claim: index for index, claim in enumerate(order)}
+    weight = [float(graph.weight[claim]) for claim in order]
+
+    # The place of the next claim to settle (-1 when none is left) -> frontier -> claims -> best.
+    waiting: dict[int, dict[int, dict[int, _Partial]]] = defaultdict(lambda: defaultdict(dict))
+    waiting[0][1][1] = _Partial(weight[0], 1, 0.0, None)
+    exact = True
+    for index, claim in enumerate(order):
+        frontiers = [
+            (heapq.nlargest(k, partials.values(), key=_merit), frontier)
+            for frontier, partials in waiting.pop(index, {}).items()
+        ]
+        if len(frontiers) > BEAM:
+            frontiers = heapq.nlargest(BEAM, frontiers, key=lambda entry: _merit(entry[0][0]))
+            exact = False
+        for link in graph.support[claim]:
+            members = [place[member] for member in link.members]
+            bits, mass = sum(1 << m for m in members), float(graph.bundle_mass(link))
+            for partials, frontier in frontiers:
+                gain = sum(weight[m] for m in members if not frontier >> m & 1)
+                after = (frontier ^ 1 << index) | bits
+                best = waiting[(after & -after).bit_length() - 1][after]
+                for old in partials:
+                    claims, attestation = old.claims | bits, old.attestation + mass
+                    if claims not in best or attestation > best[claims].attestation:
+                        picks = _Picks(link, old.picks)
+                        best[claims] = _Partial(old.score + gain, claims, attestation, picks)
+
+    found = heapq.nlargest(k, waiting[-1][0].values(), key=_merit)
+    return [list(_links(partial.picks))[::-1] for partial in found], exact
+
+
+def _premises(graph: WeightedGraph, claim: str) -> list[str]:
+    return sorted({member for link in graph.support[claim] for member in link.members})
+
+
+def _merit(partial: _Partial) -> tuple[float, float, int]:
+    return partial.score, partial.attestation, -partial.claims
+
+
+def _links(picks: _Picks | None) -> Iterator[Link]:
+    while picks:
+        yield picks.link
+        picks = picks.earlier
