@@ -1,0 +1,76 @@
+"""Launch the server's Java process, with everything that it needs in place."""
+
+import logging
+import os
+import subprocess
+import tempfile
+import threading
+
+from filelock import FileLock
+
+from reasoning_consensus.config import Settings
+from reasoning_consensus.errors import ServiceError
+from reasoning_consensus.store.local.home import Home
+from reasoning_consensus.store.local.jars import NEO4J_VERSION, fetch_jars, pinned_jars
+from reasoning_consensus.store.local.java import find_java
+
+_JVM_FLAGS = [
+    "--enable-native-access=ALL-UNNAMED",
+    "--add-modules=jdk.incubator.vector",
+    *(
+        f"--add-opens=java.base/{package}=ALL-UNNAMED"
+        for package in ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
+    ),
+]
+
+log = logging.getLogger(__name__)
+
+
+def launch(home: Home, settings: Settings) -> None:
+    """Start the process and return at once. The caller holds the home's lock."""
+    jars = settings.cache / f"neo4j-{NEO4J_VERSION}"
+    settings.cache.mkdir(parents=True, exist_ok=True)
+    with FileLock(settings.cache / "downloads.lock"):  # several homes share one cache
+        java = [find_java(settings.cache), *_JVM_FLAGS, "-cp", str(jars / "*")]
+        fetch_jars(pinned_jars(), jars, settings.maven_mirror)
+
+    log.info("Starting Neo4j in %s. It stays up until `consensus db stop`.", home.root)
+    home.configure()
+    if not home.has_started_before():
+        _set_password(java, home)
+    with home.log.open("wb") as console:
+        process = subprocess.Popen(
+            [
+                *java,
+                f"-Xmx{settings.heap}",
+                "org.neo4j.server.Neo4jCommunity",
+                f"--home-dir={home.neo4j}",
+                f"--config-dir={home.conf}",
+                "--console-mode",
+            ],
+            cwd=home.neo4j,
+            stdin=subprocess.DEVNULL,
+            stdout=console,
+            stderr=console,
+            start_new_session=True,  # outlives this command, and its Ctrl-C
+        )
+    threading.Thread(target=process.wait, daemon=True).start()  # leaves no zombie
+    home.pid_file.write_text(str(process.pid))
+
+
+def _set_password(java: list[str], home: Home) -> None:
+    password = home.ensure_password()
+    # Other users can read a command line, so the password travels in a private argument file.
+    with tempfile.NamedTemporaryFile("w", dir=home.root) as arguments:
+        arguments.write(f"org.neo4j.cli.AdminTool dbms set-initial-password {password}")
+        arguments.flush()
+        done = subprocess.run(
+            [*java, f"@{arguments.name}"],
+            env=os.environ | {"NEO4J_HOME": str(home.neo4j), "NEO4J_CONF": str(home.conf)},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+        )
+    if done.returncode:
+        reason = done.stderr.replace(password, "***").strip()
+        raise ServiceError(f"Neo4j could not set its first password in {home.neo4j}:\n{reason}")
