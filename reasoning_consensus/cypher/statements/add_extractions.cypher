@@ -1,0 +1,19 @@
+// Passes over a trace that was extracted, or whose verdict changed, since it was read.
+CYPHER 25
+UNWIND $extractions AS extraction
+MATCH (t:Trace {uid: extraction.trace})-[:ABOUT]->(q:Question)
+WHERE coalesce(t.verdict_key, '') = coalesce(extraction.verdict_key, '')
+  AND NOT EXISTS { (t)-[:HAS_EXTRACTION]->({current: true}) }
+MERGE (e:Extraction {uid: extraction.uid})
+ON CREATE SET e += extraction.properties, e.created_at = datetime()
+SET e.current = true
+MERGE (t)-[:HAS_EXTRACTION]->(e)
+CALL (q, t, extraction) {
+  UNWIND extraction.steps AS step
+  CREATE (t)-[:HAS_STEP]->(s:Step:$(step.type))
+  SET s = step, s.question = q.uid, s.collection = q.collection
+}
+UNWIND extraction.edges AS edge
+MATCH (premise:Step {uid: edge.premise})
+MATCH (target:Step {uid: edge.target})
+CREATE (premise)-[:$(edge.type) {bundle: edge.bundle}]->(target)

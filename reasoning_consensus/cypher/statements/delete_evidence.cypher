@@ -1,0 +1,10 @@
+// The question with its traces, extractions, steps, vectors and revisions.
+CYPHER 25
+MATCH (q:Question {uid: $uid})
+CALL (q) {
+  MATCH (q)<-[:ABOUT]-(:Trace)-[:HAS_STEP|HAS_EXTRACTION]->(part:Step|Extraction)
+  DETACH DELETE part
+}
+CALL (q) { MATCH (q)<-[:ABOUT]-(t:Trace) DETACH DELETE t }
+CALL (q) { MATCH (q)-[:HAS_REVISION]->(r:Revision) DETACH DELETE r }
+DETACH DELETE q

@@ -1,0 +1,6 @@
+// A write takes the node's lock, which is then held until the transaction ends.
+CYPHER 25
+MATCH (q:Question {uid: $uid})
+SET q.lock = true
+REMOVE q.lock
+RETURN q.version AS version, q.stage AS stage, q.causes AS causes

@@ -1,0 +1,11 @@
+CYPHER 25
+MATCH (q:Question {uid: $uid})
+RETURN properties(q) AS question, COLLECT {
+  MATCH (q)<-[:ABOUT]-(t:Trace)
+  OPTIONAL MATCH (t)-[:HAS_EXTRACTION]->(e:Extraction {current: true})
+  RETURN t {
+    .id, .model, .text, .verdict, .verdict_key, .metadata,
+    extraction: e {.extractor, .dag, .error},
+    clusters: [(t)-[:HAS_STEP]->(s:Step) | [s.id, s.cluster]]
+  } ORDER BY t.position
+} AS traces

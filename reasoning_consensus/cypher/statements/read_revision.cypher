@@ -1,0 +1,13 @@
+// One immutable node holds the whole result, so a reader never sees a mix of two.
+// With $number null, the latest.
+CYPHER 25
+MATCH (q:Question {uid: $uid})
+OPTIONAL CALL (q) {
+  MATCH (q)-[:HAS_REVISION]->(r:Revision)
+  WHERE r.result IS NOT NULL AND ($number IS NULL OR r.number = $number)
+  RETURN r ORDER BY r.number DESC LIMIT 1
+}
+RETURN q {
+  .id, .collection, .uid, .context, .choices, .gold, .status,
+  question: q.text, latest_revision: q.revision
+} AS question, r {.result, .created_at, .cause, .software_version, .weighting_json} AS revision

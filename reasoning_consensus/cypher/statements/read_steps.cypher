@@ -1,0 +1,10 @@
+// In merging order: by trace id, then by place in the trace.
+CYPHER 25
+MATCH (q:Question {uid: $uid})
+RETURN q {.id, .collection, .text, .context, .choices} AS question,
+       q.version AS version, q.stage AS stage, COLLECT {
+  MATCH (q)<-[:ABOUT]-(t:Trace)-[:HAS_STEP]->(s:Step)
+  RETURN [s.uid, t.id, t.verdict_key, s.type, s.text, s.cluster,
+          s.embedder IS NOT NULL, s.judge IS NOT NULL]
+  ORDER BY t.id, s.position
+} AS steps

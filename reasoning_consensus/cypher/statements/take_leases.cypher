@@ -1,0 +1,11 @@
+// Lock first and look afterwards, or two runners could both see a free question.
+CYPHER 25
+UNWIND $uids AS uid
+MATCH (q:Question {uid: uid})
+SET q.lock = true
+REMOVE q.lock
+WITH q
+WHERE q.status = 'pending' AND q.stage = $stage
+  AND (q.lease_owner IS NULL OR q.lease_owner = $owner OR q.lease_until <= datetime())
+SET q.lease_owner = $owner, q.lease_until = datetime() + duration({seconds: $seconds})
+RETURN q.uid AS uid, q {.extractor, .embedder, .judge, .min_similarity} AS recipe

@@ -1,0 +1,97 @@
+"""Find, list, count, read and delete stored questions."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from reasoning_consensus.errors import InputError, NotFoundError
+from reasoning_consensus.records.evidence import Evidence
+from reasoning_consensus.records.reports import (
+    CollectionStatus,
+    Failure,
+    QuestionSummary,
+    Stage,
+    StoreStatus,
+)
+from reasoning_consensus.records.results import Result
+from reasoning_consensus.store.database import Database, Transaction
+from reasoning_consensus.store.evidence import read_evidence
+from reasoning_consensus.store.locking import lock
+from reasoning_consensus.store.migrations import schema_version
+from reasoning_consensus.store.revisions import read_revision
+
+
+def find(db: Database, id: str, collection: str | None) -> str:
+    """The uid of the one question with this id or uid."""
+    rows = db.fetch("find_question", id=id, collection=collection)
+    if not rows:
+        where = f" in the collection {collection!r}" if collection else ""
+        raise NotFoundError(f"There is no question {id!r}{where}. `consensus list` shows the ids.")
+    if len(rows) > 1:
+        names = ", ".join(repr(row["collection"]) for row in rows)
+        raise InputError(
+            f"The id {id!r} is in the collections {names}. Name one with --collection."
+        )
+    return str(rows[0]["uid"])
+
+
+def question_uids(db: Database, collection: str | None) -> list[str]:
+    """By collection, then in the order of arrival."""
+    uids = [row["uid"] for row in db.fetch("question_uids", collection=collection)]
+    if collection is not None and not uids:
+        raise NotFoundError(
+            f"There is no collection {collection!r}. `consensus status` shows the collections."
+        )
+    return uids
+
+
+def summaries(db: Database, uids: Sequence[str]) -> Iterator[QuestionSummary]:
+    return (QuestionSummary(**row["summary"]) for row in db.fetch_each("question_summaries", uids))
+
+
+def status(db: Database) -> StoreStatus:
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    stages: Counter[Stage] = Counter()
+    for collection, state, stage, questions, traces, scored in db.fetch("count_questions"):
+        counts[collection].update({state: questions}, questions=questions)
+        counts[collection].update(traces=traces, traces_scored=scored)
+        if state == "pending":
+            stages[stage] += questions
+    return StoreStatus(
+        schema_version=schema_version(db),
+        questions=sum(count["questions"] for count in counts.values()),
+        collections=[CollectionStatus(collection=name, **count) for name, count in counts.items()],
+        pending_by_stage=stages,
+        failures=[Failure(**row["failure"]) for row in db.fetch("list_failures")],
+    )
+
+
+def snapshot(db: Database, uid: str) -> tuple[Evidence, Result] | None:
+    """Evidence and result as they stood together. It takes no lock, so a write restarts it."""
+
+    def read(tx: Transaction) -> tuple[Evidence, Result] | None:
+        while before := tx.run("read_version", uid=uid):
+            evidence = read_evidence(tx, uid)
+            result = read_revision(tx, uid, None).as_result()
+            if evidence and tx.run("read_version", uid=uid) == before:
+                return evidence, result
+        return None
+
+    try:
+        return db.read(read)
+    except NotFoundError:
+        return None
+
+
+def delete(db: Database, uid: str) -> bool:
+    """Erase a question and all that it owns, and say whether it was there."""
+
+    def erase(tx: Transaction) -> bool:
+        if not lock(tx, uid):
+            return False
+        models = sorted(row["uid"] for row in tx.run("question_models", uid=uid))
+        tx.run("delete_derived", uid=uid)
+        tx.run("delete_evidence", uid=uid)
+        tx.run("delete_unused_models", uids=models)
+        return True
+
+    return db.write(erase)

@@ -1,0 +1,143 @@
+"""A connection to Neo4j that runs the packaged statements and explains its failures."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+import neo4j
+from neo4j import exceptions
+
+from reasoning_consensus.config import Settings
+from reasoning_consensus.cypher import statement
+from reasoning_consensus.errors import InputError, ServiceError
+from reasoning_consensus.store.local.server import LocalServer
+
+OLDEST_SERVER = (2026, 1)  # the first that filters inside a vector index
+_PAGE = 500
+_RETRY_SECONDS = 15  # for deadlocks and dropped connections
+
+_T = TypeVar("_T")
+Rows = list[neo4j.Record]
+
+
+class Transaction:
+    def __init__(self, transaction: neo4j.ManagedTransaction) -> None:
+        self._transaction = transaction
+
+    def run(self, name: str, /, **parameters: Any) -> Rows:
+        return self.run_text(statement(name), **parameters)
+
+    def run_text(self, text: str, /, **parameters: Any) -> Rows:
+        return list(self._transaction.run(text, parameters))
+
+
+class Database:
+    """Safe to share among threads. With no `neo4j_uri`, it starts the local server."""
+
+    def __init__(self, settings: Settings) -> None:
+        if settings.neo4j_uri:
+            self.uri, self._name = checked_uri(settings.neo4j_uri), settings.neo4j_database
+            secret = settings.neo4j_password
+            auth = (settings.neo4j_username, secret.get_secret_value()) if secret else None
+            self._login_fix = "Check NEO4J_USERNAME and NEO4J_PASSWORD."
+            self._reach_fix = "Check that it runs, and check NEO4J_URI."
+        else:
+            server = LocalServer(settings)
+            self.uri, self._name = str(server.start().bolt_uri), "neo4j"
+            auth = ("neo4j", server.home.password())
+            self._login_fix = f"Put its current password into {server.home.password_file}."
+            self._reach_fix = "Run the command again: it restarts the server and loses nothing."
+
+        with self._explained():
+            self._driver = neo4j.GraphDatabase.driver(
+                self.uri,
+                auth=auth,
+                connection_timeout=10,
+                max_transaction_retry_time=_RETRY_SECONDS,
+                notifications_min_severity="OFF",
+                telemetry_disabled=True,
+            )
+            try:
+                require_supported(self._driver.get_server_info().agent)
+            except BaseException:
+                self._driver.close()
+                raise
+
+    def close(self) -> None:
+        self._driver.close()
+
+    def read(self, work: Callable[[Transaction], _T]) -> _T:
+        with self._session() as session:
+            return session.execute_read(lambda tx: work(Transaction(tx)))
+
+    def write(self, work: Callable[[Transaction], _T]) -> _T:
+        """`work` runs again after a deadlock, so it must change nothing but the database."""
+        with self._session() as session:
+            return session.execute_write(lambda tx: work(Transaction(tx)))
+
+    def fetch(self, name: str, /, **parameters: Any) -> Rows:
+        """Run one statement that only reads."""
+        return self.read(lambda tx: tx.run(name, **parameters))
+
+    def fetch_each(self, name: str, uids: Sequence[str]) -> Iterator[neo4j.Record]:
+        """Run a statement that reads `$uids`, a page of them at a time."""
+        for start in range(0, len(uids), _PAGE):
+            yield from self.fetch(name, uids=uids[start : start + _PAGE])
+
+    def execute(self, name: str, /, **parameters: Any) -> Rows:
+        """Run one statement that writes."""
+        return self.write(lambda tx: tx.run(name, **parameters))
+
+    @contextmanager
+    def _session(self) -> Iterator[neo4j.Session]:
+        # The shared bookmarks let a read on a cluster see this process's earlier writes.
+        bookmarks = self._driver.execute_query_bookmark_manager
+        with (
+            self._explained(),
+            self._driver.session(database=self._name, bookmark_manager=bookmarks) as session,
+        ):
+            yield session
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except exceptions.AuthError:
+            raise ServiceError(
+                f"Neo4j at {self.uri} refused the login. {self._login_fix}"
+            ) from None
+        except exceptions.ConfigurationError as error:
+            raise InputError(f"NEO4J_URI cannot be used: {error}") from None
+        except (exceptions.ServiceUnavailable, exceptions.SessionExpired) as error:
+            raise ServiceError(f"Cannot reach Neo4j at {self.uri}. {self._reach_fix}") from error
+        except exceptions.Neo4jError as error:
+            if error.code == "Neo.ClientError.Database.DatabaseNotFound":
+                raise InputError(
+                    f"Neo4j at {self.uri} has no database {self._name!r}. Check NEO4J_DATABASE."
+                ) from None
+            raise ServiceError(f"Neo4j at {self.uri} reports: {error.message}") from error
+
+
+def require_supported(agent: str) -> None:
+    """`agent` is how a server names itself, as in `Neo4j/2026.08.1`."""
+    version = re.fullmatch(r"Neo4j/(\d+)\.(\d+)[.\d]*", agent)
+    if version and (int(version[1]), int(version[2])) < OLDEST_SERVER:
+        raise ServiceError(
+            f"The server is {agent}, and merging needs Neo4j 2026.01 or later, which filters "
+            "inside a vector index. Upgrade it, or unset NEO4J_URI to use a private server."
+        )
+
+
+def checked_uri(uri: str) -> str:
+    """Messages quote the URI, so one that may hold a password goes no further."""
+    if "@" in uri:
+        raise InputError("NEO4J_URI holds a login. Move it to NEO4J_USERNAME and NEO4J_PASSWORD.")
+    try:
+        parts = urlsplit(uri)
+        if parts.hostname and parts.port != 0:
+            return uri
+    except ValueError:
+        pass
+    raise InputError("NEO4J_URI is not an address. Write it like bolt://localhost:7687.")

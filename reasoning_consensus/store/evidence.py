@@ -1,0 +1,174 @@
+"""Questions, traces and extractions, in and out of the graph."""
+
+import json
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import asdict
+from typing import Any
+
+from reasoning_consensus.records.dags import Dag
+from reasoning_consensus.records.evidence import Evidence, Extraction, Trace
+from reasoning_consensus.records.ids import uid
+from reasoning_consensus.records.questions import Question
+from reasoning_consensus.records.recipes import Recipe, Weighting
+from reasoning_consensus.records.results import Status
+from reasoning_consensus.store.captions import caption
+from reasoning_consensus.store.database import Transaction
+
+
+def trace_uid(question_uid: str, trace_id: str) -> str:
+    return uid("t", question_uid, trace_id)
+
+
+def open_question(tx: Transaction, question: Question, recipe: Recipe) -> Status | None:
+    """Lock the question and return its status, or create it with `recipe` and return None."""
+    properties = asdict(question) | asdict(recipe) | {"name": caption(question.id)}
+    status: Status | None = tx.run("open_question", uid=question.uid, properties=properties)[0][0]
+    return status
+
+
+def update_question(tx: Transaction, evidence: Evidence, causes: Sequence[str]) -> None:
+    properties = {
+        "gold": evidence.gold,
+        "gold_key": evidence.gold_key,
+        "weighting_json": evidence.weighting and evidence.weighting.model_dump_json(),
+        "top_k": evidence.top_k,
+        "metadata": _dumps(evidence.metadata),
+    }
+    tx.run("update_question", uid=evidence.question.uid, properties=properties, causes=causes)
+
+
+def add_traces(tx: Transaction, question_uid: str, traces: Sequence[Trace], first: int) -> None:
+    """`first` is the position of the first of them among the question's traces."""
+    rows = [
+        {
+            "model_uid": uid("m", trace.model),
+            "properties": _trace_properties(question_uid, trace) | {"position": position},
+        }
+        for position, trace in enumerate(traces, start=first)
+    ]
+    rows.sort(key=lambda row: str(row["model_uid"]))  # writers then lock models in one order
+    tx.run("add_traces", uid=question_uid, traces=rows)
+
+
+def update_traces(
+    tx: Transaction, question_uid: str, traces: Sequence[Trace], redo: Set[str]
+) -> None:
+    """The traces whose ids are in `redo` lose their current extraction."""
+    rows = [
+        {"properties": _trace_properties(question_uid, t), "redo": t.id in redo} for t in traces
+    ]
+    tx.run("update_traces", traces=rows)
+
+
+def add_extractions(tx: Transaction, question_uid: str, traces: Sequence[Trace]) -> None:
+    """Store each trace's extraction, if it comes with one and has none yet."""
+    if rows := [_extraction_row(question_uid, t, t.extraction) for t in traces if t.extraction]:
+        tx.run("add_extractions", extractions=rows)
+
+
+def read_evidence(tx: Transaction, question_uid: str) -> Evidence | None:
+    rows = tx.run("read_evidence", uid=question_uid)
+    if not rows:
+        return None
+    stored, traces = rows[0]
+    weighting = stored.get("weighting_json")
+    return Evidence(
+        question=question_from(stored),
+        traces=tuple(map(_trace_from, traces)),
+        gold=stored.get("gold"),
+        gold_key=stored.get("gold_key"),
+        weighting=Weighting.model_validate_json(weighting) if weighting else None,
+        top_k=stored.get("top_k"),
+        metadata=json.loads(stored.get("metadata") or "{}"),
+    )
+
+
+def question_from(stored: Mapping[str, Any]) -> Question:
+    return Question(
+        id=stored["id"],
+        collection=stored["collection"],
+        text=stored["text"],
+        context=stored.get("context"),
+        choices=tuple(stored["choices"]),
+    )
+
+
+def _trace_from(stored: Mapping[str, Any]) -> Trace:
+    extraction = None
+    if found := stored["extraction"]:
+        dag = json.loads(found["dag"] or "null")
+        if found["error"]:
+            extraction = Extraction(
+                extractor=found["extractor"], error=found["error"], invalid_dag=dag
+            )
+        else:
+            clusters = dict(stored["clusters"])
+            for step in dag["nodes"]:
+                step["cluster"] = clusters.get(step["id"])
+            extraction = Extraction(extractor=found["extractor"], dag=Dag.model_validate(dag))
+    return Trace(
+        id=stored["id"],
+        model=stored["model"],
+        text=stored["text"],
+        verdict=stored["verdict"],
+        verdict_key=stored["verdict_key"],
+        extraction=extraction,
+        metadata=json.loads(stored["metadata"] or "{}"),
+    )
+
+
+def _trace_properties(question_uid: str, trace: Trace) -> dict[str, object]:
+    return {
+        "uid": trace_uid(question_uid, trace.id),
+        "id": trace.id,
+        "name": caption(trace.model),
+        "model": trace.model,
+        "text": trace.text,
+        "verdict": trace.verdict,
+        "verdict_key": trace.verdict_key,
+        "metadata": _dumps(trace.metadata),
+    }
+
+
+def _extraction_row(question_uid: str, trace: Trace, extraction: Extraction) -> dict[str, object]:
+    """The DAG is kept whole as it came, and unfolded into steps for walking and merging."""
+    dag = extraction.dag_json()
+    properties = {
+        "name": caption(extraction.extractor),
+        "extractor": extraction.extractor,
+        "dag": None if dag is None else json.dumps(dag),
+        "error": extraction.error,
+    }
+    extraction_uid = uid("x", question_uid, trace.id, extraction.extractor, dag, extraction.error)
+    steps = extraction.dag.nodes if extraction.dag else ()
+    uids = {step.id: uid("s", extraction_uid, step.id) for step in steps}
+    return {
+        "uid": extraction_uid,
+        "trace": trace_uid(question_uid, trace.id),
+        "verdict_key": trace.verdict_key,
+        "properties": properties,
+        "steps": [
+            {
+                "uid": uids[step.id],
+                "id": step.id,
+                "position": position,
+                "name": caption(step.text),
+                "type": step.type,
+                "text": step.text,
+                "span": step.span,
+                "cluster": step.cluster,
+            }
+            for position, step in enumerate(steps)
+        ],
+        "edges": [
+            {"type": type, "premise": uids[member], "target": uids[step.id], "bundle": n}
+            for step in steps
+            for type, bundles in (("STEP_SUPPORTS", step.support), ("STEP_DEFEATS", step.defeats))
+            for n, bundle in enumerate(bundles)
+            for member in dict.fromkeys(bundle)
+        ],
+    }
+
+
+def _dumps(metadata: Mapping[str, object]) -> str | None:
+    return json.dumps(metadata) if metadata else None

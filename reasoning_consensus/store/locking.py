@@ -1,0 +1,35 @@
+"""Writers take turns at a question: lock it, read, write, and work out its next stage."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from reasoning_consensus.records.reports import Stage
+from reasoning_consensus.store.database import Database, Transaction
+
+
+class Locked(NamedTuple):
+    version: str  # changes with every write
+    stage: Stage | None
+    causes: list[str]  # what has changed since the last revision
+
+
+def lock(tx: Transaction, uid: str) -> Locked | None:
+    """None if the question has been deleted."""
+    rows = tx.run("lock_question", uid=uid)
+    return Locked(*rows[0]) if rows else None
+
+
+def advance(tx: Transaction, uid: str) -> None:
+    """Record the next stage, and give a question that had failed a fresh start."""
+    tx.run("advance", uid=uid)
+
+
+def change(db: Database, uid: str, work: Callable[[Transaction, Locked], object]) -> None:
+    """Run `work` under the question's lock, unless it is gone. No model call belongs in it."""
+
+    def locked(tx: Transaction) -> None:
+        if state := lock(tx, uid):
+            work(tx, state)
+            advance(tx, uid)
+
+    db.write(locked)

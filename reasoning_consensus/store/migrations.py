@@ -1,0 +1,35 @@
+"""Bring a database's schema up to date. Each migration is safe to run twice."""
+
+from functools import partial
+
+from reasoning_consensus.cypher import migrations
+from reasoning_consensus.errors import ServiceError
+from reasoning_consensus.store.database import Database, Transaction
+
+
+def schema_version(db: Database) -> int:
+    return int(db.fetch("schema_version")[0]["version"])
+
+
+def migrate(db: Database) -> None:
+    current, known = schema_version(db), migrations()
+    if current > len(known):
+        raise ServiceError(
+            f"The database at {db.uri} has schema version {current}, which is newer than this "
+            f"release's {len(known)}. Upgrade reasoning-consensus; nothing was changed."
+        )
+    for version, statements in enumerate(known[current:], start=current + 1):
+        try:
+            db.write(partial(_apply, statements))
+        except ServiceError as error:
+            raise ServiceError(
+                f"Migration {version} failed. {error} If the database holds other data with "
+                "the same labels, name an empty one in NEO4J_DATABASE."
+            ) from error
+        # Neo4j allows no change of data in the transaction that changes the schema.
+        db.execute("set_schema_version", version=version)
+
+
+def _apply(statements: list[str], tx: Transaction) -> None:
+    for text in statements:
+        tx.run_text(text)

@@ -1,0 +1,81 @@
+"""Each change to a result appends an immutable, dated revision."""
+
+import json
+from importlib.metadata import version
+
+from reasoning_consensus.errors import NotFoundError
+from reasoning_consensus.records.ids import uid
+from reasoning_consensus.records.recipes import Weighting
+from reasoning_consensus.records.results import QuestionResult, Result
+from reasoning_consensus.store.database import Transaction
+
+_HEADLINE = {
+    "answer",
+    "answer_text",
+    "tied",
+    "majority",
+    "majority_tied",
+    "weighting",
+    "rule",
+    "traces_total",
+    "traces_scored",
+}
+
+
+def headline(result: Result) -> dict[str, object]:
+    """What analysts filter on, as properties of the question and of each revision."""
+    best = result.answers[0] if result.answers else None
+    majority = next((a for a in result.answers if a.label == result.majority), None)
+    return result.model_dump(include=_HEADLINE) | {
+        "answer_key": best and best.key,
+        "share": best and best.share,
+        "majority_key": majority and majority.key,
+    }
+
+
+def revise(
+    tx: Transaction, question_uid: str, result: Result, weighting: Weighting, cause: str
+) -> Result:
+    """Number `result`, and append it unless it is the latest revision over again."""
+    latest = read_revision(tx, question_uid, None)
+    result = result.model_copy(update={"revision": latest.revision})
+    if latest.revision and result == latest.as_result().model_copy(update={"status": "done"}):
+        return result
+
+    result.revision += 1
+    properties = headline(result) | {
+        "uid": uid("r", question_uid, result.revision),
+        "name": f"revision {result.revision}",
+        "number": result.revision,
+        "cause": cause,
+        "software_version": version("reasoning-consensus"),
+        "weighting_json": weighting.model_dump_json(),
+        "result": result.model_dump_json(),
+    }
+    tx.run("add_revision", uid=question_uid, properties=properties)
+    return result
+
+
+def read_revision(tx: Transaction, question_uid: str, number: int | None) -> QuestionResult:
+    """With no number, the latest, whose status says whether more work is under way."""
+    rows = tx.run("read_revision", uid=question_uid, number=number)
+    if not rows:
+        raise NotFoundError(f"The question {question_uid} has just been deleted.")
+    question, revision = rows[0]
+    if revision is None and number is not None:
+        latest = question["latest_revision"]
+        known = f"Its latest is {latest}." if latest else "It has none yet."
+        raise NotFoundError(f"{question['id']!r} has no revision {number}. {known}")
+    if revision is None:
+        return QuestionResult.model_validate(question)
+    return QuestionResult.model_validate(
+        json.loads(revision["result"])
+        | question
+        | {
+            "status": question["status"] if number is None else "done",
+            "revised_at": revision["created_at"].to_native(),
+            "cause": revision["cause"],
+            "software_version": revision["software_version"],
+            "priors": json.loads(revision["weighting_json"])["priors"],
+        }
+    )

@@ -1,0 +1,139 @@
+"""Embeddings: one property and one vector index for each embedding model."""
+
+import re
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+
+import numpy as np
+from neo4j.vector import Vector
+from numpy.typing import NDArray
+
+from reasoning_consensus.cypher import statement
+from reasoning_consensus.errors import ServiceError
+from reasoning_consensus.records.ids import digest
+from reasoning_consensus.records.recipes import DEFAULT_EMBEDDER
+from reasoning_consensus.store.database import Database, Transaction
+
+Vectors = NDArray[np.float32]
+Neighbour = tuple[str, str, float]  # two texts and their cosine
+
+MAX_NEIGHBOURS = 100  # distinct texts for each text, so that the cost of a merge stays linear
+EXACT_ABOVE = 1_500  # steps under one filter; past it, the index starts to miss neighbours
+_FIRST_LIMIT = 64
+_DEFAULT_NAME = "embedding_all_minilm_l6_v2"
+
+
+def index_name(embedder: str) -> str:
+    """Names both the property and its index."""
+    if embedder == DEFAULT_EMBEDDER:
+        return _DEFAULT_NAME
+    slug = re.sub(r"[^a-z0-9]+", "_", embedder.lower().rpartition("/")[2])[:40]
+    return f"embedding_{slug}_{digest(embedder, length=6)}"
+
+
+def for_embedder(name: str, embedder: str) -> str:
+    """Statements name the default model's index, since Cypher takes no parameter there."""
+    return statement(name).replace(_DEFAULT_NAME, index_name(embedder))
+
+
+def ensure_index(db: Database, embedder: str, dimensions: int) -> None:
+    """Neo4j stores a vector of the wrong length with no error, and never finds it: check first."""
+    create = for_embedder("create_vector_index", embedder)
+    describe = for_embedder("describe_vector_index", embedder)
+    db.write(lambda tx: tx.run_text(create, dimensions=dimensions))
+    while (rows := db.read(lambda tx: tx.run_text(describe))) and rows[0]["state"] == "POPULATING":
+        time.sleep(0.1)
+    if [tuple(row) for row in rows] != [("ONLINE", dimensions)]:
+        raise ServiceError(
+            f"{embedder} makes vectors of {dimensions} numbers, which the index "
+            f"{index_name(embedder)} cannot take. If the model has changed, give it a new name; "
+            "if the index has failed, drop it."
+        )
+
+
+def set_embeddings(
+    tx: Transaction, embedder: str, steps: Sequence[Sequence[str]], vectors: Vectors
+) -> None:
+    """Each row of `vectors` goes on all the steps in the same row of `steps`."""
+    rows = [{"steps": s, "vector": Vector(v)} for s, v in zip(steps, vectors, strict=True)]
+    tx.run_text(for_embedder("set_embeddings", embedder), rows=rows, embedder=embedder)
+
+
+def neighbours(
+    db: Database,
+    embedder: str,
+    text_of: Mapping[str, str],
+    probes: Sequence[str],
+    min_similarity: float,
+) -> list[Neighbour]:
+    """The other texts near each probe's, among one question's steps of one type.
+
+    `text_of` maps the uids of those steps to their texts, and `probes` are some of the uids.
+    """
+    search = _compare_exactly if len(text_of) > EXACT_ABOVE else _search_index
+    found = db.read(partial(search, embedder, text_of, probes, min_similarity))
+    # Rounding hides the last bits, which differ between machines and between the two searches.
+    return [
+        (text_of[probe], text, round(near[text], 4))
+        for probe, near in found.items()
+        for text in sorted(near, key=lambda text: (-near[text], text))[:MAX_NEIGHBOURS]
+    ]
+
+
+def _search_index(
+    embedder: str,
+    text_of: Mapping[str, str],
+    probes: Sequence[str],
+    min_similarity: float,
+    tx: Transaction,
+) -> dict[str, dict[str, float]]:
+    """Copies of one sentence crowd a top k, so the limit widens for a probe that fills it."""
+    search = for_embedder("find_candidates", embedder)
+    found, limit = {}, _FIRST_LIMIT
+    while probes:
+        rows = tx.run_text(search, steps=probes, limit=limit, min_score=(1 + min_similarity) / 2)
+        probes = []
+        for probe, hits, scores in rows:
+            found[probe] = {
+                text_of[hit]: 2 * score - 1
+                for hit, score in zip(hits, scores, strict=True)
+                if hit in text_of and text_of[hit] != text_of[probe]
+            }
+            if len(hits) == limit and len(found[probe]) < MAX_NEIGHBOURS:
+                probes.append(probe)
+        limit *= 4
+    return found
+
+
+def _compare_exactly(
+    embedder: str,
+    text_of: Mapping[str, str],
+    probes: Sequence[str],
+    min_similarity: float,
+    tx: Transaction,
+) -> dict[str, dict[str, float]]:
+    one_of_each = {text: uid for uid, text in text_of.items()}
+    vector_of = dict(_read_vectors(tx, embedder, sorted(one_of_each.values())))
+    texts = [text_of[uid] for uid in vector_of]
+    row_of = {text: row for row, text in enumerate(texts)}
+    matrix = np.array(list(vector_of.values()))
+    found = {}
+    for probe in probes:
+        if (row := row_of.get(text_of[probe])) is not None:
+            cosines = matrix @ matrix[row]
+            cosines[row] = -1
+            near = np.flatnonzero(cosines >= min_similarity)
+            nearest = near[np.argsort(-cosines[near])[:MAX_NEIGHBOURS]]
+            found[probe] = {texts[i]: float(cosines[i]) for i in nearest}
+    return found
+
+
+def _read_vectors(tx: Transaction, embedder: str, uids: list[str]) -> Iterator[tuple[str, Vectors]]:
+    """As unit vectors, and in pages: a list of Python floats is eight times an array's size."""
+    read = for_embedder("read_embeddings", embedder)
+    for start in range(0, len(uids), 1_000):
+        for uid, values in tx.run_text(read, steps=uids[start : start + 1_000]):
+            if values:
+                vector = np.array(values, dtype=np.float32)
+                yield uid, vector / np.linalg.norm(vector)

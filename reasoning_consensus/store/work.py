@@ -1,0 +1,65 @@
+"""Pending work, and the leases under which runners share it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+from uuid import uuid4
+
+from reasoning_consensus.records.recipes import Recipe
+from reasoning_consensus.records.reports import Failure, Stage
+from reasoning_consensus.records.results import Status
+from reasoning_consensus.store.database import Database
+
+
+class Pending(NamedTuple):
+    uid: str
+    stage: Stage
+    leased: bool
+    model: str
+
+
+class Outcome(NamedTuple):
+    uid: str
+    status: Status
+    failure: Failure | None
+    discards: Counter[str]
+
+
+def pending_work(db: Database, uids: Sequence[str]) -> Iterator[Pending]:
+    return (Pending(*row) for row in db.fetch_each("pending_work", uids))
+
+
+def outcomes(db: Database, uids: Sequence[str]) -> Iterator[Outcome]:
+    for uid, question, discards in db.fetch_each("work_outcomes", uids):
+        failure = Failure.model_validate(question) if question["status"] == "failed" else None
+        yield Outcome(uid, question["status"], failure, Counter(discards))
+
+
+def record_failure(db: Database, uid: str, stage: Stage, error: str, max_attempts: int) -> None:
+    db.execute("record_failure", uid=uid, stage=stage, error=error, max_attempts=max_attempts)
+
+
+class Leases:
+    """One runner's leases. They only save effort: the question's lock keeps the data right.
+
+    Neo4j's clock times them, so the runners' clocks need not agree. Questions are locked in the
+    order of their uids, so runners do not deadlock.
+    """
+
+    def __init__(self, db: Database, seconds: float) -> None:
+        self._db = db
+        self._owner = uuid4().hex
+        self.seconds = seconds
+
+    def take(self, uids: Sequence[str], stage: Stage) -> dict[str, Recipe]:
+        """The recipes of those that still need `stage` and that no other runner holds."""
+        rows = self._db.execute(
+            "take_leases", uids=sorted(uids), stage=stage, owner=self._owner, seconds=self.seconds
+        )
+        return {uid: Recipe(**recipe) for uid, recipe in rows}
+
+    def renew(self, uids: Sequence[str]) -> None:
+        self._db.execute("renew_leases", uids=sorted(uids), owner=self._owner, seconds=self.seconds)
+
+    def release(self, uids: Sequence[str]) -> None:
+        self._db.execute("renew_leases", uids=sorted(uids), owner=self._owner, seconds=None)
