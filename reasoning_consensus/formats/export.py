@@ -1,0 +1,48 @@
+"""Write a question as a line of the file format, with everything filled in."""
+
+from typing import Any
+
+from reasoning_consensus.records.evidence import Evidence, Trace
+from reasoning_consensus.records.results import Result
+
+
+def export_line(evidence: Evidence, result: Result) -> dict[str, Any]:
+    """Ingested into an empty store, it gives the same result with no extractor or judge."""
+    question = evidence.question
+    fields = {
+        "id": question.id,
+        "collection": question.collection,
+        "context": question.context,
+        "question": question.text,
+        "choices": list(question.choices) or None,
+        "gold": evidence.gold,
+        "weighting": evidence.weighting and evidence.weighting.model_dump(),
+        "top_k": evidence.top_k,
+    }
+    return {
+        **_stated(fields),
+        **evidence.metadata,
+        "traces": [_trace(trace) for trace in evidence.traces],
+        "result": result.model_dump(mode="json"),
+    }
+
+
+def _trace(trace: Trace) -> dict[str, Any]:
+    extraction = trace.extraction
+    derived = {
+        "dag": extraction and extraction.dag_json(),
+        "extractor": extraction and extraction.extractor,
+        "discarded": trace.discard_reason,
+    }
+    return {
+        "trace_id": trace.id,
+        "model": trace.model,
+        "text": trace.text,
+        "answer": trace.verdict,
+        **trace.metadata,
+        **_stated(derived),
+    }
+
+
+def _stated(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}

@@ -1,0 +1,167 @@
+"""Read the file format: JSON Lines, a question a line. docs/format.md describes it."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Annotated
+
+import pydantic_core
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, ValidationError
+
+from reasoning_consensus.errors import InputError
+from reasoning_consensus.formats.answers import answer_key
+from reasoning_consensus.formats.sources import MAX_LINE_BYTES, Line
+from reasoning_consensus.formats.verdicts import read_verdict
+from reasoning_consensus.records.dags import Name, field_path
+from reasoning_consensus.records.evidence import GIVEN, Evidence, Extraction, Trace
+from reasoning_consensus.records.ids import digest
+from reasoning_consensus.records.questions import Question
+from reasoning_consensus.records.recipes import TopK, Weighting
+
+DEFAULT_COLLECTION = "default"
+MAX_TEXT = 1_000_000  # characters, about five times a 30,000-word trace
+MAX_TRACES = 1_000
+MAX_CHOICES = 100
+
+
+class FieldError(InputError):
+    """What is wrong with one question, and in which of its fields."""
+
+    def __init__(self, field: str | None, message: str) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+def _spelled(value: object) -> object:
+    """`true`, `42` and `[1, 2]` are answers too."""
+    if isinstance(value, bool):
+        return str(value)
+    return repr(value) if isinstance(value, list | dict) else value
+
+
+_Text = Annotated[str, Field(max_length=MAX_TEXT)]
+_Value = Annotated[_Text, BeforeValidator(_spelled)]
+
+
+class _TraceFields(BaseModel):
+    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
+
+    model: Name
+    text: _Text
+    answer: _Value | None = None
+    dag: JsonValue = None
+    # An export adds these three.
+    trace_id: JsonValue = None
+    extractor: Name | None = None
+    discarded: _Text | None = None
+
+
+class _LineFields(BaseModel):
+    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
+
+    question: _Text
+    id: Name | None = None
+    collection: Name | None = None
+    context: _Text | None = None
+    choices: Annotated[list[_Value], Field(max_length=MAX_CHOICES)] | None = None
+    gold: _Value | None = None
+    traces: Annotated[list[_TraceFields], Field(max_length=MAX_TRACES)] | None = None
+    weighting: Weighting | None = None
+    top_k: TopK | None = None
+    result: object = None  # an export's; always derived again
+
+
+class Replacements(BaseModel):
+    """Fields given for a whole run, in place of each line's own."""
+
+    collection: Name | None = None
+    weighting: Weighting | None = None
+    top_k: TopK | None = None
+
+
+def parse_line(line: Line, replacements: Replacements) -> Evidence:
+    """Raises FieldError."""
+    try:
+        content = _load(line.content)
+        if isinstance(content, dict):
+            content |= replacements.model_dump(exclude_none=True)
+        fields = _LineFields.model_validate(content)
+    except ValidationError as error:
+        first = error.errors()[0]
+        message = "is missing; add it" if first["type"] == "missing" else first["msg"]
+        if first["type"] == "model_type":
+            message = "should be a JSON object, {...}"
+        raise FieldError(field_path(first["loc"]) or None, message) from None
+    if not fields.question.strip():
+        raise FieldError("question", "is blank; write the question here")
+
+    context, choices = fields.context or None, tuple(fields.choices or ())
+    question = Question(
+        id=fields.id or Question.hash_content(fields.question, context, choices),
+        collection=fields.collection or DEFAULT_COLLECTION,
+        text=fields.question,
+        context=context,
+        choices=choices,
+    )
+    gold_key = answer_key(fields.gold, choices)
+    if fields.gold and fields.gold.strip() and gold_key is None:
+        raise FieldError(
+            "gold", f"{fields.gold[:80]!r} is none of the choices; give a choice's letter or text"
+        )
+    return Evidence(
+        question=question,
+        traces=_traces(question, fields.traces or []),
+        gold=fields.gold if gold_key else None,
+        gold_key=gold_key,
+        weighting=fields.weighting,
+        top_k=fields.top_k,
+        metadata=fields.model_extra or {},
+    )
+
+
+def _load(content: bytes | Mapping[str, object]) -> object:
+    try:
+        if not isinstance(content, bytes):
+            content = pydantic_core.to_json(dict(content), inf_nan_mode="null")
+        if len(content) > MAX_LINE_BYTES:
+            raise FieldError(
+                None, f"is longer than {MAX_LINE_BYTES >> 20} MiB; spread its traces over lines"
+            )
+        return pydantic_core.from_json(content.decode("utf-8-sig").rstrip(), allow_inf_nan=False)
+    except UnicodeDecodeError:
+        raise FieldError(None, "is not UTF-8; save the file as UTF-8") from None
+    except ValueError as error:
+        cause = str(error).replace("line 1 column", "column")
+        raise FieldError(
+            None, f"is not JSON ({cause}); write each question as one object on one line"
+        ) from None
+
+
+def _traces(question: Question, given: list[_TraceFields]) -> tuple[Trace, ...]:
+    # Equal samples are separate votes: number them, in an order that listing cannot change.
+    copies: Counter[tuple[str, str]] = Counter()
+    ids = {}
+    for index in sorted(range(len(given)), key=lambda i: given[i].model_dump_json()):
+        sample = given[index].model, given[index].text
+        ids[index] = "t" + digest(question.content_hash, *sample, copies[sample], length=16)
+        copies[sample] += 1
+    return tuple(_trace(ids[index], question, fields) for index, fields in enumerate(given))
+
+
+def _trace(id: str, question: Question, fields: _TraceFields) -> Trace:
+    verdict_given = "answer" in fields.model_fields_set
+    verdict = fields.answer if verdict_given else read_verdict(fields.text, question.choices)
+    extraction = None
+    if fields.dag is not None:
+        extraction = Extraction.checked(fields.extractor or GIVEN, fields.dag, fields.text)
+    elif fields.extractor and fields.discarded:
+        extraction = Extraction(extractor=fields.extractor, error=fields.discarded)
+    return Trace(
+        id=id,
+        model=fields.model,
+        text=fields.text,
+        verdict=verdict,
+        verdict_key=answer_key(verdict, question.choices),
+        verdict_given=verdict_given,
+        extraction=extraction,
+        metadata=fields.model_extra or {},
+    )

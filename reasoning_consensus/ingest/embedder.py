@@ -1,0 +1,41 @@
+"""Sentence embeddings. torch is imported only when the first model is loaded."""
+
+import threading
+from collections.abc import Sequence
+
+import numpy as np
+
+from reasoning_consensus.errors import ServiceError
+from reasoning_consensus.store.vectors import Vectors
+
+# One question's sentences differ much in length, and a small batch wastes less on padding.
+_CPU_BATCH = 8
+_GPU_BATCH = 128
+
+
+class Embedder:
+    def __init__(self, name: str) -> None:
+        from sentence_transformers import SentenceTransformer
+        from transformers.utils.logging import disable_progress_bar
+
+        disable_progress_bar()  # type: ignore[no-untyped-call]
+        try:
+            try:
+                # Asking the hub first would cost seconds, and could change a store's model.
+                self._model = SentenceTransformer(name, local_files_only=True)
+            except OSError:
+                self._model = SentenceTransformer(name)
+        except (OSError, ValueError) as error:
+            raise ServiceError(
+                f"Cannot load the embedding model {name!r}: {error}\nCheck the `embedder` setting. "
+                "A model's first use downloads it from huggingface.co."
+            ) from None
+        self._busy = threading.Lock()  # torch already uses every core
+        self.name = name
+        self.dimensions = self.embed(["a"]).shape[1]
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        batch = _CPU_BATCH if self._model.device.type == "cpu" else _GPU_BATCH
+        with self._busy:
+            vectors = self._model.encode(list(texts), batch_size=batch, show_progress_bar=False)
+        return np.asarray(vectors, dtype=np.float32)

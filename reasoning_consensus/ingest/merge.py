@@ -1,0 +1,85 @@
+"""The merge stage: the index proposes pairs, the judge decides, and each step gets a cluster."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from reasoning_consensus.ingest.job import Job
+from reasoning_consensus.merging.clustering import Item, merge_steps, wording
+from reasoning_consensus.merging.judge import Pair
+from reasoning_consensus.records.dags import StepType
+from reasoning_consensus.records.evidence import GIVEN
+from reasoning_consensus.store.database import Transaction
+from reasoning_consensus.store.locking import Locked
+from reasoning_consensus.store.steps import Membership, StoredStep, read_steps, set_clusters
+from reasoning_consensus.store.vectors import neighbours
+
+_IDENTICAL = "identical text"  # stands for the judge where none was needed
+
+
+async def merge(job: Job) -> None:
+    stored = await asyncio.to_thread(read_steps, job.db, job.uid)
+    if not stored or stored.stage != "merge":  # traces arrived, and they merge along with these
+        return
+    steps = [step for step in stored.steps if step.verdict_key]
+    judge = job.models.judge(job.recipe.judge)
+    candidates = await asyncio.to_thread(_candidates, job, steps)
+    merges = await merge_steps(stored.question, [_item(s) for s in steps], candidates, judge)
+    memberships = [
+        *_given(steps),
+        *(
+            Membership(
+                step=m.uid,
+                cluster=m.cluster,
+                judge=_IDENTICAL if m.verdict == "identical" else judge.name,
+                verdict=m.verdict,
+                matched=m.matched,
+                similarity=m.similarity,
+            )
+            for m in merges
+        ),
+    ]
+
+    def write(tx: Transaction, state: Locked) -> None:
+        if state.version == stored.version:  # otherwise the stage stays pending, and runs again
+            set_clusters(tx, job.recipe.embedder, memberships)
+
+    await job.write(write)
+
+
+def _item(step: StoredStep) -> Item:
+    return Item(
+        uid=step.uid,
+        trace=step.trace,
+        type=step.type,
+        text=step.text,
+        answer=step.verdict_key if step.type == "Conclusion" else None,
+        cluster=step.cluster,
+    )
+
+
+def _candidates(job: Job, steps: Sequence[StoredStep]) -> list[Pair]:
+    """Search once for each distinct wording that still needs a cluster."""
+    wordings: dict[StepType, dict[str, str]] = defaultdict(dict)
+    probes: dict[StepType, dict[str, str]] = defaultdict(dict)
+    for step in steps:
+        text = wordings[step.type][step.uid] = wording(step.text)
+        if step.cluster is None:
+            probes[step.type].setdefault(text, step.uid)
+    embedder, threshold = job.recipe.embedder, job.recipe.min_similarity
+    return [
+        Pair(type, *near)
+        for type, uids in probes.items()
+        if len(set(wordings[type].values())) > 1
+        for near in neighbours(job.db, embedder, wordings[type], list(uids.values()), threshold)
+    ]
+
+
+def _given(steps: Sequence[StoredStep]) -> Iterator[Membership]:
+    """A cluster from the input is kept, and its similarity is that to the cluster's first step."""
+    first: dict[str, str] = {}
+    for step in steps:
+        if step.cluster:
+            matched = first.setdefault(step.cluster, step.uid)
+            if not step.merged:
+                yield Membership(step.uid, step.cluster, GIVEN, GIVEN, matched, similarity=None)

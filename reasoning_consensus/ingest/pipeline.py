@@ -1,0 +1,21 @@
+"""The stages, in order. Each is an async function of one question.
+
+A question is at the first stage whose evidence it lacks (cypher/statements/advance.cypher), so any
+stage may be cut off at any moment, or run twice, and the result is the same.
+"""
+
+from collections.abc import Awaitable, Callable
+
+from reasoning_consensus.ingest.embed import embed
+from reasoning_consensus.ingest.extract import extract
+from reasoning_consensus.ingest.job import Job
+from reasoning_consensus.ingest.merge import merge
+from reasoning_consensus.ingest.score import score
+from reasoning_consensus.records.reports import Stage
+
+STAGES: dict[Stage, Callable[[Job], Awaitable[None]]] = {
+    "extract": extract,  # a DAG for each trace with a verdict, or the reason for none
+    "embed": embed,  # a vector for each step
+    "merge": merge,  # a cluster for each step: the index proposes, the judge decides
+    "score": score,  # claims, weights, answers and proofs, as a new revision
+}
