@@ -1,0 +1,3 @@
+from reasoning_consensus.cli import main
+
+main()

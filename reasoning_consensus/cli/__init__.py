@@ -1,0 +1,21 @@
+"""The `consensus` command. Results go to standard output, and all else to standard error."""
+
+import logging
+import sys
+
+from reasoning_consensus.cli.commands import app
+from reasoning_consensus.cli.terminal import NoticeHandler, notice
+from reasoning_consensus.errors import ConsensusError, InputError
+
+
+def main() -> None:
+    """Exit with 0 when done, 1 if some work failed, 2 on bad usage or input, 130 on Ctrl-C."""
+    log = logging.getLogger("reasoning_consensus")
+    log.setLevel(logging.INFO)
+    log.handlers = [NoticeHandler()]
+    logging.getLogger("neo4j").setLevel(logging.ERROR)  # it warns of each retry that it handles
+    try:
+        app(prog_name="consensus")
+    except ConsensusError as error:
+        notice(f"Error: {error}", "red")
+        sys.exit(2 if isinstance(error, InputError) else 1)

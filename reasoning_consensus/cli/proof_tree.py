@@ -1,0 +1,77 @@
+"""Draw a proof as a tree, from the conclusion down to what is stated outright."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator, Mapping
+
+from rich.console import Group
+from rich.text import Text
+from rich.tree import Tree
+
+from reasoning_consensus.cli.terminal import plain
+from reasoning_consensus.records.results import Bundle, Claim, Proof, Result
+
+_DEPTH = 6  # a deeper branch goes on in a tree of its own, where it has the width
+
+
+def attestation(traces: int, scored: int, models: Mapping[str, int]) -> str:
+    names = ", ".join(name if n == 1 else f"{name} ×{n}" for name, n in models.items())
+    return f"{traces}/{scored} traces: {names}"
+
+
+class ProofTrees:
+    def __init__(self, result: Result, proof: Proof) -> None:
+        self._scored = result.traces_scored
+        self._claims = {claim.id: claim for claim in result.claims}
+        used = set(proof.bundles)
+        self._support = {bundle.target: bundle for bundle in result.bundles if bundle.id in used}
+        self._defeats = defaultdict(list)
+        for bundle in result.bundles:
+            if bundle.kind == "defeat" and not bundle.dropped:
+                self._defeats[bundle.target].append(bundle)
+        self._numbers: dict[str, int] = {}
+        self._roots = deque(self._support[proof.claims[0]].premises)  # the answer's conclusion
+
+    def __iter__(self) -> Iterator[Tree]:
+        while self._roots:
+            yield self._tree(self._roots.popleft(), depth=1)
+
+    def _tree(self, id: str, depth: int) -> Tree:
+        claim, bundle = self._claims[id], self._support[id]
+        tree = Tree(Group(self._heading(claim), *self._backing(claim, bundle)), guide_style="dim")
+        for premise in bundle.premises:
+            if premise in self._numbers:
+                tree.add(self._heading(self._claims[premise], " (see its own entry)", limit=60))
+            elif depth >= _DEPTH and self._support[premise].premises:
+                tree.add(self._heading(self._claims[premise], " (continued below)", limit=60))
+                self._roots.append(premise)
+            else:
+                tree.children.append(self._tree(premise, depth + 1))
+        for defeat in self._defeats[id]:
+            objection = " AND ".join(self._claims[premise].text for premise in defeat.premises)
+            who = plain(f"objection raised in {self._attestation(defeat)}", "dim")
+            tree.add(Group(plain(f"UNLESS {objection}", "red"), who))
+        return tree
+
+    def _heading(self, claim: Claim, note: str = "", limit: int | None = None) -> Text:
+        number = self._numbers.setdefault(claim.id, len(self._numbers) + 1)
+        return Text.assemble(
+            (f"[{number}] ", "bold"), plain(claim.text, limit=limit), (note, "dim")
+        )
+
+    def _backing(self, claim: Claim, bundle: Bundle) -> Iterator[Text]:
+        yield plain(
+            f"{claim.type}, weight {claim.weight:.3g}, in {self._attestation(claim)}", "dim"
+        )
+        if not bundle.premises:
+            if claim.type == "Conclusion":
+                yield Text("given with no reason", "yellow")
+            return
+        size = len(bundle.premises)
+        source = "the claim below" if size == 1 else f"the {size} claims below together"
+        same = bundle.traces == claim.traces > 1
+        who = f"all {bundle.traces} of them" if same else self._attestation(bundle)
+        lone = bundle.traces == 1 < self._scored
+        yield plain(f"inferred from {source} in {who}", "yellow" if lone else "cyan")
+
+    def _attestation(self, part: Claim | Bundle) -> str:
+        return attestation(part.traces, self._scored, part.models)

@@ -1,0 +1,136 @@
+"""A result for a person: the answer, what to beware of, its proof, and then the dissent."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from reasoning_consensus.cli.proof_tree import ProofTrees, attestation
+from reasoning_consensus.cli.terminal import count, out, plain
+from reasoning_consensus.records.results import Answer, Proof, QuestionResult
+
+_FEW_TRACES = 3  # below it, no majority can outvote a single mistake
+_CONTEXT_CHARACTERS = 1_500
+
+_UNFINISHED = {
+    "waiting": "It has no traces yet. Ingest it again with some.",
+    "pending": "Work on it is unfinished. If no ingest is running, run that again.",
+    "failed": "Work on it failed. `consensus status` says why.",
+}
+
+
+def print_result(result: QuestionResult, top: int) -> None:
+    """`top` is how many of the top proofs to draw after the strongest."""
+    for part in _parts(result, top):
+        out.print(part)
+
+
+def _parts(result: QuestionResult, top: int) -> Iterator[RenderableType]:
+    yield plain(_title(result), "bold")
+    yield _facts(result)
+    if result.answers:
+        best, *rivals = result.answers
+        yield from _proof(result, "Strongest proof", best.strongest_proof)
+        for rank, proof in enumerate(best.top_proofs[:top], start=1):
+            yield from _proof(result, f"Top proof {rank} of {len(best.top_proofs)}", proof)
+        if top and not best.top_proofs_exact:
+            yield Text("The search for top proofs was cut short; better ones may exist.", "yellow")
+        yield Text("\nDissent", "bold")
+        if not rivals:
+            yield Text("None: every scored trace gives this answer.")
+        for rival in rivals:
+            yield from _rival(result, rival)
+    if result.discarded:
+        yield Text("\nNot scored", "bold")
+        models = defaultdict(list)
+        for discard in result.discarded:
+            models[discard.reason].append(discard.model)
+        for reason, names in models.items():
+            yield plain(f"{count(len(names), 'trace')} ({', '.join(sorted(set(names)))}): {reason}")
+
+
+def _title(result: QuestionResult) -> str:
+    title = f"{result.id} in {result.collection}"
+    if not result.revised_at:
+        return title
+    return (
+        f"{title}, revision {result.revision} of {result.latest_revision} "
+        f"({result.revised_at:%Y-%m-%d %H:%M} UTC, {result.cause})"
+    )
+
+
+def _facts(result: QuestionResult) -> Table:
+    facts = Table.grid(padding=(0, 2))
+    facts.add_column(style="bold", no_wrap=True)
+    facts.add_column(overflow="fold")
+    if result.context:
+        facts.add_row("Context", plain(result.context, "dim", _CONTEXT_CHARACTERS))
+    facts.add_row("Question", plain(result.question))
+    facts.add_row()
+    if result.answers:
+        best = result.answers[0]
+        facts.add_row("Answer", plain(_name(best), "bold green"))
+        facts.add_row("Support", plain(_support(result, best)))
+        facts.add_row("Majority", plain(result.majority or "tied"))
+    else:
+        facts.add_row("Answer", Text("none"))
+    if result.gold:
+        facts.add_row("Gold", plain(result.gold))
+    if result.priors:
+        votes = ", ".join(f"{model} {vote:g}" for model, vote in result.priors.items())
+        facts.add_row("Votes", plain(f"{result.weighting}: {votes}"))
+    for caution in _cautions(result):
+        facts.add_row("Note", plain(caution, "yellow"))
+    return facts
+
+
+def _cautions(result: QuestionResult) -> Iterator[str]:
+    scored, total = result.traces_scored, result.traces_total
+    if result.status != "done":
+        yield _UNFINISHED[result.status]
+    if total and not scored:
+        yield "No trace could be scored."
+    elif total and (scored < _FEW_TRACES or 2 * scored < total):
+        yield f"Few traces were scored, only {scored} of {total}: this is a weak consensus."
+    if not result.answers:
+        return
+    best = result.answers[0]
+    if result.tied:
+        equals = " and ".join(a.label for a in result.answers if a.weight == best.weight)
+        yield f"{equals} are tied in weight. More traces, then the label's order, decided."
+    if best.weight == 0:
+        yield "No answer has a reason with any weight behind it."
+    if result.majority and result.majority != best.label:
+        yield f"More traces answer {result.majority}, but their reasons weigh no more."
+
+
+def _proof(result: QuestionResult, title: str, proof: Proof) -> Iterator[RenderableType]:
+    yield Text.assemble((f"\n{title}", "bold"), f", score {proof.score:.3g}: ", _origin(proof))
+    yield from ProofTrees(result, proof)
+
+
+def _origin(proof: Proof) -> Text:
+    if proof.stitched:
+        return Text("stitched from several traces; none makes all of it", "yellow")
+    return Text(f"made in full by {count(proof.traces, 'trace')}")
+
+
+def _rival(result: QuestionResult, rival: Answer) -> Iterator[RenderableType]:
+    yield plain(_name(rival), "bold")
+    yield Padding.indent(plain(_support(result, rival)), 2)
+    yield Padding.indent(Text.assemble("Its strongest proof, ", _origin(rival.strongest_proof)), 2)
+    for tree in ProofTrees(result, rival.strongest_proof):
+        yield Padding.indent(tree, 2)
+
+
+def _name(answer: Answer) -> str:
+    return answer.label if answer.text == answer.label else f"{answer.label}: {answer.text}"
+
+
+def _support(result: QuestionResult, answer: Answer) -> str:
+    weights = f"weight {answer.weight:.3g}, net support {answer.net_support:.3g}"
+    who = attestation(answer.traces, result.traces_scored, answer.models)
+    return f"{answer.share:.0%} share ({weights}), {who}"

@@ -1,0 +1,81 @@
+"""Printing. Text from users and models is shown as text: never as markup or a control code."""
+
+import json
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import pydantic_core
+from rich import progress
+from rich.console import Console
+from rich.text import Text
+
+from reasoning_consensus.records.reports import Progress
+
+out = Console(markup=False, emoji=False, highlight=False)
+err = Console(markup=False, emoji=False, highlight=False, stderr=True)
+
+# Control codes, and the marks that reorder a line.
+_UNSAFE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def plain(text: str, style: str = "", limit: int | None = None) -> Text:
+    """`text` as one paragraph, cut with an ellipsis past `limit` characters."""
+    line = " ".join(text.split())
+    if limit and len(line) > limit:
+        line = line[: limit - 1].rstrip() + "…"
+    return Text(_escaped(line), style)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def notice(message: str, style: str = "") -> None:
+    err.print(Text(_escaped(message), style), soft_wrap=True)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(pydantic_core.to_jsonable_python(value), indent=2))
+
+
+class NoticeHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        notice(record.getMessage(), "dim")
+
+
+@contextmanager
+def stage_progress() -> Iterator[Progress]:
+    """A bar for each stage on a terminal; in a log, a line per stage and per 500 questions."""
+    bars = progress.Progress(
+        progress.TextColumn("{task.description:<8}"),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+        progress.TimeRemainingColumn(),
+        console=err,
+    )
+    tasks: dict[str, progress.TaskID] = {}
+    logged: dict[str, int] = {}
+
+    def draw(stage: str, done: int, total: int | None) -> None:
+        if stage not in tasks:
+            bars.start()  # only now, after any download's own bar
+            tasks[stage] = bars.add_task(stage, total=total)
+        bars.update(tasks[stage], completed=done, total=total)
+
+    def log(stage: str, done: int, total: int | None) -> None:
+        if done and (done == total or done % 500 == 0) and logged.get(stage) != done:
+            logged[stage] = done
+            notice(f"{stage}: {done}" + (f"/{total}" if total else ""))
+
+    try:
+        yield draw if err.is_terminal else log
+    finally:
+        if tasks:
+            bars.stop()
+
+
+def _escaped(text: str) -> str:
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
