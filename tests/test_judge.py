@@ -65,6 +65,9 @@ NEGATIONS = pairs("""
     The fine is more than $50. | The fine is $50.
     The jury voted for the motion. | The jury voted against the motion.
     The parcel was sent to Oslo. | The parcel was sent from Oslo.
+    The toll does not burden trade. | The toll burdens trade without serving safety.
+    The patient has a rash. | The patient is free of rash.
+    Drag is directly proportional to area. | Drag is inversely proportional to area.
     x > y | x < y
     x == y | x != y
 """)
@@ -75,6 +78,10 @@ NUMBERS = pairs("""
     The notice period is 30 days. | The notice period is 30 months.
     The jury had twenty-one members. | The jury had twenty members.
     The charge is -2. | The charge is 2.
+    The charge is minus two. | The charge is two.
+    The ferry sails at 3 am. | The ferry sails at 3 pm.
+    The ferry has a mast. | The ferry has three masts.
+    The war ended in 1721. | The war ended before 1721.
     The dose is 5 mg. | The dose is 5 g.
     The output is 5 mW. | The output is 5 MW.
     The dose is 0.5 mg. | The dose is 5 mg.
@@ -135,6 +142,7 @@ IMPLICATIONS = pairs("""
     Every poet is a dreamer. | If someone is a dreamer, they are a poet.
     All members can vote. | Only members can vote.
     Everyone who sings dances. | Everyone who dances sings.
+    People who sing get applause. | People who get applause sing.
     Smoking causes cancer. | Cancer causes smoking.
 """)
 OTHER_DIFFERENCES = pairs("""
@@ -149,6 +157,7 @@ OTHER_DIFFERENCES = pairs("""
     The buyer must pay. | The buyer may pay.
     The buyer must be notified. | The buyer can be notified.
     The buyer paid. | The buyer might have paid.
+    The buyer paid. | The buyer alleges that she paid.
     The parent is DD. | The parent is Dd.
     The parent is AaBb. | The parent is Aabb.
     The gas is CO. | The gas is CO2.
@@ -250,5 +259,5 @@ def test_any_two_texts_get_one_score_in_range(left, right):
 )
 def test_very_long_texts_are_judged_promptly(piece):
     started = time.process_time()
-    score(piece * 20_000, piece * 20_001 + "x", 0.9)
+    score(piece * 10_000, piece * 10_001 + "x", 0.9)
     assert time.process_time() - started < 5

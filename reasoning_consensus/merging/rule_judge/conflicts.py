@@ -7,7 +7,19 @@ from reasoning_consensus.merging.rule_judge.statement import Statement
 
 # A statement with one of these says less, or something else, than the statement without it.
 _QUALIFIERS = frozenset(
-    ("some", "most", "few", "only", "sometimes", "rarely", "may", "must", "doubt", "bound")
+    (
+        "some",
+        "most",
+        "few",
+        "only",
+        "sometimes",
+        "rarely",
+        "may",
+        "must",
+        "doubt",
+        "bound",
+        "reported",
+    )
 )
 _RIVAL_MARKS = (
     frozenset(("all", "many", "several", "someone", "no")),
@@ -19,27 +31,33 @@ _CONDITIONS = ("if", "iff", "unless")
 
 
 def negation(a: Statement, b: Statement) -> bool:
-    surplus = sum(a.negations) - sum(b.negations)
-    if not surplus:
-        return any(a.negations) and _negation_moved(a, b)
+    count_a, count_b = sum(a.negations), sum(b.negations)
+    if not (count_a or count_b):
+        return False
     # "Without delay" is mere detail, unless the other speaks of delay or has "late" in its place.
-    asides = a.asides - b.terms if surplus > 0 else b.asides - a.terms
-    return abs(surplus) > len(asides) or bool(a.gaps(b) & b.gaps(a)) or _negation_moved(a, b)
+    detail_a, detail_b = a.asides - b.terms, b.asides - a.terms
+    if (detail_a or detail_b) and a.gaps(b).isdisjoint(b.gaps(a)):
+        count_a, count_b = count_a - len(detail_a), count_b - len(detail_b)
+    return count_a != count_b or _negation_moved(a, b)
 
 
 def _negation_moved(a: Statement, b: Statement) -> bool:
     in_a, in_b = a.negated | a.asides, b.negated | b.asides
     return bool(
         ((in_a - in_b) & b.terms and (in_b - in_a) & a.terms)
+        or a.negated & b.affirmed
+        or b.negated & a.affirmed
         or (a.denied & b.affirmed and a.affirmed & b.denied)
         or (a.link and b.link and a.negations[0] != b.negations[0])
     )
 
 
 def numbers(a: Statement, b: Statement) -> bool:
-    """One may leave out a number or a unit, but not give another."""
+    """One may leave out a number or a unit, but not give another, nor differ by that alone."""
     if a.numbers == b.numbers:
         return False
+    if (differences := a.terms ^ b.terms) and not (a.numbers and b.numbers):
+        return differences.issubset(a.numbers + b.numbers) and differences != {"1"}
     unmatched = [number.partition(" ") for number in max(a.numbers, b.numbers, key=len)]
     for number in min(b.numbers, a.numbers, key=len):
         value, _, unit = number.partition(" ")

@@ -21,27 +21,28 @@ class RuleJudge:
 
     async def compare(self, question: Question, pairs: Sequence[Pair]) -> Sequence[float]:
         read = cache(read_statement)  # lives as long as this call
-
-        @cache
-        def states_verdict(text: str) -> bool:
-            asked = [read(part) for part in (question.text, *question.choices)]
-            return _only_states_verdict(read(text), asked)
+        asked = frozenset().union(
+            *(read(text).terms for text in (question.text, *question.choices))
+        )
+        topic = read(question.text).terms | read(question.context or "").terms
 
         def score(pair: Pair) -> float:
-            if pair.type == "Conclusion" and all(map(states_verdict, (pair.left, pair.right))):
-                return 1.0
             a, b = read(pair.left), read(pair.right)
+            if pair.type == "Conclusion" and _is_verdict(a, asked) and _is_verdict(b, asked):
+                return 1.0
             for conflict in CONFLICTS:
                 if conflict(a, b):
                     return 0.0
-            return likeness(a, b, UNKNOWN_COSINE if pair.similarity is None else pair.similarity)
+            cosine = UNKNOWN_COSINE if pair.similarity is None else pair.similarity
+            return likeness(a, b, cosine, topic)
 
         return [score(pair) for pair in pairs]
 
 
-def _only_states_verdict(conclusion: Statement, asked: Sequence[Statement]) -> bool:
+def _is_verdict(conclusion: Statement, asked: frozenset[str]) -> bool:
     """It speaks of an answer, and adds nothing to the question's words but an option's letter."""
     if conclusion.terms.isdisjoint(_VERDICT_TERMS) and "doubt" not in conclusion.marks:
         return False
-    added = conclusion.terms.difference(_VERDICT_TERMS, *(part.terms for part in asked))
-    return all(len(term) == 1 and term.isalpha() for term in added)
+    return all(
+        len(term) == 1 and term.isalpha() for term in conclusion.terms - _VERDICT_TERMS - asked
+    )

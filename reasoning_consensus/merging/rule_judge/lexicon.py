@@ -21,9 +21,10 @@ RESPELLINGS = _respellings("""
     must not: shan't, may not;
     not: never, no longer, fail to, fails to, failed to, failing to, failure to, hardly,
         refuse to, refuses to, refused to, declined to, ceased to,
-        lack, lacks, lacked, lacking, absence of, devoid of, absent;
+        lack, lacks, lacked, lacking, absence of, devoid of, absent, free of, free from, far from;
     without: rather than, instead of, unlike;
-    no: none of, none, no one, nobody, nothing, nowhere, neither; and not: nor; and: as well as, but also;
+    no: none of, none, no one, nobody, nothing, nowhere, neither;
+    and not: nor; and: as well as, but also;
     notso: not the case that, not true that, false that, untrue that;
     some notso: not all, not every, not everyone; sometimes notso: not always;
     may notso: not necessarily, need not, not have to, not required to, not obliged to;
@@ -47,7 +48,7 @@ RESPELLINGS = _respellings("""
     maximum: at most, no more than, not more than, or less, or fewer, less than or equal to;
     =: equals, equal, equal to, is equal to, are equal to, is given by, is the same as,
         is identical to, are identical to, is equivalent to;
-    *: times, multiplied by; /: divided by; +: plus; ^ 2: squared; ^ 3: cubed;
+    *: times, multiplied by; /: divided by; +: plus; -: minus; ^ 2: squared; ^ 3: cubed;
     before: prior to; after: subsequent to; except: other than, apart from, excluding;
     has: consist of, consists of, composed of, made up of, made of, contain, contains, possess,
         possesses; destroy: break down, breaks down; cause: lead to, leads to, led to, result in,
@@ -74,7 +75,7 @@ QUANTIFIERS = _words("""
 AUXILIARIES = _words("do does did has have had having get gets got")
 FILLERS = _words("""
     also again actually indeed simply just still already now here both either very really clearly
-    definitely certainly specifically directly necessarily approximately about given ever
+    definitely certainly specifically necessarily approximately about given ever
     nevertheless nonetheless additionally furthermore moreover similarly well own regarding
     considered deemed called seem seems appear appears characterized presence definitively
 """)
@@ -98,9 +99,15 @@ DOUBT_FRAME = (
     | DOUBTS
     | _words("""
     premise premises enough sufficient direct explicit explicitly specific provide provides provided
-    give gives possible way anything conclusively certainty
+    directly give gives possible way anything conclusively certainty
 """)
 )
+
+# "Ann alleges that she paid" does not assert that she paid.
+REPORTING = _words("""
+    allege alleges alleged allegedly deny denies denied believes believed argues argued contends
+    claimed pretended attempted tried almost
+""")
 
 # Their two parties can change places.
 SYMMETRIC = _words("""
@@ -154,25 +161,28 @@ SYNONYMS = _respellings("""
 
 # Each row is one scale, and words at different points of it exclude each other.
 SCALES = """
+    left | right; direct | inverse;
     increase gain add maximize | decrease lose subtract remove minimize | constant unchanged;
-    greater above over maximum | less below under minimum | same; similar | differ different distinct; high | low; highest | lowest;
-    large | small; largest greatest | smallest least; long longer | short shorter; taller | shorter;
-    true | false; correct | wrong; before earlier early precede | after later late follow | during;
+    greater above over maximum | less below under minimum | same;
+    similar | differ different distinct; high | low; highest | lowest; large | small;
+    largest greatest | smallest least; long longer | short shorter; taller | shorter; true | false;
+    correct | wrong; before earlier early precede | after later late follow | during;
     initial first | final last; begin | end stop; positive | negative | neutral; good | bad;
-    better best | worse worst; strong stronger strongest | weak weaker weakest; hot warm | cold cool;
-    fast faster quickly | slow slower slowly; old older | young younger; heavy heavier | lighter;
-    win | lose; buy buyer | sell seller; lend lender creditor | borrow borrower debtor;
-    plaintiff | defendant; landlord | tenant; employer | employee; guilty convict | innocent acquit;
+    better best | worse worst; strong stronger strongest | weak weaker weakest;
+    hot warm | cold cool; fast faster quickly | slow slower slowly; old older | young younger;
+    heavy heavier | lighter; win | lose; buy buyer | sell seller;
+    lend lender creditor | borrow borrower debtor; plaintiff | defendant; landlord | tenant;
+    employer | employee; guilty convict | innocent acquit;
     accept approve uphold affirm sustain give | reject deny overrule reverse dismiss;
     allow | prohibit; admit include | exclude; valid | void | voidable; civil | criminal;
     oral | write; public | private; mandatory | optional; succeed success pass | fail failure;
     sufficient | necessary; male man | female woman; dominant | recessive; alive live | dead die;
     absorb | emit; attract | repel; expand | shrink; acid acidic | base basic alkaline;
     activate stimulate promote | inhibit suppress; oxidize oxidation | decrease; open | close;
-    inside internal within | outside external; up upward | down downward; north | south | east | west;
-    import | export; input | output; even | odd; love | hate; support | oppose contradict;
-    ascending | descending; uppercase | lowercase; permanent | temporary;
-    + | - | * multiply | / divide
+    inside internal within | outside external; up upward | down downward;
+    north | south | east | west; import | export; input | output; even | odd; love | hate;
+    support | oppose contradict; ascending | descending; uppercase | lowercase;
+    permanent | temporary; + | - | * multiply | / divide
 """
 
 # Other words with these prefixes ("income", "discover") negate nothing.
@@ -189,7 +199,7 @@ CONTRASTING_PREFIXES = _words("""
     micro macro pro eu up down
 """)
 DIRECTIONS = _respellings("way: to, from; side: for, against")
-BOUNDS = _words("greater less minimum maximum over under above below within")
+BOUNDS = _words("greater less minimum maximum over under above below within before after until")
 
 NUMBER_WORDS = dict(
     zip(
@@ -202,6 +212,7 @@ NUMBER_WORDS = dict(
 )
 MAGNITUDES = {"dozen": 12, "hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9}
 OTHER_NUMBERS = _respellings("""
+    0.25: quarter;
     0.5: half, halves, halved; 2: second, twice, double, doubles, doubled; 3: third, triple,
     triples, tripled; 4: fourth; 5: fifth; 6: sixth; 7: seventh; 8: eighth; 9: ninth; 10: tenth;
     11: eleventh; 12: twelfth; 13: thirteenth; 14: fourteenth; 15: fifteenth
@@ -216,5 +227,6 @@ UNITS = _respellings("""
     lb: lb, pound; L: L, liter, litre; mL: mL, ml, milliliter, millilitre; mol: mol, mole;
     J: J, joule; kJ: kJ, kilojoule; N: N, newton; W: W, watt; kW: kW, kilowatt; V: V, volt;
     Hz: Hz, hertz; Pa: Pa, pascal; kPa: kPa; atm: atm; eV: eV; keV: keV; MeV: MeV; GeV: GeV;
-    K: K, kelvin; C: C, celsius; F: F, fahrenheit; cal: cal, calorie; kcal: kcal
+    K: K, kelvin; C: C, celsius; F: F, fahrenheit; cal: cal, calorie; kcal: kcal; am: am, AM;
+    pm: pm, PM
 """)

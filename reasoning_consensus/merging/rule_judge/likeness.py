@@ -4,22 +4,28 @@ import math
 
 from reasoning_consensus.merging.rule_judge.statement import Statement
 
-# A logistic regression on model-labelled pairs, rounded. Further features, the rarity of words
-# among them, did no better on held-out questions.
+# A logistic regression on model-labelled pairs, rounded, with the intercept moved to where F1 is
+# flat. Further features, the rarity of words among them, did no better on held-out questions.
 COSINE_WEIGHT = 5.0
-OVERLAP_WEIGHT = 7.5
+OVERLAP_WEIGHT = 7.0
 MARK_WEIGHT = -0.6  # for each quantifier, modal or connective that only one of them has
-INTERCEPT = -8.1
+INTERCEPT = -7.7
+
+TOPIC_SHARE = 0.5  # most steps repeat the question's words, so those count for less
 
 # The lexicon cannot list every synonym. A word put in another's place counts as one only if the
-# embedding barely moves.
-SYNONYM_COSINE = 0.88
+# embedding barely moves: by this much cosine for each term that either lacks.
+SYNONYM_DRIFT = 0.05
 
 
-def likeness(a: Statement, b: Statement, cosine: float) -> float:
+def likeness(a: Statement, b: Statement, cosine: float, topic: frozenset[str]) -> float:
     if _replaces_a_term(a, b, cosine):
         return 0.0
-    overlap = 2 * len(a.terms & b.terms) / (len(a.terms) + len(b.terms) or 1)
+    shared, size_a, size_b = (
+        len(terms) - (1 - TOPIC_SHARE) * len(terms & topic)
+        for terms in (a.terms & b.terms, a.terms, b.terms)
+    )
+    overlap = 2 * shared / (size_a + size_b or 1)  # Dice's coefficient
     logit = (
         INTERCEPT
         + COSINE_WEIGHT * cosine
@@ -38,4 +44,4 @@ def _replaces_a_term(a: Statement, b: Statement, cosine: float) -> bool:
     if len(gaps) > 1 or gaps != b.gaps(a):
         return False
     is_subject = a.sequence[0] in only_a
-    return is_subject or cosine < SYNONYM_COSINE
+    return is_subject or 1 - cosine > SYNONYM_DRIFT * (len(only_a) + len(only_b))

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, dropwhile
 
 from reasoning_consensus.merging.rule_judge import lexicon
 from reasoning_consensus.merging.rule_judge.clauses import PASSIVE, Clauses
@@ -22,6 +22,7 @@ class Roles:
     relations: frozenset[Slot]  # it matters on which side of these a party stands
     equated: tuple[frozenset[str], frozenset[str]]  # the two sides of an equation
     subject: Slot | None  # None where the sentence could be turned round
+    restriction: str | None  # the term after "who", as in "everyone who pays enters"
     doing: frozenset[tuple[str, str]]  # neighbouring terms, as in "tenant owes"
     undergoing: frozenset[tuple[str, str]]  # as in "tenant is owed"
 
@@ -54,6 +55,9 @@ def read_roles(clauses: Clauses) -> Roles:
         relations=frozenset(relations),
         equated=(frozenset(left - right), frozenset(right - left)),
         subject=None if reversible or clauses.link else first,
+        restriction=next(
+            (t.key for t in dropwhile(lambda t: t.key != "who", tokens) if t.is_term), None
+        ),
         doing=frozenset(
             (before.key, token.key)
             for before, token, after in _windows(tokens)
@@ -65,6 +69,13 @@ def read_roles(clauses: Clauses) -> Roles:
 
 def parties_swapped(a: Roles, b: Roles) -> bool:
     if a.doing & b.undergoing - a.undergoing or b.doing & a.undergoing - b.undergoing:
+        return True
+    if (
+        a.restriction
+        and b.restriction
+        and a.restriction != b.restriction
+        and a.parties == b.parties
+    ):
         return True
     return _mirrored(a, b) or _rearranged(a, b) or _subjects_exchanged(a, b)
 

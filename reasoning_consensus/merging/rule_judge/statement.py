@@ -116,6 +116,8 @@ def _marks(tokens: Sequence[Token]) -> Iterator[str]:
             yield "surely"  # an inference more often than a duty
         elif token.kind == "function" and token.key in _MARKS:
             yield token.key
+        elif token.text in lexicon.REPORTING:
+            yield "reported"
     for token, following in pairwise(token for token in tokens if token.is_term):
         if token.key in _BOUNDS and following.kind == "number":
             yield "bound"

@@ -64,7 +64,10 @@ def tokenise(text: str) -> list[Token]:
         found, position = match[0], match.end()
         if number := read_number(text, match.start()):
             key, position = number
-            if [token.key for token in tokens[-2:]] == [",", "or"]:
+            if _ends_in_sign(tokens):
+                tokens.pop()
+                key = f"-{key}"
+            elif [token.key for token in tokens[-2:]] == [",", "or"]:
                 tokens[-2:] = [Token("operator", "=", "=")]  # "3 times 2, or 6"
             tokens.append(Token("number", key, found))
         elif match["operator"] and found in _OPERATORS:
@@ -110,8 +113,15 @@ def _root(word: str) -> str:
 _SYNONYMS = {_root(word): _root(standard) for word, standard in lexicon.SYNONYMS.items()}
 
 
+def _ends_in_sign(tokens: list[Token]) -> bool:
+    """As in "is minus five", but not "ten minus five"."""
+    if not tokens or tokens[-1].text not in ("-", "negative"):
+        return False
+    return len(tokens) > 1 and tokens[-2].key in (*lexicon.COPULAS, *lexicon.PREPOSITIONS, "=")
+
+
 def _respell(match: re.Match[str]) -> str:
-    # A case-blind match also takes letters such as "ı", which do not lower to the listed ones.
+    # A case-blind match also takes letters such as the dotless i, which no key holds.
     return lexicon.RESPELLINGS.get(match[0].lower(), match[0])
 
 
