@@ -44,6 +44,9 @@ NEGATIONS = pairs("""
     The clerk filed the deed. | We cannot tell whether the clerk filed the deed.
     The clerk did not file the deed. | It is unclear if the clerk filed the deed.
     The clerk did not know that it was forged. | The buyer did not know that it was forged.
+    The clerk filed the deed. | It is unlikely that the clerk filed the deed.
+    The clerk filed the deed. | The claim that the clerk filed the deed is false.
+    The clerk filed the deed. | The clerk was unwilling to file the deed.
     Owls can see at night. | Owls cannot see at night.
     Police entered with a warrant. | Police entered without a warrant.
     Police entered with permission. | Police entered without consent.
@@ -77,8 +80,8 @@ NUMBERS = pairs("""
     The notice period is one day. | The notice period is two days.
     The notice period is 30 days. | The notice period is 30 months.
     The jury had twenty-one members. | The jury had twenty members.
-    The charge is -2. | The charge is 2.
-    The charge is minus two. | The charge is two.
+    The offset is -2. | The offset is 2.
+    The offset is minus two. | The offset is two.
     The ferry sails at 3 am. | The ferry sails at 3 pm.
     The ferry has a mast. | The ferry has three masts.
     The war ended in 1721. | The war ended before 1721.

@@ -130,8 +130,10 @@ def _active(tokens: list[Token]) -> list[Token]:
         start -= 1  # "must not" belongs with the verb
     group = [token for token in tokens[start : verb + 1] if token.key not in lexicon.COPULAS]
     end = _find(tokens, lexicon.SEPARATORS - {"and", "or"}, verb) or len(tokens)
-    by = _find(tokens[:end], ("by",), verb)
-    if by is None or by + 1 == end or tokens[by + 1].kind == "number":
+    agents = (i for i in range(verb, end - 1) if tokens[i + 1].kind != "number")
+    by = next((i for i in agents if tokens[i].key == "by"), None)
+    # Before a relative clause or an "or", there is no telling where the agent ends.
+    if by is None or _find(tokens[:end], ("who", "or"), by) is not None:
         return [*tokens[:verb], PASSIVE, *tokens[verb:]]
     end = _find(tokens[:end], lexicon.PREPOSITIONS - {"of"}, by + 1) or end
     return tokens[by + 1 : end] + group + tokens[:start] + tokens[verb + 1 : by] + tokens[end:]

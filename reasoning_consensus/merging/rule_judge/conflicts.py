@@ -7,19 +7,8 @@ from reasoning_consensus.merging.rule_judge.statement import Statement
 
 # A statement with one of these says less, or something else, than the statement without it.
 _QUALIFIERS = frozenset(
-    (
-        "some",
-        "most",
-        "few",
-        "only",
-        "sometimes",
-        "rarely",
-        "may",
-        "must",
-        "doubt",
-        "bound",
-        "reported",
-    )
+    {"some", "most", "few", "only", "sometimes", "rarely"}
+    | {"may", "must", "doubt", "bound", "reported"}
 )
 _RIVAL_MARKS = (
     frozenset(("all", "many", "several", "someone", "no")),
@@ -27,6 +16,7 @@ _RIVAL_MARKS = (
     frozenset(("can", "should", "surely")),
     frozenset(("he", "she")),
 )
+_BRIEF = 3  # terms: in a statement this short, a number is the point and no mere detail
 _CONDITIONS = ("if", "iff", "unless")
 
 
@@ -53,11 +43,12 @@ def _negation_moved(a: Statement, b: Statement) -> bool:
 
 
 def numbers(a: Statement, b: Statement) -> bool:
-    """One may leave out a number or a unit, but not give another, nor differ by that alone."""
+    """One may leave out a number or a unit, but not give another."""
     if a.numbers == b.numbers:
         return False
     if (differences := a.terms ^ b.terms) and not (a.numbers and b.numbers):
-        return differences.issubset(a.numbers + b.numbers) and differences != {"1"}
+        is_brief = len(a.terms & b.terms) <= _BRIEF
+        return is_brief and differences.issubset(a.numbers + b.numbers) and differences != {"1"}
     unmatched = [number.partition(" ") for number in max(a.numbers, b.numbers, key=len)]
     for number in min(b.numbers, a.numbers, key=len):
         value, _, unit = number.partition(" ")
@@ -113,10 +104,15 @@ def implication(a: Statement, b: Statement) -> bool:
     if a.given & b.main and a.main & b.given:
         return True
     links = {a.link, b.link}
-    if len(links) == 1 or links in ({"if", "when"}, {"because", "when"}):
+    if links == {"if"}:
+        return bool(a.given & b.main or a.main & b.given)
+    if len(links) == 1 or links == {"if", "when"}:
         return False
     if links == {"if", None}:
-        return not (a.given and b.given)  # "all A are B" is a conditional too
+        # "All A are B" is a conditional too, but not one about somebody in particular.
+        conditional, other = (a, b) if a.link else (b, a)
+        named = conditional.names | {symbol for symbol in conditional.symbols if len(symbol) > 1}
+        return not (other.given and named <= other.terms)
     if links == {"when", None}:
         conditional, other = (a, b) if a.link else (b, a)
         return conditional.given.isdisjoint(other.terms)

@@ -53,9 +53,10 @@ RESPELLINGS = _respellings("""
     has: consist of, consists of, composed of, made up of, made of, contain, contains, possess,
         possesses; destroy: break down, breaks down; cause: lead to, leads to, led to, result in,
         results in, resulted in; percent: per cent; approximately: roughly;
-    topmost: the most;
+    topmost: the most; untrue: false; incorrect: wrong;
     : not only, or not, in fact, in either case, in both cases, either way, in other words,
         we know that, we know, we can conclude that, we conclude that, we can infer that, this
+        suggests that, can be inferred that, can be concluded that, this
         means that, this means, is the case that, is true that, note that, according to, let's,
         let us, in order, the fact that, a type of, a kind of, a form of
 """)
@@ -83,6 +84,7 @@ FUNCTION_WORDS = frozenset().union(
     COPULAS, MODALS, DETERMINERS, PRONOUNS, PREPOSITIONS, SEPARATORS, RELATIVES, NEGATIONS,
     CONNECTIVES, QUANTIFIERS, AUXILIARIES, FILLERS,
 )  # fmt: skip
+PHRASE_OPENERS = DETERMINERS | PREPOSITIONS | COPULAS
 VERB_OPENERS = COPULAS | MODALS | AUXILIARIES
 DIRECTED = PREPOSITIONS - {"with"} | {"is", "has", "have", "/", "-", "^"}
 
@@ -117,7 +119,7 @@ SYMMETRIC = _words("""
 
 VERDICT_WORDS = _words("""
     answer option choice verdict statement conclusion claim hypothesis output result correct right
-    best final true false uncertain unknown yes
+    best final true uncertain unknown yes
 """)
 
 IRREGULAR_VERBS = _respellings("""
@@ -165,8 +167,8 @@ SCALES = """
     increase gain add maximize | decrease lose subtract remove minimize | constant unchanged;
     greater above over maximum | less below under minimum | same;
     similar | differ different distinct; high | low; highest | lowest; large | small;
-    largest greatest | smallest least; long longer | short shorter; taller | shorter; true | false;
-    correct | wrong; before earlier early precede | after later late follow | during;
+    largest greatest | smallest least; long longer | short shorter; taller | shorter;
+    before earlier early precede | after later late follow | during;
     initial first | final last; begin | end stop; positive | negative | neutral; good | bad;
     better best | worse worst; strong stronger strongest | weak weaker weakest;
     hot warm | cold cool; fast faster quickly | slow slower slowly; old older | young younger;

@@ -9,13 +9,14 @@ from reasoning_consensus.merging.rule_judge.statement import Statement
 COSINE_WEIGHT = 5.0
 OVERLAP_WEIGHT = 7.0
 MARK_WEIGHT = -0.6  # for each quantifier, modal or connective that only one of them has
-INTERCEPT = -7.7
+INTERCEPT = -8.1
 
 TOPIC_SHARE = 0.5  # most steps repeat the question's words, so those count for less
 
 # The lexicon cannot list every synonym. A word put in another's place counts as one only if the
 # embedding barely moves: by this much cosine for each term that either lacks.
 SYNONYM_DRIFT = 0.05
+VERB_DRIFT = 0.08  # writers vary their verbs freely, and keep to one noun for one thing
 
 
 def likeness(a: Statement, b: Statement, cosine: float, topic: frozenset[str]) -> float:
@@ -43,5 +44,6 @@ def _replaces_a_term(a: Statement, b: Statement, cosine: float) -> bool:
     gaps = a.gaps(b)
     if len(gaps) > 1 or gaps != b.gaps(a):
         return False
+    drift = VERB_DRIFT if only_a & a.verbs and only_b & b.verbs else SYNONYM_DRIFT
     is_subject = a.sequence[0] in only_a
-    return is_subject or 1 - cosine > SYNONYM_DRIFT * (len(only_a) + len(only_b))
+    return is_subject or 1 - cosine > drift * (len(only_a) + len(only_b))

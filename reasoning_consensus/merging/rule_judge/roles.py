@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, dropwhile
+from itertools import accumulate, dropwhile, pairwise
 
 from reasoning_consensus.merging.rule_judge import lexicon
 from reasoning_consensus.merging.rule_judge.clauses import PASSIVE, Clauses
@@ -61,31 +61,41 @@ def read_roles(clauses: Clauses) -> Roles:
         doing=frozenset(
             (before.key, token.key)
             for before, token, after in _windows(tokens)
-            if before.is_term and (after.is_term or after.key in lexicon.DETERMINERS)
+            if _is_finite(token) and (after.is_term or after.key in lexicon.DETERMINERS)
         ),
         undergoing=frozenset(_undergoing(tokens)),
     )
 
 
 def parties_swapped(a: Roles, b: Roles) -> bool:
-    if a.doing & b.undergoing - a.undergoing or b.doing & a.undergoing - b.undergoing:
-        return True
-    if (
-        a.restriction
-        and b.restriction
-        and a.restriction != b.restriction
-        and a.parties == b.parties
-    ):
-        return True
-    return _mirrored(a, b) or _rearranged(a, b) or _subjects_exchanged(a, b)
+    return (
+        _voice_changed(a, b)
+        or _restriction_changed(a, b)
+        or _mirrored(a, b)
+        or _rearranged(a, b)
+        or _subjects_exchanged(a, b)
+    )
+
+
+def _voice_changed(a: Roles, b: Roles) -> bool:
+    return bool(a.doing & (b.undergoing - a.undergoing) or b.doing & (a.undergoing - b.undergoing))
+
+
+def _restriction_changed(a: Roles, b: Roles) -> bool:
+    differ = a.restriction and b.restriction and a.restriction != b.restriction
+    return bool(differ) and a.parties == b.parties
 
 
 def _mirrored(a: Roles, b: Roles) -> bool:
     """One says x R y and the other y R x. Moving a phrase whole never does that."""
     # Where one repeats a word more than the other, its occurrences cannot be paired off.
-    uneven = a.parties ^ b.parties if len(a.parties) != len(b.parties) else frozenset()
-    unclear = {key for key, _, _ in uneven}
+    # Unless that is all that differs: "Ann told Raj that Raj won", "Raj told Ann that Ann won".
+    uneven = a.parties ^ b.parties
+    only_repeats = len(a.parties) == len(b.parties) and all(n > 1 for _, _, n in uneven)
+    unclear = () if only_repeats else {key for key, _, _ in uneven}
     shared = [(s, b.places[s]) for s in a.places if s in b.places and s[0] not in unclear]
+    if all(first[1] < second[1] for first, second in pairwise(shared)):
+        return False
     parties = [place if slot in a.parties else None for slot, place in shared]
     latest = accumulate((-1 if place is None else place for place in parties), max)
     earliest = accumulate((float("inf") if p is None else p for p in reversed(parties)), min)
@@ -137,6 +147,10 @@ def _is_relation(before: Token, token: Token, after: Token) -> bool:
     if before.key in _LIST_MARKS and after.key in _LIST_MARKS:
         return False
     return token.is_term or token.key in lexicon.DIRECTED
+
+
+def _is_finite(verb: Token) -> bool:
+    return verb.text.endswith(("s", "ed")) or verb.text in lexicon.IRREGULAR_VERBS
 
 
 def _undergoing(tokens: Sequence[Token]) -> Iterator[tuple[str, str]]:

@@ -24,6 +24,7 @@ _MARKS = lexicon.QUANTIFIERS | lexicon.MODALS | {"doubt", "and", "or", "he", "sh
 class Statement:
     sequence: tuple[str, ...]  # the keys of its terms: the tokens that carry content
     terms: frozenset[str]
+    verbs: frozenset[str]  # terms that stand where a verb could
     names: frozenset[str]
     symbols: frozenset[str]
     literals: tuple[str, ...]
@@ -67,6 +68,7 @@ def read_statement(text: str) -> Statement:
     return Statement(
         sequence=sequence,
         terms=frozenset(sequence),
+        verbs=frozenset(_verbs(tokens)),
         names=frozenset(keys("name")),
         symbols=frozenset(keys("symbol")),
         literals=tuple(_literals(text)),
@@ -94,6 +96,13 @@ def _literals(text: str) -> Iterator[str]:
 
 def _terms(tokens: Sequence[Token]) -> tuple[str, ...]:
     return tuple(token.key for token in tokens if token.is_term)
+
+
+def _verbs(tokens: Sequence[Token]) -> Iterator[str]:
+    """Words that neither open a phrase nor end the sentence."""
+    for before, token in pairwise(tokens[:-1]):
+        if token.kind == "word" and before.key not in lexicon.PHRASE_OPENERS:
+            yield token.key
 
 
 def _sides(clauses: Clauses) -> tuple[list[Token], list[Token]]:

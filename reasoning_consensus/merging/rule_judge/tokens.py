@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, zip_longest
 from typing import Literal, NamedTuple
 
 from snowballstemmer.english_stemmer import EnglishStemmer  # type: ignore[import-untyped]
@@ -45,6 +45,8 @@ _TOKEN = re.compile(
     rf"(?P<number>{NUMBER})|(?P<word>[^\W\d]\w*(?:[+-](?![\w(]))?)|(?P<hyphen>(?<=\w)-(?=[^\W\d]{{2}}))"
     r"|(?P<operator>[<>=]=?|[*/+^-])|(?P<mark>[,;]|(?<=\w)'s\b|(?<=s)'(?= ))",
 )
+_SHORT = ("go", "up")  # other words of two letters are function words or symbols
+_NOT = Token("function", "not", "not")
 _PREFIX = Token("function", "without", "un")
 _NEGATED = re.compile(r"(?:un(?!der|i[^nm]|anim|cle)|non)(?=\w{3})")
 
@@ -82,7 +84,15 @@ def tokenise(text: str) -> list[Token]:
             tokens.append(Token("symbol", found, found))  # a function's name
         elif match["word"]:
             tokens += _word(found, opening=not tokens)
-    return list(_without_working(tokens))
+    return list(_without_working(_with_predicates_negated(tokens)))
+
+
+def _with_predicates_negated(tokens: list[Token]) -> list[Token]:
+    """The prefix of "it is unlawful" negates the claim; that of "an unlawful act", one word."""
+    return [
+        _NOT if token == _PREFIX and not (noun and noun.is_term) else token
+        for token, noun in zip_longest(tokens, tokens[2:])
+    ]
 
 
 def _without_working(tokens: list[Token]) -> Iterator[Token]:
@@ -158,6 +168,3 @@ def _word(text: str, opening: bool) -> list[Token]:
     if lower.endswith("less") and lower not in ("less", "bless", "regardless"):
         return [_PREFIX, Token("word", stem(lower[:-4]), lower[:-4])]
     return [Token("word", stem(lower), lower)]
-
-
-_SHORT = ("go", "up")  # other words of two letters are function words or symbols
