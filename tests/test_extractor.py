@@ -139,6 +139,7 @@ def test_a_step_reads_as_a_claim(written, claim):
         "The tenant has lived there since the flood ended.",
         "It is clear that Ann, as the heir of the owner, takes the barn.",
         "We do not know that the roof leaked.",
+        "It is not true that the rent is due because the roof leaked.",
     ],
 )
 def test_a_sentence_stays_whole_where_a_cut_would_change_it(sentence):

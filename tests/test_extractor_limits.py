@@ -41,7 +41,8 @@ def test_a_trace_with_too_many_steps_is_refused_with_the_reason():
 
 
 @pytest.mark.parametrize(
-    "unit", [" ", "\n", "*", "(", "[", "$", '"', ".", "a", "1", "so ", "it is, so ", "\\[", "- a\n"]
+    "unit",
+    [" ", "\n", "*", "(", "[", "$", '"', ".", "a", "1", "so, ", "it is, so ", "\\[", "- a\n"],
 )
 def test_long_runs_take_little_time(unit):
     text = "Since x = " + unit * (50_000 // len(unit)) + " ends."

@@ -30,6 +30,9 @@ TRUTH = ["True", "False", "Uncertain"]
         ('{"reasoning": "The answer is A at first sight.", "answer": "(C)"}', "C"),
         ("答案是 B。", "B"),
         ("(b)", "B"),
+        ("The answer is (A). Actually, no: (C) is correct.", "C"),
+        ("The answer is A.\nLet me check all the answers again. Answer - D", "D"),
+        ("The answer is (B), not (A), or (C).", "B"),
     ],
 )
 def test_reads_a_letter(text, verdict):
@@ -73,6 +76,9 @@ def test_ignores_an_invented_next_question(run_on):
         "The answer is (F).",
         "The answer is (A). On reflection, the answer is either B or C.",
         "The answer is not B.",
+        "The answer is B or maybe C.",
+        "The answer is (B) for the rent, or (C) for the repairs.",
+        "The answer is (A). Wait, the answer is not (A).",
         "The answer is a hard one to give.",
         "The tenant paid late and the landlord",
         "(A) fails.\n(B) fails too.",
@@ -117,6 +123,7 @@ def test_a_number_does_not_match_a_choice_that_it_only_begins_with():
         ("Answer:\n\nAnswer: Lisbon.", "lisbon"),
         ("Six and six.\n#### 12", "12"),
         ("42", "42"),
+        ("To find the answer: add them up.", None),
         ("The answer is either 3 or 4.", None),
         ("The answer is not easy to find.", None),
     ],

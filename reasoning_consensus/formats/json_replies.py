@@ -6,7 +6,6 @@ gives no offsets, so the fields are found by pattern.
 
 import json
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 
 # A quote closes a string only where the object goes on or ends. The rest were left unescaped.
@@ -15,10 +14,10 @@ _STRING = re.compile(
     r'(?:"[\w ]{1,40}"\s?:|\}[ \r]{0,40}+(?![^\n`,\]}<])|```|\Z)))*+)',
     re.DOTALL,
 )
+# Any other backslash stays as written: half a surrogate pair, or LaTeX that was left unescaped.
 _ESCAPE = re.compile(
-    r"\\ud[89ab]\w\w\\ud[c-f]\w\w|\\u(?!d[89a-f])\w{4}"
-    r"|\\(?!(?:frac|boxed|times|text|beta|theta|right)\b).",  # LaTeX that was left unescaped
-    re.IGNORECASE,
+    r"\\u(?i:d[89ab][0-9a-f]{2}(?-i:\\u)d[c-f][0-9a-f]{2}|(?!d[89a-f])[0-9a-f]{4})"
+    r'|\\(?!(?:frac|boxed|times|text|beta|theta|right)\b)["\\/bfnrt]'
 )
 
 
@@ -49,10 +48,9 @@ def _unescape(reply: str, start: int, end: int) -> JsonField:
     pieces: list[str] = []
     offsets: list[int] = []
     for escape in _ESCAPE.finditer(reply, start, end):
-        with suppress(ValueError):  # JSON knows no such escape, so it stays as written
-            pieces.append(reply[start : escape.start()] + json.loads(f'"{escape[0]}"'))
-            offsets += range(start, escape.start() + 1)
-            start = escape.end()
+        pieces.append(reply[start : escape.start()] + json.loads(f'"{escape[0]}"'))
+        offsets += range(start, escape.start() + 1)
+        start = escape.end()
     pieces.append(reply[start:end])
     offsets += range(start, end + 1)
     return JsonField("".join(pieces), offsets, is_string=True)

@@ -29,7 +29,11 @@ _LETTER = re.compile(
     r"|(?P<bare>[AI](?! (?!because|since|as\b|or\b|and\b|is\b)[a-z\d])|[B-HJ-Z]|[A-Z]{2}"
     r"|[a-z](?=\)|[.:]?\s*$|[.:] |,| or ))(?![A-Za-z\d'’+=^_]|[-.]\w| [=+] )\)?"
 )
-_ALTERNATIVE = re.compile(r"\s?(?:,? ?\(?(?:or|and/or|and|&)\b|,|/)\s?", re.IGNORECASE)
+_ALTERNATIVE = re.compile(
+    r"\s?(?:,? ?\(?(?:or|and/or|and)\b(?: maybe| perhaps| possibly)?|[,/&])\s?"
+    r"|(?:(?!\b(?:not|than|unlike)\b)[^.;])*?, or (?=\([A-Z]\))",
+    re.IGNORECASE,
+)
 _CLAUSE_END = re.compile(
     r"\s*+(?:$|[^\w\s]|(?:because|since|as|due|given|based|for|or|and|in this)\b)", re.IGNORECASE
 )
@@ -61,9 +65,11 @@ def read_choice(phrase: str, choices: Sequence[str]) -> Reading:
     key = answer_key(verdict, choices)
     if joined := _ALTERNATIVE.match(rest):
         other = _opening_choice(_first_line(rest[joined.end() :]), tuple(choices))
-        # "B, and C is wrong" goes on to speak of another choice without giving it.
-        if other and answer_key(other[0], choices) != key and not _PREDICATE.match(other[1]):
-            return Unclear.UNCLEAR
+        if other and answer_key(other[0], choices) != key:
+            # "B, and C is wrong" goes on to speak of another choice without giving it.
+            is_remark = _PREDICATE.match(other[1]) and not re.search(r"\bor\b", joined[0])
+            if not is_remark:
+                return Unclear.UNCLEAR
     return verdict if key else Unclear.UNCLEAR
 
 

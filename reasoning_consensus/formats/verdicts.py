@@ -48,6 +48,7 @@ class Verdicts:
 
 
 _PHRASE_LENGTH = 1_000  # characters read after a cue, which keeps time linear in the text
+_LEAD_LENGTH = 60  # characters read before a cue: about a clause
 _MOST_CUES = 200  # of each kind; only a loop gives more, and its first and last ones are enough
 
 _TAG = re.compile(r"<(?:final_)?answer>((?:[^<]++|<(?!/?(?:final_)?answer>))*+)", re.IGNORECASE)
@@ -55,7 +56,7 @@ _THINKING_END = re.compile(r"</think(?:ing)?>(?=\s*+\S)", re.IGNORECASE)
 _STATED = re.compile(
     r"\b(?:answer|verdict|(?:correct|best|right|final|closest) (?:option|choice|response))"
     r"(?: (?:here|to (?:this|the|your) (?:question|problem)))?[*_]{0,2}+"
-    r"(?: ?[:：=]| (?:is|would be|should be|must be|will be|remains)\b"
+    r"(?: ?[:：=]| [-–—] | (?:is|would be|should be|must be|will be|remains)\b"
     r"|(?= ?\r?\n)(?<![a-z] answer))"
     r"|答案[是为：:]|(?=\\boxed\{)|^####(?= [-$]?\d[\d,.]*+\s*+\Z)",
     re.IGNORECASE | re.MULTILINE,
@@ -64,7 +65,7 @@ _IMPLIED_BY_CUE = re.compile(
     r"\b(?:(?:statement|conclusion|claim|hypothesis|[\"”]) (?:is|must be)|I (?:choose|pick|select)"
     r"|I(?:'ll| will| would) (?:go with|choose|pick|select)"
     r"|(?:corresponds to|matches|which is|closest to)(?= (?:option|choice) | \([A-Z]\))"
-    r"|only remaining (?:option|choice) is|answer(?= \([A-Z]\)\.))",
+    r"|I (?:think|believe) it(?:'s| is)|only remaining (?:option|choice) is|answer(?= \([A-Z]\)\.))",
     re.IGNORECASE,
 )
 _IMPLIED_BY_PRAISE = re.compile(
@@ -74,9 +75,10 @@ _IMPLIED_BY_PRAISE = re.compile(
 _SUPPOSED = re.compile(
     r"\b(?:if|whether|unless|suppose|assume|assuming|(?:might|may|could) (?:think|say|argue)"
     r"|(?:not|n't) (?:think|sure|mean|say)|neither|nor)\b[^.,:;!?\n]*+\Z"
-    r"|\b(?:wrong|incorrect|tempting|one possible|another) \Z",
+    r"|\b(?:wrong|incorrect|tempting|one possible|another|to (?:find|get|check) the) \Z",
     re.IGNORECASE,
 )
+_SECOND_THOUGHTS = re.compile(r"\b(?:Wait|Actually|Correction|On (?:reflection|second thought))")
 _ANOTHER_CUE = re.compile(r"[\s*:]*+(?:the )?(?:final )?answer\b", re.IGNORECASE)
 _DISMISSED = re.compile(r" ?\(?[A-Z]\)? is (?:incorrect|wrong|not)\b")
 _SENTENCE_REST = re.compile(r"[\s*:]*+(?:[^.!?\n]|[.!?](?=[^\s*]))*+[.!?]?")
@@ -87,8 +89,11 @@ _ABOUT_CODE = re.compile(
 
 def read_verdict(text: str, choices: Sequence[str]) -> str | None:
     """The trace's verdict as written: a letter, a choice's text or a value. None if unclear."""
-    final = find_verdicts(text, choices).final
-    return final.verdict if final else None
+    verdicts = find_verdicts(text, choices)
+    if not (final := verdicts.final) or final.verdict is None:
+        return None
+    withdrawal = re.compile(rf"answer (?:is not|isn't|cannot be) \(?{re.escape(final.verdict)}\b")
+    return None if withdrawal.search(text, final.span[1], verdicts.end) else final.verdict
 
 
 def find_verdicts(text: str, choices: Sequence[str]) -> Verdicts:
@@ -143,12 +148,14 @@ def _cued(text: str, start: int, choices: Sequence[str]) -> Iterator[Statement]:
         if phrase.startswith("\\boxed{"):
             phrase = phrase[: closing_brace(phrase, len("\\boxed{")) + 1]
         sentence = _sentence(phrase)
-        if sentence.endswith("?") or _SUPPOSED.search(text[max(0, cue.start() - 60) : cue.start()]):
+        lead = text[max(0, cue.start() - _LEAD_LENGTH) : cue.start()]
+        if sentence.endswith("?") or _SUPPOSED.search(lead):
             continue
         if _ANOTHER_CUE.match(phrase) or _DISMISSED.match(phrase):
             continue
         reading = _read(phrase, choices)
         if isinstance(reading, str) or (reading and force is Force.STATED):
+            force = Force.STATED if _SECOND_THOUGHTS.search(lead) else force
             yield _statement(reading, (cue.start(), at + len(sentence)), force)
 
 

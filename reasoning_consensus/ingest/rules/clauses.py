@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from reasoning_consensus.ingest.rules.passages import Passage, Span
-from reasoning_consensus.ingest.rules.roles import Role, role_of
+from reasoning_consensus.ingest.rules.roles import NO_STEP, Role, role_of
 from reasoning_consensus.ingest.rules.wording import Cue, claim_of
 from reasoning_consensus.ingest.rules.words import has_verb
 
@@ -37,7 +37,8 @@ _AND = re.compile(r"(?:;|,(?= but | and )) ")
 # Words whose scope would reach over a cut, so that the far side would be asserted outright.
 _SUPPOSITION = re.compile(
     r"(?<!know )(?<!determine )(?<!conclude )(?<!us )\bif\b"
-    r"|\b(?:when|whenever|unless|suppos\w+|assum\w+|otherwise"
+    r"|\b(?:when|whenever|unless|suppos\w+|assum\w+|otherwise|perhaps|maybe"
+    r"|not (?:true|the case) that"
     r"|argu(?:e|es|ed)|claim(?:s|ed)? that|believ\w+|contends?|said|testified)\b"
     r"|^(?:in|for|at|after|before|under|with|without|during|on)\b[^,]{1,80},",
     re.IGNORECASE,
@@ -61,12 +62,13 @@ class ClauseSplitter:
         self._supposing = False  # whether the last sentence set up a hypothetical case
 
     def split(self, sentence: Span) -> list[Clause]:
-        """The sentence's clauses, each premise before what it supports."""
+        """The clauses of the next sentence, each premise before what it supports."""
         whole = self._clause(*sentence)
         # A choice's own "because", quoted with the verdict, is no reasoning of the trace's.
         is_quote = whole.role is Role.VERDICT and any(c in whole.text for c in self._long_choices)
         is_whole = is_quote or whole.role in (Role.PLAN, Role.OBJECTION)
-        clauses = [whole] if is_whole or len(whole.text) > _LONGEST_SPLIT else self._split(whole)
+        is_long = sentence[1] - sentence[0] > _LONGEST_SPLIT
+        clauses = [whole] if is_whole or is_long else self._split(whole)
         self._supposing = bool(_HYPOTHESIS.match(whole.text))
         return clauses
 
@@ -122,7 +124,7 @@ class ClauseSplitter:
             main = self._clause(comma.end(), whole.span[1])
             is_plain = len(commas) == 1 or main.cue is Cue.INFERRED
             is_safe = is_plain and _stands_alone(fronted, leading=True) and _stands_alone(main)
-            if is_safe or main.role is Role.VERDICT:
+            if fronted.role not in NO_STEP and (is_safe or main.role is Role.VERDICT):
                 return fronted, main
         return None
 
@@ -144,7 +146,7 @@ class ClauseSplitter:
         return Clause(text, (start, end), cue, role)
 
 
-@lru_cache(maxsize=256)  # a loop is read only once
+@lru_cache(maxsize=256)  # a clause is read again for each cut that is tried around it
 def _read(written: str, choices: tuple[str, ...], supposing: bool) -> tuple[str, Cue, Role]:
     cue, text = claim_of(written, supposing=supposing)
     return text, cue, role_of(text, choices)

@@ -10,7 +10,7 @@ from reasoning_consensus.ingest.rules.conclusions import concluding_clause, conc
 from reasoning_consensus.ingest.rules.linking import Node, link
 from reasoning_consensus.ingest.rules.passages import Passage, reasoning_passage
 from reasoning_consensus.ingest.rules.roles import NO_STEP, Role
-from reasoning_consensus.ingest.rules.screening import screen
+from reasoning_consensus.ingest.rules.screening import screen, without_loops
 from reasoning_consensus.ingest.rules.sentences import sentence_spans
 from reasoning_consensus.records.dags import MAX_STEPS, Dag, InvalidDag, Step
 from reasoning_consensus.records.questions import Question
@@ -32,7 +32,7 @@ def extract_dag(text: str, verdict: str, choices: Sequence[str]) -> Dag:
     stated_at = [s.span for s in verdicts.statements if answer_key(s.verdict, choices) == key]
     passage = reasoning_passage(text[: verdicts.end])
     splitter = ClauseSplitter(passage, choices)
-    split = map(splitter.split, sentence_spans(passage.masked))
+    split = map(splitter.split, without_loops(sentence_spans(passage.masked), passage.text))
     sentences = _within_limit(screen(split, passage, stated_at, key, choices))
     argument = link(sentences)
 

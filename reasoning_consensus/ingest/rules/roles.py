@@ -59,7 +59,7 @@ _PLAN = re.compile(
     r"|to (?:solve|answer) (?:this|the)\b[ a-z]{0,12}, (?:we|I)\b"
     rf"|{_TASK} (?:the|each|whether|if|how|what|which|for)\b"
     r"|.*\b(?:is|are|yields|gives|get|have|follows|(?:following|several) [a-z ]{1,40}|following):$"
-    r"|(?:the|this) (?:question|problem) (?:asks|is asking)\b"
+    r"|(?:the|this) (?:question|problem|user) (?:asks|is asking|wants)\b"
     r"|(?:the|our|my) (?:goal|task|plan|aim) is to\b",
     re.IGNORECASE,
 )

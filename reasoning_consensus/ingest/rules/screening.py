@@ -1,6 +1,7 @@
-"""Drop headings, and the echoes that only a sentence's surroundings give away."""
+"""Drop loops, headings, and the echoes that only a sentence's surroundings give away."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -11,6 +12,15 @@ from reasoning_consensus.ingest.rules.roles import Role
 from reasoning_consensus.ingest.rules.words import has_verb
 
 _HEADING = re.compile(r"#{1,6} .*+|\*\*(?:Step \d|[^*\d])++\*\*")
+
+
+def without_loops(spans: Iterable[Span], text: str) -> Iterator[Span]:
+    """Skip a sentence from its third time on. The second may be where a verdict is settled."""
+    times = Counter[str]()
+    for start, end in spans:
+        times[text[start:end]] += 1
+        if times[text[start:end]] <= 2:
+            yield start, end
 
 
 def screen(
