@@ -65,7 +65,8 @@ _IMPLIED_BY_CUE = re.compile(
     r"\b(?:(?:statement|conclusion|claim|hypothesis|[\"”]) (?:is|must be)|I (?:choose|pick|select)"
     r"|I(?:'ll| will| would) (?:go with|choose|pick|select)"
     r"|(?:corresponds to|matches|which is|closest to)(?= (?:option|choice) | \([A-Z]\))"
-    r"|I (?:think|believe) it(?:'s| is)|only remaining (?:option|choice) is|answer(?= \([A-Z]\)\.))",
+    r"|I (?:think|believe) it(?:'s| is)"
+    r"|only remaining (?:option|choice) is|answer(?= \([A-Z]\)\.))",
     re.IGNORECASE,
 )
 _IMPLIED_BY_PRAISE = re.compile(
