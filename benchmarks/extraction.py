@@ -4,15 +4,14 @@ The score is F1 over support edges between different sentences, pooled over a fi
 labelled steps' spans are the sentences, and a step belongs to the one in which its span starts.
 """
 
-import argparse
 import asyncio
-import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
+from benchmarks.report import Row, Tally, file_arguments, print_rows
+from benchmarks.scratch import read_questions
 from reasoning_consensus.ingest.rules import RuleExtractor
 from reasoning_consensus.records.dags import Dag, validate_dag
 from reasoning_consensus.records.questions import Question
@@ -21,30 +20,6 @@ Span = tuple[int, int]
 Edge = tuple[Span | str, Span | str]  # a step outside every labelled sentence goes by its id
 
 SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|$)", re.MULTILINE)
-
-
-@dataclass
-class Tally:
-    right: int = 0
-    predicted: int = 0
-    labelled: int = 0
-
-    def add(self, predicted: set[Edge], labelled: set[Edge]) -> None:
-        self.right += len(predicted & labelled)
-        self.predicted += len(predicted)
-        self.labelled += len(labelled)
-
-    @property
-    def precision(self) -> float:
-        return self.right / max(1, self.predicted)
-
-    @property
-    def recall(self) -> float:
-        return self.right / max(1, self.labelled)
-
-    @property
-    def f1(self) -> float:
-        return 2 * self.right / max(1, self.predicted + self.labelled)
 
 
 def home_of(position: int, sentences: Sequence[Span]) -> Span | None:
@@ -71,11 +46,9 @@ def chain_edges(text: str, labels: Dag, sentences: Sequence[Span]) -> set[Edge]:
     return {(premise, target) for premise, target in pairwise(homes) if premise != target}
 
 
-async def score_file(path: Path) -> dict[str, str | float]:
+async def score_file(path: Path) -> Row:
     rules, chain, traces = Tally(), Tally(), 0
-    with path.open(encoding="utf-8") as lines:
-        records = [json.loads(line) for line in lines if line.strip()]
-    for record in records:
+    for record in read_questions(path):
         choices = tuple(record.get("choices") or ())
         question = Question(id="", collection="", text=record["question"], choices=choices)
         for trace in record["traces"]:
@@ -86,28 +59,12 @@ async def score_file(path: Path) -> dict[str, str | float]:
             rules.add(support_edges(validate_dag(dag, trace["text"]), sentences), labelled)
             chain.add(chain_edges(trace["text"], labels, sentences), labelled)
             traces += 1
-    return {
-        "file": path.name,
-        "traces": traces,
-        "precision": rules.precision,
-        "recall": rules.recall,
-        "f1": rules.f1,
-        "chain_f1": chain.f1,
-    }
+    return {"file": path.name, "traces": traces, **rules.scores(), "chain_f1": chain.scores()["f1"]}
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
-    parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
-    options = parser.parse_args(arguments)
-    rows = [asyncio.run(score_file(path)) for path in options.files]
-    if options.json:
-        print(json.dumps(rows, indent=2))
-        return
-    print("".join(f"{heading:>14}" for heading in rows[0]))
-    for row in rows:
-        print("".join(f"{v:>14.3f}" if isinstance(v, float) else f"{v:>14}" for v in row.values()))
+    options = file_arguments(__doc__).parse_args(arguments)
+    print_rows([asyncio.run(score_file(path)) for path in options.files], options.json)
 
 
 if __name__ == "__main__":

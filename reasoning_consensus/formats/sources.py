@@ -1,6 +1,7 @@
 """Where questions come from: files, streamed a line at a time, and dicts."""
 
 import os
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -47,7 +48,7 @@ def _read_file(path: Path) -> Iterator[Line]:
     try:
         with path.open("rb") as file:
             for number, content in enumerate(_bounded_lines(file), start=1):
-                if content.strip():
+                if content.removeprefix(BOM_UTF8).strip():
                     yield Line(str(path), number, content)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from functools import lru_cache
 
-from reasoning_consensus.formats.answers import answer_key, lettered
+from reasoning_consensus.formats.answers import answer_key
+from reasoning_consensus.records.questions import lettered
 
 
 class Unclear(Enum):

@@ -77,15 +77,15 @@ class Runner:
             count(1)
 
         jobs = [Job(self._db, self._models, uid, recipe) for uid, recipe in recipes.items()]
-        tasks = [asyncio.create_task(work(job)) for job in jobs]
-        everything = asyncio.gather(*tasks)
         try:
-            while not (await asyncio.wait([everything], timeout=self._leases.seconds / 3))[0]:
-                await asyncio.to_thread(self._leases.renew, page)
-            everything.result()
-        finally:
-            for task in tasks:
-                task.cancel()
+            async with asyncio.TaskGroup() as group:
+                running = {group.create_task(work(job)) for job in jobs}
+                while running:
+                    _, running = await asyncio.wait(running, timeout=self._leases.seconds / 3)
+                    if running:
+                        await asyncio.to_thread(self._leases.renew, page)
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from errors.exceptions[0].__cause__
 
     async def _attempt(self, stage: Stage, job: Job) -> None:
         try:

@@ -15,6 +15,7 @@ from reasoning_consensus.errors import InputError, ServiceError
 from reasoning_consensus.store.local.server import LocalServer
 
 OLDEST_SERVER = (2026, 1)  # the first that filters inside a vector index
+_LOST_RACE = "Neo.ClientError.Schema.EquivalentSchemaRuleAlreadyExists"
 _PAGE = 500
 _RETRY_SECONDS = 15  # for deadlocks and dropped connections
 
@@ -90,6 +91,20 @@ class Database:
         """Run one statement that writes."""
         return self.write(lambda tx: tx.run(name, **parameters))
 
+    def change_schema(self, statements: Sequence[str], **parameters: Any) -> None:
+        """Run `CREATE ... IF NOT EXISTS` statements, which still fail for the loser of a race."""
+
+        def create(tx: Transaction) -> None:
+            for text in statements:
+                tx.run_text(text, **parameters)
+
+        try:
+            self.write(create)
+        except ServiceError as error:
+            if getattr(error.__cause__, "code", None) != _LOST_RACE:
+                raise
+            self.write(create)
+
     @contextmanager
     def _session(self) -> Iterator[neo4j.Session]:
         # The shared bookmarks let a read on a cluster see this process's earlier writes.
@@ -136,8 +151,8 @@ def checked_uri(uri: str) -> str:
         raise InputError("NEO4J_URI holds a login. Move it to NEO4J_USERNAME and NEO4J_PASSWORD.")
     try:
         parts = urlsplit(uri)
-        if parts.hostname and parts.port != 0:
+        if parts.scheme.startswith(("bolt", "neo4j")) and parts.hostname and parts.port != 0:
             return uri
     except ValueError:
         pass
-    raise InputError("NEO4J_URI is not an address. Write it like bolt://localhost:7687.")
+    raise InputError("NEO4J_URI is not a Bolt address. Write it like bolt://localhost:7687.")

@@ -21,8 +21,9 @@ def trace_uid(question_uid: str, trace_id: str) -> str:
 
 def open_question(tx: Transaction, question: Question, recipe: Recipe) -> Status | None:
     """Lock the question and return its status, or create it with `recipe` and return None."""
-    properties = asdict(question) | asdict(recipe) | {"name": caption(question.id)}
-    status: Status | None = tx.run("open_question", uid=question.uid, properties=properties)[0][0]
+    properties = asdict(question) | {"name": caption(question.id)}
+    rows = tx.run("open_question", uid=question.uid, properties=properties, recipe=asdict(recipe))
+    status: Status | None = rows[0]["status"]
     return status
 
 

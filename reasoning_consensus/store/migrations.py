@@ -1,10 +1,8 @@
 """Bring a database's schema up to date. Each migration is safe to run twice."""
 
-from functools import partial
-
 from reasoning_consensus.cypher import migrations
 from reasoning_consensus.errors import ServiceError
-from reasoning_consensus.store.database import Database, Transaction
+from reasoning_consensus.store.database import Database
 
 
 def schema_version(db: Database) -> int:
@@ -20,7 +18,7 @@ def migrate(db: Database) -> None:
         )
     for version, statements in enumerate(known[current:], start=current + 1):
         try:
-            db.write(partial(_apply, statements))
+            db.change_schema(statements)
         except ServiceError as error:
             raise ServiceError(
                 f"Migration {version} failed. {error} If the database holds other data with "
@@ -28,8 +26,3 @@ def migrate(db: Database) -> None:
             ) from error
         # Neo4j allows no change of data in the transaction that changes the schema.
         db.execute("set_schema_version", version=version)
-
-
-def _apply(statements: list[str], tx: Transaction) -> None:
-    for text in statements:
-        tx.run_text(text)

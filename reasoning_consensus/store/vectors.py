@@ -41,7 +41,7 @@ def ensure_index(db: Database, embedder: str, dimensions: int) -> None:
     """Neo4j stores a vector of the wrong length with no error, and never finds it: check first."""
     create = for_embedder("create_vector_index", embedder)
     describe = for_embedder("describe_vector_index", embedder)
-    db.write(lambda tx: tx.run_text(create, dimensions=dimensions))
+    db.change_schema([create], dimensions=dimensions)
     while (rows := db.read(lambda tx: tx.run_text(describe))) and rows[0]["state"] == "POPULATING":
         time.sleep(0.1)
     if [tuple(row) for row in rows] != [("ONLINE", dimensions)]:

@@ -7,7 +7,7 @@ WITH q, CASE
     WHERE t.verdict_key IS NOT NULL AND NOT EXISTS { (t)-[:HAS_EXTRACTION]->({current: true}) }
   } THEN 'extract'
   WHEN EXISTS {
-    (q)<-[:ABOUT]-(:Trace)-[:HAS_STEP]->(s) WHERE s.embedder IS NULL
+    (q)<-[:ABOUT]-(:Trace)-[:HAS_STEP]->(s) WHERE coalesce(s.embedder <> q.embedder, true)
   } THEN 'embed'
   WHEN EXISTS {
     (q)<-[:ABOUT]-(t:Trace)-[:HAS_STEP]->(s) WHERE t.verdict_key IS NOT NULL AND s.judge IS NULL

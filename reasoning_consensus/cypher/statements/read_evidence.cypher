@@ -7,5 +7,6 @@ RETURN properties(q) AS question, COLLECT {
     .id, .model, .text, .verdict, .verdict_key, .metadata,
     extraction: e {.extractor, .dag, .error},
     clusters: [(t)-[:HAS_STEP]->(s:Step) | [s.id, s.cluster]]
-  } ORDER BY t.position
+  } AS trace
+  ORDER BY t.position
 } AS traces

@@ -5,6 +5,6 @@ RETURN q {.id, .collection, .text, .context, .choices} AS question,
        q.version AS version, q.stage AS stage, COLLECT {
   MATCH (q)<-[:ABOUT]-(t:Trace)-[:HAS_STEP]->(s:Step)
   RETURN [s.uid, t.id, t.verdict_key, s.type, s.text, s.cluster,
-          s.embedder IS NOT NULL, s.judge IS NOT NULL]
+          coalesce(s.embedder = q.embedder, false), s.judge IS NOT NULL]
   ORDER BY t.id, s.position
 } AS steps

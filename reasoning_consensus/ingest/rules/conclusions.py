@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from reasoning_consensus.formats.answers import answer_key, lettered
+from reasoning_consensus.formats.answers import answer_key
 from reasoning_consensus.formats.verdicts import read_verdict
 from reasoning_consensus.ingest.rules.clauses import Clause
 from reasoning_consensus.ingest.rules.roles import Role
+from reasoning_consensus.records.questions import lettered
 
 _SHORT_CHOICE = 24  # characters; up to here a choice reads as a label, such as "Not guilty"
 _FORM_LINE = re.compile(r"(?:(?:final )?answer: ?)?[a-z]{2,}\.", re.IGNORECASE)
@@ -17,7 +18,8 @@ def conclusion_text(key: str, choices: Sequence[str]) -> str:
     if not choices:
         return f"The answer is {key}."
     if all(0 < len(choice.strip()) <= _SHORT_CHOICE for choice in choices):
-        return f"The answer is {lettered(choices)[key].strip().removesuffix('.')}."
+        choice = lettered(choices)[key].strip().removesuffix(".")
+        return f'The answer is "{choice}".' if " " in choice else f"The answer is {choice}."
     return f"The answer is ({key})."
 
 

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from reasoning_consensus.formats.answers import lettered
 from reasoning_consensus.ingest.rules.clauses import Clause
 from reasoning_consensus.ingest.rules.passages import Passage, Span
 from reasoning_consensus.ingest.rules.roles import Role
 from reasoning_consensus.ingest.rules.words import has_verb
+from reasoning_consensus.records.questions import lettered
 
 _HEADING = re.compile(r"#{1,6} .*+|\*\*(?:Step \d|[^*\d])++\*\*")
 

@@ -2,7 +2,9 @@ import json
 
 import pytest
 
+from benchmarks import merging, verdicts, weights
 from benchmarks.extraction import main
+from tests.builders import question, stating, trace, write_lines
 
 SENTENCES = [
     "Deeds need seals.",
@@ -52,3 +54,31 @@ def test_prints_a_table(path, capsys):
     main([path])
     row = capsys.readouterr().out.splitlines()[1]
     assert row.split() == ["deeds.jsonl", "1", "0.750", "1.000", "0.857", "0.571"]
+
+
+def test_merging_is_scored_on_steps_whose_clusters_are_hidden(store, tmp_path):
+    traces = [stating("The roof leaks.", "The rent is due."), stating("The roof leaks.", "Pay up.")]
+    for given in traces:
+        for position, step in enumerate(given["dag"]["nodes"]):
+            step["cluster"] = f"k{position}"
+
+    row = merging.score_file(store, write_lines(tmp_path / "f.jsonl", question(*traces)))
+
+    assert (row["precision"], row["recall"], row["f1"]) == (1, 1 / 2, 2 / 3)
+
+
+def test_a_wrong_weight_is_measured(store, tmp_path):
+    line = question(trace("X", "f; x < f"))
+    wanted = {"answer": "X", "weights": {"f": 1, "x": 0.75, "answer:X": 1}, "top_proof_scores": [3]}
+
+    row = weights.check_file(store, write_lines(tmp_path / "f.jsonl", line), {"q": wanted})
+
+    assert (row["same_answer"], row["figures"], row["largest_error"]) == (1, 4, 0.25)
+
+
+def test_verdicts_are_compared_with_the_recorded_ones(tmp_path):
+    traces = [{"text": "The answer is 4.", "answer": answer} for answer in ("4.0", "5", None)]
+
+    row = verdicts.score_file(write_lines(tmp_path / "f.jsonl", question(*traces)))
+
+    assert (row["recorded"], row["same_key"]) == (2, 1 / 2)

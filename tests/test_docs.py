@@ -1,0 +1,98 @@
+"""The examples in the docs run, and the docs' tables match the product."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from reasoning_consensus.config import Settings
+from tests.builders import question, trace
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(language):
+    pattern = re.compile(rf"^```{language}\n(.*?)^```", re.DOTALL | re.MULTILINE)
+    return [
+        pytest.param(block, id=f"{page.name}-{number}")
+        for page in PAGES
+        for number, block in enumerate(pattern.findall(page.read_text()))
+    ]
+
+
+def names(text):
+    return set(re.findall(r"`(\w+)`", text))
+
+
+@pytest.fixture
+def checkout(cli):
+    shutil.copytree(ROOT / "examples", "examples")
+
+
+@pytest.mark.parametrize("block", blocks("console"))
+def test_commands(cli, checkout, block):
+    for line in block.splitlines():
+        assert cli(line.removeprefix("consensus ")).status == 0, line
+
+
+@pytest.mark.parametrize("block", blocks("python"))
+def test_python(checkout, block):
+    assert "assert" in block
+    exec(block, {})
+
+
+@pytest.mark.parametrize("block", blocks("json"))
+def test_lines(store, block):
+    report = store.ingest(json.loads(block))
+
+    assert (report.done, report.discarded, report.unknown_fields) == (1, {}, [])
+
+
+@pytest.mark.parametrize("block", blocks("cypher"))
+def test_queries(store, cypher, block):
+    store.demo()
+
+    assert cypher(block)
+
+
+@pytest.mark.parametrize("block", blocks("text"))
+def test_output(cli, block):
+    cli("demo")
+
+    shown = cli("show melting-ice").prose
+    for line in block.replace("│", " ").splitlines():
+        assert " ".join(line.split()) in shown
+
+
+def test_the_graph_page_matches_a_live_graph(store, cypher):
+    traces = [trace("X", "f; g; x < f ! g"), trace("X", "g; f < g; x < f"), trace("X", "x < x")]
+    traces.append(trace("X", "f; g < f; x < g"))
+    store.ingest(question(*traces, context="c", choices=["X"], gold="X"))
+    relationships, nodes = (ROOT / "docs/graph.md").read_text().split("## Nodes")
+
+    found = cypher("MATCH (a)-[r]->(b) RETURN DISTINCT labels(a) AS a, type(r) AS r, labels(b) AS b")
+    documented = re.findall(r"^\| `(\w+)` \| `(\w+)` \| `(\w+)` \|", relationships, re.MULTILINE)
+    assert {row["r"] for row in found} == {r for _, r, _ in documented}
+    for a, r, b in documented:
+        assert any(r == row["r"] and a in row["a"] and b in row["b"] for row in found)
+
+    table = dict(re.findall(r"^\| `?([A-Z]\w+|the headline)`? \| (.*) \|$", nodes, re.MULTILINE))
+    headline = table.pop("the headline")
+    for label, listed in table.items():
+        keys = cypher("MATCH (n:$($label)) UNWIND keys(n) AS key RETURN DISTINCT key", label=label)
+        expected = names(listed.replace("the headline", headline)) | {"uid", "name"}
+        assert expected <= {row["key"] for row in keys}, label
+
+
+def test_every_setting_is_documented():
+    assert set(Settings.model_fields) <= names((ROOT / "docs/commands.md").read_text())
+
+
+def test_links_lead_somewhere():
+    for page in PAGES:
+        for path, anchor in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page.read_text()):
+            headings = re.findall(r"^#+ (.*)", (page.parent / path).read_text(), re.MULTILINE)
+            assert not anchor or anchor in [h.lower().replace(" ", "-") for h in headings]
