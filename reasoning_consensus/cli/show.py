@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from reasoning_consensus.cli.proof_tree import ProofTrees, attestation
-from reasoning_consensus.cli.terminal import count, out, plain
+from reasoning_consensus.cli.terminal import count, out, percent, plain
 from reasoning_consensus.records.results import Answer, Proof, QuestionResult
 
 _FEW_TRACES = 3  # below it, no majority can outvote a single mistake
@@ -133,4 +133,4 @@ def _name(answer: Answer) -> str:
 def _support(result: QuestionResult, answer: Answer) -> str:
     weights = f"weight {answer.weight:.3g}, net support {answer.net_support:.3g}"
     who = attestation(answer.traces, result.traces_scored, answer.models)
-    return f"{answer.share:.0%} share ({weights}), {who}"
+    return f"{percent(answer.share)} share ({weights}), {who}"

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from rich.table import Column, Table
 
-from reasoning_consensus.cli.terminal import count, notice, out, plain
+from reasoning_consensus.cli.terminal import count, notice, out, percent, plain
 from reasoning_consensus.records.reports import (
     DatabaseStatus,
     Failure,
@@ -23,7 +23,7 @@ def print_questions(questions: Iterable[QuestionSummary]) -> None:
         answer = f"{q.answer} (tied)" if q.tied else q.answer or "none"
         cells = [
             answer if q.status == "done" else f"({q.status})",
-            "" if q.share is None else f"{q.share:.0%}",
+            "" if q.share is None else percent(q.share),
             "(tied)" if q.majority_tied else q.majority or "",
             q.gold or "",
             f"{q.traces_scored}/{q.traces_total}",

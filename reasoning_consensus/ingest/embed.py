@@ -20,7 +20,7 @@ async def embed(job: Job) -> None:
 
     # A vector's last bits depend on its batch, so a batch never mixes questions.
     embedder = await asyncio.to_thread(job.models.embedder, job.recipe.embedder)
-    vectors = await asyncio.to_thread(embedder.embed, list(steps_of))
+    vectors = await embedder.embed(list(steps_of))
     await job.write(
         lambda tx, _: set_embeddings(tx, embedder.name, list(steps_of.values()), vectors)
     )

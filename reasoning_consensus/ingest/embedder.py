@@ -1,7 +1,8 @@
 """Sentence embeddings. torch is imported only when the first model is loaded."""
 
-import threading
+import asyncio
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -30,12 +31,15 @@ class Embedder:
                 f"Cannot load the embedding model {name!r}: {error}\nCheck the `embedder` setting. "
                 "A model's first use downloads it from huggingface.co."
             ) from None
-        self._busy = threading.Lock()  # torch already uses every core
+        # One thread, since torch gives each thread that calls it a worker on every core.
+        self._thread = ThreadPoolExecutor(max_workers=1)
         self.name = name
-        self.dimensions = self.embed(["a"]).shape[1]
+        self.dimensions = self._thread.submit(self._encode, ["a"]).result().shape[1]
 
-    def embed(self, texts: Sequence[str]) -> Vectors:
+    async def embed(self, texts: Sequence[str]) -> Vectors:
+        return await asyncio.wrap_future(self._thread.submit(self._encode, texts))
+
+    def _encode(self, texts: Sequence[str]) -> Vectors:
         batch = _CPU_BATCH if self._model.device.type == "cpu" else _GPU_BATCH
-        with self._busy:
-            vectors = self._model.encode(list(texts), batch_size=batch, show_progress_bar=False)
+        vectors = self._model.encode(list(texts), batch_size=batch, show_progress_bar=False)
         return np.asarray(vectors, dtype=np.float32)
