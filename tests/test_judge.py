@@ -73,6 +73,18 @@ NEGATIONS = pairs("""
     Drag is directly proportional to area. | Drag is inversely proportional to area.
     x > y | x < y
     x == y | x != y
+    x ∈ S | x ∉ S
+    Poet(Ann) | ~Poet(Ann)
+    The clerk filed the deed. | The clerk forgot to file the deed.
+    The clerk filed the deed. | The clerk avoided filing the deed.
+    The clerk filed the deed. | The clerk decided against filing the deed.
+    The clerk filed the deed. | The clerk has yet to file the deed.
+    The clerk filed the deed. | The clerk should have filed the deed.
+    The clerk filed the deed. | The question is whether the clerk filed the deed.
+    The drink contains sugar. | The drink is sugar-free.
+    The data support the theory. | The data refute the theory.
+    The drug causes swelling. | The drug prevents swelling.
+    The search was not unfair. | The search was unfair.
 """)
 NUMBERS = pairs("""
     The notice period is 30 days. | The notice period is 60 days.
@@ -104,6 +116,20 @@ NUMBERS = pairs("""
     2 + 3 = 5 | 1 + 4 = 5
     The area is a + b. | The area is a - b.
     The area is x^2. | The area is x^3.
+    The fee is more than $70. | The fee must be no more than $70.
+    The fee exceeds $70. | The fee is at least $70.
+    The fee is under $70. | The fee is $70 or less.
+    The fee is up to $70. | The fee is $70.
+    The jar has fewer than 20 cells. | The jar has no fewer than 20 cells.
+    The pH is < 7. | The pH is ≤ 7.
+    Appeals are filed within 30 days. | Appeals are filed after 30 days.
+    The price rose by 20%. | The price rose to 20%.
+    The rent is $500 per week. | The rent is $500 per month.
+    The ratio of cats to dogs is 3 to 1. | The ratio of cats to dogs is 1 to 3.
+    The cart gains 3 m/s^2. | The cart gains 3 m/s.
+    The bell rang once. | The bell rang twice.
+    The volume grows tenfold. | The volume grows fivefold.
+    Ann makes 12 payments of $300. | Ann makes 300 payments of $12.
 """)
 PARTIES = pairs("""
     The landlord owes the tenant. | The tenant owes the landlord.
@@ -124,6 +150,13 @@ PARTIES = pairs("""
     Density equals mass divided by volume. | Mass equals density divided by volume.
     The ratio is 2/3. | The ratio is 3/2.
     The broker signed the form. | The notary signed the form.
+    Jazz is a branch of music. | Bebop is a branch of jazz.
+    The coach replaced Kim with Lee. | The coach replaced Lee with Kim.
+    Acme's purchase of Bolt was lawful. | Bolt's purchase of Acme was lawful.
+    They owe us money. | We owe them money.
+    The tenant got sued by the owner. | The tenant sued the owner.
+    Salt moves from the cell into the bath. | Salt moves into the cell from the bath.
+    Owes(Ann, Raj) | Owes(Raj, Ann)
 """)
 IMPLICATIONS = pairs("""
     If it rains, then the path is wet. | If the path is wet, then it rains.
@@ -147,6 +180,15 @@ IMPLICATIONS = pairs("""
     Everyone who sings dances. | Everyone who dances sings.
     People who sing get applause. | People who get applause sing.
     Smoking causes cancer. | Cancer causes smoking.
+    It fails, since Ann is bound if she signs. | It fails, since Ann signs if she is bound.
+    Rex is tame because all pets are calm. | Rex is tame because if it is calm, it is a pet.
+    Ann says that if a bird sings, it is male. | Ann says that if a bird is male, it sings.
+    Ann is wise, and all judges are wise. | Ann is wise, and all wise people are judges.
+    Once the ice melts, the sea warms. | Once the sea warms, the ice melts.
+    Where there is smoke, there is fire. | Where there is fire, there is smoke.
+    Whoever lies is punished. | Whoever is punished lies.
+    Acids turn litmus red. | Whatever turns litmus red is an acid.
+    The fever results from the rash. | The fever results in the rash.
 """)
 OTHER_DIFFERENCES = pairs("""
     The deed names Ann. | The deed names Eve.
@@ -170,6 +212,12 @@ OTHER_DIFFERENCES = pairs("""
     The list is [1, 2]. | The list is [2, 1].
     The value is '7'. | The value is 7.
     The code calls lstrip(). | The code calls rstrip().
+    Rex is a pet. | It is possible for Rex to be a pet.
+    Rex is a pet. | Rex can be a pet.
+    All staff get a bonus. | All staff except interns get a bonus.
+    If it rains, we sing or read. | If it rains or snows, we sing or read.
+    Our best ground of appeal is that Raj lied. | Our best ground of appeal is that jurors slept.
+    The appeal fails because it was late. | The appeal fails because the fee bounced.
 """)
 PARAPHRASES = pairs("""
     The lease is not valid. | The lease is invalid.
@@ -211,6 +259,15 @@ PARAPHRASES = pairs("""
     All poets are dreamers. | If someone is a poet, then they are a dreamer.
     Therefore, the lease has ended. | The lease ended.
     Heating increases the pressure. | Heating raises the pressure.
+    The fee is at most $70. | The fee does not exceed $70.
+    The fee is $70 or less. | The fee is no more than $70.
+    The fee is more than $70. | The fee exceeds $70.
+    The search was not unfair. | The search was fair.
+    The clerk managed to file the deed. | The clerk filed the deed.
+    The band plays on Monday on the pier. | The band plays on the pier on Monday.
+    We hire cooks trained here or cooks who won. | We hire cooks who are trained here or who won.
+    Gifts are usually final unless coerced. | Gifts are usually final.
+    The city toll is an undue burden on trade. | The harbour toll is a burden on trade.
 """)
 
 

@@ -24,6 +24,8 @@ _LINKS: dict[str, tuple[Link, bool]] = {
     "so": ("because", False),
 }
 _BOUNDARIES = lexicon.SEPARATORS | lexicon.CONNECTIVES
+_LEAD_INS = ("that", "and", "but", ",", ";")  # an "if" after these opens a sentence of its own
+_PASSIVE_OPENERS = lexicon.COPULAS | {"get", "gets", "got"}
 _OPENERS = lexicon.PREPOSITIONS | {"after", "before", "under", "during", "despite", "without"}
 _SKIPPED = lexicon.NEGATIONS | lexicon.FILLERS | lexicon.COPULAS | lexicon.QUANTIFIERS
 
@@ -45,7 +47,10 @@ def split_clauses(tokens: list[Token]) -> Clauses:
 
     link, introduces_given = _LINKS[tokens[at].key]
     other, introduced = tokens[:at], tokens[at + 1 :]
-    if at == 0 or _find(introduced, ("then",)) is not None:
+    opens = at == 0 or (
+        tokens[at].key == "if" and other[-1].key in _LEAD_INS and _find(introduced, (",",))
+    )
+    if opens or _find(introduced, ("then",)) is not None:
         end = _clause_end(introduced)
         introduced, other = introduced[:end], other + introduced[end:]
     main, given = (other, introduced) if introduces_given else (introduced, other)
@@ -116,19 +121,19 @@ def _with_of(tokens: list[Token]) -> list[Token]:
 
 def _active(tokens: list[Token]) -> list[Token]:
     """Turn "B is owed money by A" into "A owed B money", and mark a passive with no agent."""
-    copula = _find(tokens, lexicon.COPULAS)
+    copula = _find(tokens, _PASSIVE_OPENERS)
     if copula is None:
         return tokens
     verb = copula + 1
     while verb < len(tokens) and (tokens[verb].key in _SKIPPED or tokens[verb].text.endswith("ly")):
         verb += 1
-    if verb == len(tokens) or not _is_participle(tokens[verb].text):
+    if verb == len(tokens) or not is_participle(tokens[verb].text):
         return tokens
 
     start = copula
     while start and tokens[start - 1].kind == "function":
         start -= 1  # "must not" belongs with the verb
-    group = [token for token in tokens[start : verb + 1] if token.key not in lexicon.COPULAS]
+    group = [token for token in tokens[start : verb + 1] if token.key not in _PASSIVE_OPENERS]
     end = _find(tokens, lexicon.SEPARATORS - {"and", "or"}, verb) or len(tokens)
     agents = (i for i in range(verb, end - 1) if tokens[i + 1].kind != "number")
     by = next((i for i in agents if tokens[i].key == "by"), None)
@@ -139,5 +144,5 @@ def _active(tokens: list[Token]) -> list[Token]:
     return tokens[by + 1 : end] + group + tokens[:start] + tokens[verb + 1 : by] + tokens[end:]
 
 
-def _is_participle(word: str) -> bool:
+def is_participle(word: str) -> bool:
     return word.endswith("ed") or word in lexicon.IRREGULAR_VERBS

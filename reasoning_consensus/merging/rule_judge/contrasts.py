@@ -29,10 +29,11 @@ def points(tokens: Sequence[Token]) -> Iterator[Point]:
         yield from _LISTED.get(token.key, ())
         if token.kind == "word":
             yield from _prefix_points(token.text)
-        if token.is_term and direction:
+        if token.is_term and direction and (direction != "by" or token.kind == "number"):
             yield f"{lexicon.DIRECTIONS[direction]} {token.key}", direction  # "to Oslo"
         if token.is_term or token.key in lexicon.PREPOSITIONS:
-            direction = token.key if token.key in lexicon.DIRECTIONS else None
+            key = "to" if token.key == "into" else token.key
+            direction = key if key in lexicon.DIRECTIONS else None
 
 
 @lru_cache(maxsize=20_000)

@@ -17,48 +17,59 @@ def _respellings(table: str) -> dict[str, str]:
 
 # Logical vocabulary is reduced to one spelling each, so that later rules look for few words.
 RESPELLINGS = _respellings("""
-    can not: cannot, can't, could not, couldn't, unable to, incapable of; will not: won't;
-    must not: shan't, may not;
-    not: never, no longer, fail to, fails to, failed to, failing to, failure to, hardly,
-        refuse to, refuses to, refused to, declined to, ceased to,
-        lack, lacks, lacked, lacking, absence of, devoid of, absent, free of, free from, far from;
+    can not: cannot, can't, could not, couldn't, unable to, incapable of, barred from,
+        prevented from, precluded from, prohibited from;
+    will not: won't; must not: shan't, may not;
+    not: never, no longer, fail to, fails to, failed to, failing to, failure to, hardly, withheld,
+        withholds, short of, refuse to, refuses to, refused to, declined to, ceased to, lack, lacks,
+        lacked, lacking, absence of, devoid of, absent, free of, free from, far from, scarcely,
+        barely, anything but, yet to, exempt from, immune from, immune to, missing, didnt, doesnt,
+        dont, isnt, arent, wasnt, ruled out, rules out, rule out;
     without: rather than, instead of, unlike;
-    no: none of, none, no one, nobody, nothing, nowhere, neither;
-    and not: nor; and: as well as, but also;
-    notso: not the case that, not true that, false that, untrue that;
+    no: none of, none, no one, nobody, nothing, nowhere, neither, negligible; and not: nor;
+    and: as well as, but also;
+    notso: not the case that, not true that, false that, untrue that, myth that,
+        mistake to think that;
     some notso: not all, not every, not everyone; sometimes notso: not always;
     may notso: not necessarily, need not, not have to, not required to, not obliged to;
     if: provided that, as long as, so long as, assuming, assuming that, suppose, supposing,
         in the event that, on condition that, even if;
-    when: whenever; onlyif: only if, only when; iff: if and only if, exactly when;
+    when the: once the; when it: once it; when: whenever, wherever; onlyif: only if, only when;
+    iff: if and only if, exactly when;
     because: because of, due to, owing to, as a result of, given that;
-    so: therefore, thus, hence, consequently, as a result, which means, it follows that;
+    so: therefore, thus, hence, consequently, as a result, which means, which is why, that is why,
+        it follows that;
     implies: imply, implies that, entails, entails that;
-    all: every, each, everyone, everybody, everything, anyone, anybody, whoever, all of;
-    someone: somebody, something; some: at least one; most: majority of; many: a lot of;
-    several: a few; only: solely, exclusively; sometimes: occasionally;
+    all: every, each, everyone, everybody, everything, anyone, anybody, all of; all who: whoever;
+    all that: whatever; regardless: regardless of whether; someone: somebody, something;
+    some: at least one; most: majority of; many: a lot of; several: a few;
+    only: solely, exclusively; sometimes: occasionally; rarely: seldom; few: little;
     usually: generally, typically, normally;
     must: shall, has to, have to, had to, needs to, need to, is required to, are required to,
         is obliged to, are obliged to, is obligated to, are obligated to, has a duty to;
-    may: might, could, possibly, perhaps, maybe, potentially, is possible that, is allowed to,
-        are allowed to, is permitted to, are permitted to;
+    may: might, could, possibly, perhaps, maybe, potentially, about to, is possible that,
+        is possible for, is allowed to, are allowed to, is permitted to, are permitted to;
     can: able to, capable of; should: ought to; probably: likely;
-    minimum: at least, no less than, not less than, no fewer than, or more, greater than or
-        equal to;
-    maximum: at most, no more than, not more than, or less, or fewer, less than or equal to;
+    atleast: at least, no less than, not less than, no fewer than, not fewer than, a minimum of,
+        or more, or greater, or higher, greater than or equal to;
+    atmost: at most, up to, no more than, not more than, no greater than, not greater than,
+        not exceed, not exceeding, a maximum of, or less, or fewer, or lower, less than or equal to;
+    1 year: a year, per year; 1 month: a month, per month; 1 week: a week, per week;
     =: equals, equal, equal to, is equal to, are equal to, is given by, is the same as,
         is identical to, are identical to, is equivalent to;
     *: times, multiplied by; /: divided by; +: plus; -: minus; ^ 2: squared; ^ 3: cubed;
     before: prior to; after: subsequent to; except: other than, apart from, excluding;
     has: consist of, consists of, composed of, made up of, made of, contain, contains, possess,
-        possesses; destroy: break down, breaks down; cause: lead to, leads to, led to, result in,
-        results in, resulted in; percent: per cent; approximately: roughly;
-    topmost: the most; untrue: false; incorrect: wrong;
+        possesses;
+    destroy: break down, breaks down;
+    cause: lead to, leads to, led to, result in, results in, resulted in;
+    is caused by: results from, result from, resulted from; percent: per cent;
+    approximately: roughly; topmost: the most; untrue: false; incorrect: wrong;
     : not only, or not, in fact, in either case, in both cases, either way, in other words,
-        we know that, we know, we can conclude that, we conclude that, we can infer that, this
-        suggests that, can be inferred that, can be concluded that, this
-        means that, this means, is the case that, is true that, note that, according to, let's,
-        let us, in order, the fact that, a type of, a kind of, a form of
+        we know that, we know, we can conclude that, we conclude that, we can infer that,
+        this suggests that, can be inferred that, can be concluded that, this means that,
+        this means, is the case that, is true that, note that, according to, let's, let us,
+        in order, the fact that, a type of, a kind of, a form of
 """)
 
 COPULAS = _words("is are was were be been being am")
@@ -108,7 +119,7 @@ DOUBT_FRAME = (
 # "Ann alleges that she paid" does not assert that she paid.
 REPORTING = _words("""
     allege alleges alleged allegedly deny denies denied believes believed argues argued contends
-    claimed pretended attempted tried almost
+    claimed pretended attempted tried almost doubt doubts doubted disputes disputed
 """)
 
 # Their two parties can change places.
@@ -132,8 +143,8 @@ IRREGULAR_VERBS = _respellings("""
     bite: bit, bitten; beat: beaten; strike: struck; shoot: shot; hit: hit; cut: cut; put: put;
     read: read; hurt: hurt; run: ran; go: went, gone; come: came; throw: threw, thrown; lead: led;
     hear: heard; think: thought; spend: spent; fly: flew, flown; freeze: froze, frozen; die: died;
-    forbid: forbade, forbidden; draw: drew, drawn; speak: spoke, spoken; feed: fed; sue: sued;
-    owe: owed; own: owned; use: used
+    forget: forgot; forbid: forbade, forbidden; draw: drew, drawn; speak: spoke, spoken; feed: fed;
+    sue: sued; owe: owed; own: owned; use: used
 """)
 IRREGULAR_NOUNS = _respellings("""
     child: children; person: people; man: men; woman: women; mouse: mice; nucleus: nuclei;
@@ -165,7 +176,7 @@ SYNONYMS = _respellings("""
 SCALES = """
     left | right; direct | inverse;
     increase gain add maximize | decrease lose subtract remove minimize | constant unchanged;
-    greater above over maximum | less below under minimum | same;
+    greater above over maximum | less below under minimum | same; atleast | atmost;
     similar | differ different distinct; high | low; highest | lowest; large | small;
     largest greatest | smallest least; long longer | short shorter; taller | shorter;
     before earlier early precede | after later late follow | during;
@@ -176,14 +187,16 @@ SCALES = """
     lend lender creditor | borrow borrower debtor; plaintiff | defendant; landlord | tenant;
     employer | employee; guilty convict | innocent acquit;
     accept approve uphold affirm sustain give | reject deny overrule reverse dismiss;
-    allow | prohibit; admit include | exclude; valid | void | voidable; civil | criminal;
+    allow cause | prohibit; admit include | exclude; valid | void | voidable; civil | criminal;
     oral | write; public | private; mandatory | optional; succeed success pass | fail failure;
     sufficient | necessary; male man | female woman; dominant | recessive; alive live | dead die;
     absorb | emit; attract | repel; expand | shrink; acid acidic | base basic alkaline;
     activate stimulate promote | inhibit suppress; oxidize oxidation | decrease; open | close;
     inside internal within | outside external; up upward | down downward;
     north | south | east | west; import | export; input | output; even | odd; love | hate;
-    support | oppose contradict; ascending | descending; uppercase | lowercase;
+    support confirm show | oppose contradict refute disprove; enough | too;
+    hourly | daily | weekly | monthly | quarterly | annually yearly; decade | century;
+    ascending | descending; uppercase | lowercase;
     permanent | temporary; + | - | * multiply | / divide
 """
 
@@ -194,14 +207,23 @@ NEGATED_BY_PREFIX = _words("""
     invisible involuntary incompetent inorganic inelastic impossible improper impermissible
     impermeable immutable immortal illegal illegitimate irrelevant irreversible irregular
     irrational irrevocable disagree disagrees disallow disallowed dishonest dislike dislikes
+    invalidate invalidates invalidated
 """)
 NEGATING_PREFIXES = ("in", "im", "il", "ir", "dis", "a", "an", "ab", "anti", "de", "mis")
 CONTRASTING_PREFIXES = _words("""
     hyper hypo endo exo inter intra extra pre post over under sub super homo hetero mono poly
-    micro macro pro eu up down
+    micro macro pro eu up down nano milli centi kilo mega giga
 """)
-DIRECTIONS = _respellings("way: to, from; side: for, against")
-BOUNDS = _words("greater less minimum maximum over under above below within before after until")
+DIRECTIONS = _respellings("way: to, from, by; side: for, against")
+
+# What a word makes of the number after it.
+BOUNDS = _respellings("""
+    >: greater, over, above, beyond, longer, older; <: less, under, below, shorter, younger;
+    >=: atleast, minimum; <=: atmost, maximum, within; before: before, until; after: after
+""")
+
+# "Managed to pay" asserts the payment, as "forgot to pay" and "plans to pay" do not.
+ASSERTING = _words("manage continue begin proceed go happen choose help serve act work use")
 
 NUMBER_WORDS = dict(
     zip(
@@ -214,10 +236,10 @@ NUMBER_WORDS = dict(
 )
 MAGNITUDES = {"dozen": 12, "hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9}
 OTHER_NUMBERS = _respellings("""
-    0.25: quarter;
-    0.5: half, halves, halved; 2: second, twice, double, doubles, doubled; 3: third, triple,
-    triples, tripled; 4: fourth; 5: fifth; 6: sixth; 7: seventh; 8: eighth; 9: ninth; 10: tenth;
-    11: eleventh; 12: twelfth; 13: thirteenth; 14: fourteenth; 15: fifteenth
+    0.25: quarter; 0.5: half, halves, halved; 1: once; 2: second, twice, double, doubles, doubled;
+    3: third, triple, triples, tripled; 4: fourth, quadruple, quadruples, quadrupled; 5: fifth;
+    6: sixth; 7: seventh; 8: eighth; 9: ninth; 10: tenth; 11: eleventh; 12: twelfth; 13: thirteenth;
+    14: fourteenth; 15: fifteenth
 """)
 
 UNITS = _respellings("""

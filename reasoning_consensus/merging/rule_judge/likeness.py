@@ -42,7 +42,7 @@ def _replaces_a_term(a: Statement, b: Statement, cosine: float) -> bool:
     if not (0 < len(only_a) <= 2 and 0 < len(only_b) <= 2):
         return False
     gaps = a.gaps(b)
-    if len(gaps) > 1 or gaps != b.gaps(a):
+    if len(gaps) > 1 or gaps.keys() != b.gaps(a).keys():
         return False
     drift = VERB_DRIFT if only_a & a.verbs and only_b & b.verbs else SYNONYM_DRIFT
     is_subject = a.sequence[0] in only_a

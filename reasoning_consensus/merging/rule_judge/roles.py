@@ -3,31 +3,36 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, dropwhile, pairwise
+from itertools import accumulate, combinations, pairwise
 
 from reasoning_consensus.merging.rule_judge import lexicon
 from reasoning_consensus.merging.rule_judge.clauses import PASSIVE, Clauses
-from reasoning_consensus.merging.rule_judge.tokens import Token
+from reasoning_consensus.merging.rule_judge.tokens import Token, stem, terms_after
 
 Slot = tuple[str, bool, int]  # a key, whether in the given clause, and which occurrence there
 
 _EDGE = Token("function", ".", ".")
 _LIST_MARKS = (",", "and", "or")
+_UNORDERED = lexicon.DETERMINERS | lexicon.FILLERS | {"then"}
+_SUBJECT_FORMS = {"him": "he", "them": "they", "us": "we"}
+_SYMMETRIC = frozenset(map(stem, lexicon.SYMMETRIC)) | {"=", "iff", "while", "whereas", ";", "but"}
+_LONGEST_EXCHANGE = 60  # words: the search takes cubic time
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Roles:
+    written: tuple[str, ...]  # the keys as they came, less articles and the like
     places: dict[Slot, int]  # in order
     parties: frozenset[Slot]
     relations: frozenset[Slot]  # it matters on which side of these a party stands
     equated: tuple[frozenset[str], frozenset[str]]  # the two sides of an equation
     subject: Slot | None  # None where the sentence could be turned round
-    restriction: str | None  # the term after "who", as in "everyone who pays enters"
+    restrictions: frozenset[str]  # the term after each "who", as in "everyone who pays enters"
     doing: frozenset[tuple[str, str]]  # neighbouring terms, as in "tenant owes"
     undergoing: frozenset[tuple[str, str]]  # as in "tenant is owed"
 
 
-def read_roles(clauses: Clauses) -> Roles:
+def read_roles(written: Sequence[Token], clauses: Clauses) -> Roles:
     tokens = _with_equations(clauses.given + clauses.main)
     keys = [token.key for token in tokens]
     totals, seen = Counter(keys), Counter[tuple[str, bool]]()
@@ -50,18 +55,21 @@ def read_roles(clauses: Clauses) -> Roles:
     reversible = any(t.text in lexicon.SYMMETRIC or t.key in ("=", "is", "passive") for t in tokens)
     first = next((slot for slot in places if slot in parties), None)
     return Roles(
+        written=tuple(
+            _SUBJECT_FORMS.get(token.key, token.key)
+            for token in _with_equations(written)
+            if token.is_term or token.key not in _UNORDERED
+        ),
         places=places,
         parties=frozenset(parties),
         relations=frozenset(relations),
         equated=(frozenset(left - right), frozenset(right - left)),
         subject=None if reversible or clauses.link else first,
-        restriction=next(
-            (t.key for t in dropwhile(lambda t: t.key != "who", tokens) if t.is_term), None
-        ),
+        restrictions=frozenset(terms_after(("who", "that"), tokens)),
         doing=frozenset(
             (before.key, token.key)
             for before, token, after in _windows(tokens)
-            if _is_finite(token) and (after.is_term or after.key in lexicon.DETERMINERS)
+            if is_finite(token) and (after.is_term or after.key in lexicon.DETERMINERS)
         ),
         undergoing=frozenset(_undergoing(tokens)),
     )
@@ -74,6 +82,9 @@ def parties_swapped(a: Roles, b: Roles) -> bool:
         or _mirrored(a, b)
         or _rearranged(a, b)
         or _subjects_exchanged(a, b)
+        or _shifted(a, b)
+        or _shifted(b, a)
+        or _exchanged(a.written, b.written)
     )
 
 
@@ -82,7 +93,7 @@ def _voice_changed(a: Roles, b: Roles) -> bool:
 
 
 def _restriction_changed(a: Roles, b: Roles) -> bool:
-    differ = a.restriction and b.restriction and a.restriction != b.restriction
+    differ = a.restrictions - b.restrictions and b.restrictions - a.restrictions
     return bool(differ) and a.parties == b.parties
 
 
@@ -103,6 +114,52 @@ def _mirrored(a: Roles, b: Roles) -> bool:
         before > place > after and slot in a.relations and slot in b.relations
         for (slot, place), before, after in zip(shared, latest, [*earliest][::-1], strict=True)
     )
+
+
+def _shifted(a: Roles, b: Roles) -> bool:
+    """One says x R y and the other y R z."""
+    only_a, only_b = a.parties - b.parties, b.parties - a.parties
+    if not (only_a and only_b):
+        return False
+    in_a, in_b = ([slot for slot in r.places if slot in r.parties] for r in (a, b))
+    return (
+        set(in_a[: len(only_a)]) == only_a
+        and set(in_b[-len(only_b) :]) == only_b
+        and any(
+            a.places[slot] < a.places[in_b[0]] and slot in b.relations
+            for slot in a.relations
+            if in_b[0] in a.places
+        )
+    )
+
+
+def _exchanged(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
+    """The wording is the same, but two phrases have changed places around a third."""
+    if len(a) != len(b) or a == b or sorted(a) != sorted(b):
+        return False
+    differing = [at for at in range(len(a)) if a[at] != b[at]]
+    start, end = differing[0], differing[-1] + 1
+    if end - start > _LONGEST_EXCHANGE:
+        return False
+    pivots = [
+        a[i:j]
+        for i, j in combinations(range(start + 1, end), 2)
+        if a[j:end] + a[i:j] + a[start:i] == b[start:end]
+    ]
+    around = {*a[:start], *a[end:]}
+    return bool(pivots) and not any(_commutes(pivot, around) for pivot in pivots)
+
+
+def _commutes(pivot: tuple[str, ...], around: set[str]) -> bool:
+    """It is a symmetric relation, or joins the items of a list."""
+    if not _SYMMETRIC.isdisjoint(pivot) and len(set(pivot) - lexicon.FUNCTION_WORDS) <= 1:
+        return True
+    if len(pivot) == 1 and pivot[0] in around and pivot[0] in ("on", "in", "at"):
+        return True  # "on Monday on the radio"
+    if around.union(pivot).isdisjoint(("and", "or")) or set(pivot).isdisjoint(_LIST_MARKS):
+        return False
+    # The second case is "red wine and red meat", where the shared word did not move.
+    return {pivot[0], pivot[-1]} <= {*_LIST_MARKS} or around.union(_LIST_MARKS).issuperset(pivot)
 
 
 def _rearranged(a: Roles, b: Roles) -> bool:
@@ -149,7 +206,7 @@ def _is_relation(before: Token, token: Token, after: Token) -> bool:
     return token.is_term or token.key in lexicon.DIRECTED
 
 
-def _is_finite(verb: Token) -> bool:
+def is_finite(verb: Token) -> bool:
     return verb.text.endswith(("s", "ed")) or verb.text in lexicon.IRREGULAR_VERBS
 
 

@@ -3,21 +3,37 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise, zip_longest
+from itertools import groupby, pairwise
 
 from reasoning_consensus.merging.rule_judge import lexicon
-from reasoning_consensus.merging.rule_judge.clauses import Clauses, Link, split_clauses
+from reasoning_consensus.merging.rule_judge.clauses import (
+    Clauses,
+    Link,
+    is_participle,
+    split_clauses,
+)
 from reasoning_consensus.merging.rule_judge.contrasts import Point, points
-from reasoning_consensus.merging.rule_judge.roles import Roles, read_roles
-from reasoning_consensus.merging.rule_judge.tokens import Kind, Token, normalise, stem, tokenise
+from reasoning_consensus.merging.rule_judge.roles import Roles, is_finite, read_roles
+from reasoning_consensus.merging.rule_judge.tokens import (
+    Kind,
+    Token,
+    normalise,
+    stem,
+    terms_after,
+    tokenise,
+)
 
 _LITERAL = re.compile(
     r"""(?<!\w)b?'([^'\n]*)'(?!\w)|(?<!\w)b?"([^"\n]*)"|`([^`\n]*)`"""
-    r"|(\[[^\[\]\n]*\]|\{[^{}\n]*\})"
+    r"|(\[[^\[\]\n]*\]|\{[^{}\n]*\}|(?<=\w)\([^()\n,]*,[^()\n]*\))"
 )
 _QUOTED_PROSE = 6  # words in double quotes: so many are a quotation, and read like the rest
-_BOUNDS = frozenset(map(stem, lexicon.BOUNDS))
+_BOUNDS = {stem(word): bound for word, bound in lexicon.BOUNDS.items()}
+_ASSERTING = frozenset(map(stem, lexicon.ASSERTING))
+_DEPTH = 3  # of clauses within clauses
 _MARKS = lexicon.QUANTIFIERS | lexicon.MODALS | {"doubt", "and", "or", "he", "she", "no"}
+
+Arrow = tuple[frozenset[str], frozenset[str]]  # terms found only in what implies, and only after it
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -29,11 +45,16 @@ class Statement:
     symbols: frozenset[str]
     literals: tuple[str, ...]
     numbers: tuple[str, ...]  # sorted
+    bounds: frozenset[tuple[str, str]]  # such as ("5 kg", "<=")
     points: frozenset[Point]
     marks: frozenset[str]  # quantifiers, modals and the like
     link: Link | None
     given: frozenset[str]  # terms found only in the condition, reason or quantified subject
     main: frozenset[str]  # terms found only outside it
+    arrows: frozenset[Arrow]  # every implication, however deep in the sentence
+    alternatives: frozenset[str]  # terms of the given clause, if it holds an "or"
+    point: frozenset[str]  # terms after "is that"
+    governors: frozenset[tuple[str, str, str]]  # such as ("clerk", "forgot", "file")
     negations: tuple[int, int]  # in the given clause and in the main one
     negated: frozenset[str]  # the first term after each "not"
     asides: frozenset[str]  # the first after each "without", "instead of" or prefix such as "un"
@@ -41,22 +62,24 @@ class Statement:
     denied: frozenset[str]  # terms found only in phrases that hold one
     roles: Roles
 
-    def gaps(self, other: "Statement") -> set[tuple[str, str]]:
-        """The shared terms on either side of each run of terms that the other lacks."""
-        gaps, before, in_gap = set(), "", False
-        for term in self.sequence:
-            if term not in other.terms:
-                in_gap = True
+    def gaps(self, other: "Statement") -> dict[tuple[str, str], set[str]]:
+        """Each run of terms that the other lacks, by the shared terms on either side of it."""
+        gaps: dict[tuple[str, str], set[str]] = {}
+        before, run = "", set[str]()
+        for term in (*self.sequence, ""):
+            if term and term not in other.terms:
+                run.add(term)
                 continue
-            if in_gap:
-                gaps.add((before, term))
-            before, in_gap = term, False
-        return gaps | {(before, "")} if in_gap else gaps
+            if run:
+                gaps.setdefault((before, term), set()).update(run)
+            before, run = term, set()
+        return gaps
 
 
 def read_statement(text: str) -> Statement:
     text = normalise(text)
-    clauses = split_clauses(tokenise(text))
+    written = tokenise(text)
+    clauses = split_clauses(written)
     tokens = clauses.given + clauses.main
     sequence = _terms(tokens)
     given, main = (frozenset(_terms(side)) for side in _sides(clauses))
@@ -73,17 +96,22 @@ def read_statement(text: str) -> Statement:
         symbols=frozenset(keys("symbol")),
         literals=tuple(_literals(text)),
         numbers=tuple(sorted(keys("number"))),
+        bounds=frozenset(_bounds(tokens)),
         points=frozenset(points(tokens)),
         marks=frozenset(_marks(clauses.main)) | frozenset(_marks(clauses.given)) - {"someone"},
         link=clauses.link,
         given=given - main,
         main=main - given,
+        arrows=frozenset(_arrows(clauses, _DEPTH)),
+        alternatives=frozenset(_terms(clauses.given) if "or" in _marks(clauses.given) else ()),
+        point=frozenset(_point(written)),
+        governors=frozenset(_governors(tokens)),
         negations=(_count_negations(clauses.given), _count_negations(clauses.main)),
-        negated=frozenset(_terms_after("not", tokens)),
-        asides=frozenset(_terms_after("without", tokens)),
+        negated=frozenset(terms_after(("not",), tokens)),
+        asides=frozenset(terms_after(("without",), tokens)),
         affirmed=affirmed - denied,
         denied=denied - affirmed,
-        roles=read_roles(clauses),
+        roles=read_roles(written, clauses),
     )
 
 
@@ -119,17 +147,71 @@ def _sides(clauses: Clauses) -> tuple[list[Token], list[Token]]:
     return (rest, subject) if tokens[0].key == "only" else (subject, rest)
 
 
-def _marks(tokens: Sequence[Token]) -> Iterator[str]:
-    for token, following in zip_longest(tokens, tokens[1:]):
-        if token.key == "must" and following and following.key in ("be", "have", "either"):
-            yield "surely"  # an inference more often than a duty
-        elif token.kind == "function" and token.key in _MARKS:
-            yield token.key
-        elif token.text in lexicon.REPORTING:
-            yield "reported"
+def _arrows(clauses: Clauses, depth: int) -> Iterator[Arrow]:
+    given, main = (frozenset(_terms(side)) for side in _sides(clauses))
+    if given - main and main - given:
+        yield given - main, main - given
+    if clauses.link and depth:
+        for clause in (clauses.given, clauses.main):
+            yield from _arrows(split_clauses(clause), depth - 1)
+    elif depth:
+        for at, (before, token) in enumerate(pairwise(clauses.main), 1):
+            if token.key == "all" and before.key in ("and", "that", "for", "as", ","):
+                yield from _arrows(Clauses(clauses.main[at:], None, []), depth - 1)
+                break
+
+
+def _point(tokens: Sequence[Token]) -> tuple[str, ...]:
+    for at, (token, following) in enumerate(pairwise(tokens)):
+        if token.key in lexicon.COPULAS and following.key == "that":
+            return _terms(tokens[at:])
+    return ()
+
+
+def _governors(tokens: Sequence[Token]) -> Iterator[tuple[str, str, str]]:
+    """A verb that takes another, as in "forgot to file" or "stopped paying", and its neighbours."""
+    places = [at for at, token in enumerate(tokens) if token.is_term]
+    for before, at, after in zip(places, places[1:], places[2:], strict=False):
+        between = [token.key for token in tokens[at + 1 : after]]
+        gerund = between in ([], ["from"], ["against"]) and tokens[after].text.endswith("ing")
+        governs = is_finite(tokens[at]) or tokens[at - 1].key in lexicon.COPULAS
+        if governs and (gerund or between == ["to"]) and tokens[at].key not in _ASSERTING:
+            yield tokens[before].key, tokens[at].key, tokens[after].key
+
+
+def _bounds(tokens: Sequence[Token]) -> Iterator[tuple[str, str]]:
     for token, following in pairwise(token for token in tokens if token.is_term):
         if token.key in _BOUNDS and following.kind == "number":
-            yield "bound"
+            yield following.key, _BOUNDS[token.key]
+        elif token.kind == "number" and following.key in ("atleast", "atmost"):
+            yield token.key, _BOUNDS[following.key]  # "5 or more"
+
+
+def _marks(tokens: Sequence[Token]) -> Iterator[str]:
+    for at, token in enumerate(tokens):
+        following = tokens[at + 1].key if at + 1 < len(tokens) else ""
+        if token.key == "must" and following in ("be", "have", "either"):
+            yield "surely"  # an inference more often than a duty
+        elif _is_unreal(tokens[at : at + 3]):
+            yield "may"
+        elif token.kind == "function" and token.key in _MARKS:
+            yield token.key
+        elif token.text == "except":
+            yield "except"
+        elif token.key == "whether":
+            yield "doubt"
+        elif token.text in lexicon.REPORTING:
+            yield "reported"
+
+
+def _is_unreal(words: Sequence[Token]) -> bool:
+    """As in "can be a pet" and "should have paid"."""
+    match [token.key for token in words]:
+        case ["can", "be", key]:
+            return words[2].is_term or key in lexicon.DETERMINERS
+        case ["should" | "would", "have", _]:
+            return is_participle(words[2].text)
+    return False
 
 
 def _by_polarity(tokens: Sequence[Token]) -> tuple[frozenset[str], frozenset[str]]:
@@ -142,11 +224,3 @@ def _by_polarity(tokens: Sequence[Token]) -> tuple[frozenset[str], frozenset[str
 
 def _count_negations(tokens: Sequence[Token]) -> int:
     return sum(token.kind == "function" and token.key in lexicon.NEGATIONS for token in tokens)
-
-
-def _terms_after(key: str, tokens: Sequence[Token]) -> Iterator[str]:
-    pending = False
-    for token in tokens:
-        if token.is_term and pending:
-            yield token.key
-        pending = token.key == key or (pending and not token.is_term)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby, zip_longest
 from typing import Literal, NamedTuple
@@ -29,21 +29,28 @@ _SIGNS = str.maketrans(
     {"’": "'", "‘": "'", "“": '"', "”": '"', "−": "-", "–": "-", "—": ",", "⁄": "/", "÷": "/"}
     | {"×": "*", "·": "*", "≈": "=", "≠": " not = ", "≥": ">=", "≤": "<=", "¬": " not "}
     | {"→": " implies ", "⇒": " implies ", "∧": " and ", "∨": " or ", "§": " section "}
+    | {"∈": " in ", "∉": " not in ", "⊂": " subset of ", "⊆": " subset of ", "√": " sqrt "}
+    | {"↔": " iff ", "⇔": " iff "}
 )
 _SUPERSCRIPT = re.compile("[⁻⁰¹²³⁴-⁹]+")
-_OPERATORS = {">": "greater", "<": "less", ">=": "minimum", "<=": "maximum", "==": "="}
+_OPERATORS = {">": "greater", "<": "less", ">=": "atleast", "<=": "atmost", "==": "="}
 _RESPELLED = re.compile(
     r"\b(?:{})\b(?!-)".format("|".join(sorted(lexicon.RESPELLINGS, key=len, reverse=True))),
     re.IGNORECASE,
 )
 _CONTRACTION = re.compile(
-    r"(?P<not>(?<!\bca)(?<!\bwo)(?<!\bsha)n't\b|!(?==))|(?<=\w)'(?:re|ve|ll|d|m)\b"
+    r"(?P<not>(?<!\bca)(?<!\bwo)(?<!\bsha)n't\b|!(?==)|~(?=[^\W\d]))|(?<=\w)'(?:re|ve|ll|d|m)\b"
     r"|\b(?P<subject>it|he|she|that|there)'s\b",
     re.IGNORECASE,
 )
 _TOKEN = re.compile(
     rf"(?P<number>{NUMBER})|(?P<word>[^\W\d]\w*(?:[+-](?![\w(]))?)|(?P<hyphen>(?<=\w)-(?=[^\W\d]{{2}}))"
     r"|(?P<operator>[<>=]=?|[*/+^-])|(?P<mark>[,;]|(?<=\w)'s\b|(?<=s)'(?= ))",
+)
+_COMPOUNDS = (
+    (re.compile(r"\b(\w+)-free\b"), r"no \1"),
+    (re.compile(r"(?<=\w{3})fold\b"), " fold"),
+    (re.compile("[-=]>"), " implies "),
 )
 _SHORT = ("go", "up")  # other words of two letters are function words or symbols
 _NOT = Token("function", "not", "not")
@@ -59,6 +66,8 @@ def normalise(text: str) -> str:
 def tokenise(text: str) -> list[Token]:
     """`text` is normalised."""
     text = _CONTRACTION.sub(lambda m: " not " if m["not"] else f"{m['subject'] or ''} ", text)
+    for pattern, spelling in _COMPOUNDS:
+        text = pattern.sub(spelling, text)
     text = _RESPELLED.sub(_respell, " ".join(text.split()))
     tokens: list[Token] = []
     position = 0
@@ -87,12 +96,26 @@ def tokenise(text: str) -> list[Token]:
     return list(_without_working(_with_predicates_negated(tokens)))
 
 
+def terms_after(keys: Container[str], tokens: Sequence[Token]) -> Iterator[str]:
+    """The key of the first term after each of these words."""
+    pending = False
+    for token in tokens:
+        if token.is_term and pending:
+            yield token.key
+        pending = token.key in keys or (pending and not token.is_term)
+
+
 def _with_predicates_negated(tokens: list[Token]) -> list[Token]:
     """The prefix of "it is unlawful" negates the claim; that of "an unlawful act", one word."""
-    return [
-        _NOT if token == _PREFIX and not (noun and noun.is_term) else token
-        for token, noun in zip_longest(tokens, tokens[2:])
-    ]
+    result: list[Token] = []
+    for token, noun in zip_longest(tokens, tokens[2:]):
+        if token != _PREFIX or (noun and noun.is_term):
+            result.append(token)
+        elif result[-1:] == [_NOT]:
+            result.pop()  # "not unlawful"
+        else:
+            result.append(_NOT)
+    return result
 
 
 def _without_working(tokens: list[Token]) -> Iterator[Token]:
