@@ -16,7 +16,8 @@ test: install
 install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/uv
-	$(BIN)/uv pip install --python $(BIN)/python --constraints constraints.txt --group dev --editable .
+	$(BIN)/uv pip install --python $(BIN)/python --compile-bytecode \
+		--constraints constraints.txt --group dev --editable .
 	touch $@
 
 $(BIN)/uv:

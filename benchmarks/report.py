@@ -41,4 +41,4 @@ def print_rows(rows: Sequence[Row], as_json: bool) -> None:
         return
     print("".join(f"{heading:>15}" for heading in rows[0]))
     for row in rows:
-        print("".join(f"{v:>15.3g}" if isinstance(v, float) else f"{v:>15}" for v in row.values()))
+        print("".join(f"{v:>#15.3g}" if isinstance(v, float) else f"{v:>15}" for v in row.values()))

@@ -53,7 +53,7 @@ def test_an_edge_from_a_sentence_that_the_labels_dropped_is_wrong(path, capsys):
 def test_prints_a_table(path, capsys):
     main([path])
     row = capsys.readouterr().out.splitlines()[1]
-    assert row.split() == ["deeds.jsonl", "1", "0.750", "1.000", "0.857", "0.571"]
+    assert row.split() == ["deeds.jsonl", "1", "0.750", "1.00", "0.857", "0.571"]
 
 
 def test_merging_is_scored_on_steps_whose_clusters_are_hidden(store, tmp_path):

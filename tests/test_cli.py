@@ -54,6 +54,14 @@ def test_json_is_all_that_goes_to_standard_output(cli):
     assert result("delete q") == {"deleted": 1}
 
 
+def test_a_prior_for_an_unknown_model_is_pointed_out(cli):
+    write_lines("in.jsonl", worked_example())
+
+    warnings = cli("ingest in.jsonl --prior big=2 --prior smal=2").err
+
+    assert ("No trace is by 'smal'" in warnings, "'big'" in warnings) == (True, False)
+
+
 def test_show_draws_the_proof_with_its_attestation_and_then_the_dissent(cli):
     proof, dissent = shown(cli, worked_example()).prose.split("Dissent")
 

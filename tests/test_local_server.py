@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import socket
 import stat
 import subprocess
@@ -96,6 +97,20 @@ def test_after_a_crash_or_a_reboot_the_next_command_recovers(home, tmp_path):
     after = finish(spawn(home, "db", "status"))
     assert after["bolt_uri"] != before["bolt_uri"]
     assert after["browser_url"] == before["browser_url"]
+
+
+def test_a_lost_password_is_replaced_as_the_docs_say_and_the_data_stays(home, tmp_path):
+    finish(spawn(home, "ingest", write_lines(tmp_path / "q.jsonl", question())))
+    (home / "password").unlink()
+    with pytest.raises(ServiceError, match="A lost password"):
+        Consensus(home=home).status()
+
+    finish(spawn(home, "db", "stop"))
+    for folder in ("databases", "transactions"):
+        shutil.rmtree(home / "neo4j/data" / folder / "system")
+    (home / "neo4j/data/dbms/auth.ini").unlink(missing_ok=True)
+
+    assert [q["id"] for q in finish(spawn(home, "list"))] == ["q"]
 
 
 def test_stop_finds_the_server_even_without_its_pid_file(home):

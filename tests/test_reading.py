@@ -93,6 +93,12 @@ def test_numbers_and_booleans_are_read_as_their_text():
     assert (evidence.traces[0].model, evidence.traces[0].verdict_key) == ("7", "B")
 
 
+def test_spaces_around_a_collection_or_a_model_do_not_make_another():
+    padded = question({"model": " m ", "text": "t"}, collection="tax ")
+
+    assert parsed(padded) == parsed(question({"model": "m", "text": "t"}, collection="tax"))
+
+
 def test_ids_come_from_content_and_never_change():
     sample = {"model": "m", "text": "Yes."}
 

@@ -47,7 +47,7 @@ def print_json(value: object) -> None:
 
 class NoticeHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        notice(record.getMessage(), "dim")
+        notice(record.getMessage(), "yellow" if record.levelno > logging.INFO else "dim")
 
 
 @contextmanager

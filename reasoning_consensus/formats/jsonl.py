@@ -39,13 +39,14 @@ def _spelled(value: object) -> object:
 
 
 _Text = Annotated[str, Field(max_length=MAX_TEXT)]
+_Label = Annotated[Name, BeforeValidator(lambda v: v.strip() if isinstance(v, str) else v)]
 _Value = Annotated[_Text, BeforeValidator(_spelled)]
 
 
 class _TraceFields(BaseModel):
     model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
 
-    model: Name
+    model: _Label
     text: _Text
     answer: _Value | None = None
     dag: JsonValue = None
@@ -60,7 +61,7 @@ class _LineFields(BaseModel):
 
     question: _Text
     id: Name | None = None
-    collection: Name | None = None
+    collection: _Label | None = None
     context: _Text | None = None
     choices: Annotated[list[_Value], Field(max_length=MAX_CHOICES)] | None = None
     gold: _Value | None = None
@@ -73,7 +74,7 @@ class _LineFields(BaseModel):
 class Replacements(BaseModel):
     """Fields given for a whole run, in place of each line's own."""
 
-    collection: Name | None = None
+    collection: _Label | None = None
     weighting: Weighting | None = None
     top_k: TopK | None = None
 

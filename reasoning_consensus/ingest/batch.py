@@ -1,5 +1,6 @@
 """One ingest: admit each line, run the stages on what has work, and account for every question."""
 
+import logging
 import time
 from collections import Counter
 from collections.abc import Iterable
@@ -16,6 +17,8 @@ from reasoning_consensus.records.reports import BadLine, IngestReport, Progress
 from reasoning_consensus.store.database import Database
 from reasoning_consensus.store.work import outcomes
 
+log = logging.getLogger(__name__)
+
 
 class Batch:
     def __init__(self, db: Database, models: Models, recipe: Recipe, progress: Progress) -> None:
@@ -29,6 +32,7 @@ class Batch:
         self._report = IngestReport()
 
     def admit(self, lines: Iterable[Line], replacements: Replacements, limit: int | None) -> None:
+        unused_priors = set(replacements.weighting.priors if replacements.weighting else ())
         for line in lines:
             try:
                 submitted = parse_line(line, replacements)
@@ -41,12 +45,15 @@ class Batch:
             uid = submitted.question.uid
             self._has_work[uid] = admission.has_work or self._has_work.get(uid, False)
             self._report.traces_added += admission.traces_added
+            unused_priors -= admission.models
             self._unknown_fields.update(submitted.metadata)
             self._unknown_fields.update(f"traces.{f}" for t in submitted.traces for f in t.metadata)
             self._progress("read", len(self._has_work), None)
             if len(self._has_work) == limit:
                 break
         self._progress("read", len(self._has_work), len(self._has_work))
+        for model in sorted(unused_priors):
+            log.warning("No trace is by %r, so its prior changes nothing. Check the name.", model)
 
     def finish(self) -> IngestReport:
         uids = [uid for uid, has_work in self._has_work.items() if has_work]

@@ -18,6 +18,7 @@ from reasoning_consensus.store.locking import advance
 class Admission(NamedTuple):
     has_work: bool  # False where the question was done, and nothing in the submission is new
     traces_added: int
+    models: set[str]  # of all its traces
 
 
 def admit(db: Database, submitted: Evidence, recipe: Recipe) -> Admission:
@@ -50,8 +51,9 @@ def _admit(submitted: Evidence, recipe: Recipe, tx: Transaction) -> Admission:
         top_k=submitted.top_k or stored.top_k or DEFAULT_TOP_K,
         metadata=stored.metadata | submitted.metadata,
     )
+    models = {trace.model for trace in merged.traces}
     if merged == stored and status != "failed":
-        return Admission(has_work=status != "done", traces_added=0)
+        return Admission(has_work=status != "done", traces_added=0, models=models)
 
     _check_traces(merged.traces)
     store.update_question(tx, merged, _causes(stored, merged, len(added), len(changed)))
@@ -60,7 +62,7 @@ def _admit(submitted: Evidence, recipe: Recipe, tx: Transaction) -> Admission:
         store.update_traces(tx, question.uid, changed, redo={trace.id for trace in redone})
     store.add_extractions(tx, question.uid, added + redone)
     advance(tx, question.uid)
-    return Admission(has_work=True, traces_added=len(added))
+    return Admission(has_work=True, traces_added=len(added), models=models)
 
 
 def _updated(old: Trace, new: Trace) -> Trace:
