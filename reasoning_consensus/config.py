@@ -22,7 +22,7 @@ class Settings(BaseModel):
 
     home: _Folder = Field(default_factory=lambda: platformdirs.user_data_path(_APP))
     cache: _Folder = Field(default_factory=lambda: platformdirs.user_cache_path(_APP))
-    heap: str = Field(default="1g", pattern=r"^[1-9][0-9]*[mMgG]$")
+    heap: str = Field(default="2g", pattern=r"^[1-9][0-9]*[mMgG]$")
     maven_mirror: str | None = None
 
     neo4j_uri: str | None = None

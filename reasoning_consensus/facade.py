@@ -1,8 +1,9 @@
 """The public Python interface. The command line is a thin layer over it."""
 
 import os
+import threading
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -58,6 +59,9 @@ class Consensus:
             neo4j_password=neo4j_password,
             neo4j_database=neo4j_database,
         )
+        self._connecting = threading.Lock()
+        self._connection: Database | None = None
+        self._models: Models | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -67,9 +71,9 @@ class Consensus:
 
     def close(self) -> None:
         """Close the connection. The local server stays up."""
-        vars(self).pop("_models", None)
-        if db := vars(self).pop("_db", None):
-            db.close()
+        if self._connection:
+            self._connection.close()
+        self._connection = self._models = None
 
     def ingest(
         self,
@@ -89,7 +93,7 @@ class Consensus:
         """
         # These take a while to import, and reading needs none of them.
         from reasoning_consensus.ingest.batch import Batch
-        from reasoning_consensus.ingest.models import BUILTIN
+        from reasoning_consensus.ingest.models import BUILTIN, Models
 
         if limit is not None and limit < 1:
             raise InputError(f"The limit is {limit}. Give 1 or more, or leave it out.")
@@ -100,7 +104,9 @@ class Consensus:
             judge=BUILTIN,
             min_similarity=self._settings.min_similarity,
         )
-        batch = Batch(self._db, self._models, recipe, progress or (lambda *_: None))
+        db = self._db
+        self._models = self._models or Models(db)
+        batch = Batch(db, self._models, recipe, progress or (lambda *_: None))
         batch.admit(lines, replacements, limit)
         return batch.finish()
 
@@ -166,21 +172,19 @@ class Consensus:
         named = dict.fromkeys(catalog.find(self._db, id, collection) for id in ids)
         return named or catalog.question_uids(self._db, collection)
 
-    @cached_property
+    @property
     def _db(self) -> Database:
-        db = Database(self._settings)
-        try:
-            migrate(db)
-        except BaseException:
-            db.close()
-            raise
-        return db
-
-    @cached_property
-    def _models(self) -> "Models":
-        from reasoning_consensus.ingest.models import Models
-
-        return Models(self._db)
+        with self._connecting:
+            if self._connection and self._connection.lost:
+                self.close()
+            if not self._connection:
+                with ExitStack() as on_failure:
+                    db = Database(self._settings)
+                    on_failure.callback(db.close)
+                    migrate(db)
+                    on_failure.pop_all()
+                self._connection = db
+            return self._connection
 
 
 def _replacements(

@@ -9,6 +9,9 @@ from reasoning_consensus.formats.answers import answer_key
         ("B", ["the landlord", "the tenant"], "B"),
         ("(b)", ["the landlord", "the tenant"], "B"),
         (" The  Tenant.", ["the landlord", "the tenant"], "B"),
+        ("**Option B**", ["the landlord", "the tenant"], "B"),
+        ("B) The tenant", ["the landlord", "the tenant"], "B"),
+        ("B) The landlord", ["the landlord", "the tenant"], None),
         ("C", ["the landlord", "the tenant"], None),
         ("A", ["B", "A"], "A"),  # a letter comes before a text
         ("Dd", ["DD", "Dd", "dd"], "B"),
@@ -27,6 +30,8 @@ def test_a_choice_is_found_by_letter_then_text(verdict, choices, key):
         ["1000", "1,000", "$1000.00", "+1000"],
         ["0.5", ".50"],
         ["0", "-0.0"],
+        ["-5", "−5"],
+        [r"\frac{1}{2}", r"\dfrac{1}{2}"],
         ["New York", "new  york."],
         ["[1, 'a']", '[1,"a"]'],
         ["{'a': 1, 'b': {2, 3}}", "{'b': {3, 2}, 'a': 1}"],

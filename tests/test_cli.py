@@ -131,6 +131,7 @@ def test_export_goes_to_a_file_or_to_standard_output(cli):
         ("ingest in.jsonl --limit 0", "Give 1 or more"),
         ("show nothing", "There is no question 'nothing'"),
         ("show q --revision 0", "has no revision 0"),
+        (f"show q --revision {10**20}", "too large a number"),
         ("list --collection typo", "There is no collection 'typo'"),
         ("export --output absent/out.jsonl", "Cannot write absent/out.jsonl"),
         ("delete", "Name the questions to delete"),

@@ -11,13 +11,13 @@ def toml(tmp_path, monkeypatch):
 
 
 def test_arguments_beat_the_environment_which_beats_the_file(toml, monkeypatch):
-    toml.write_bytes(b'\xef\xbb\xbfheap = "2g"\r\nmin_similarity = 0.6\r\nneo4j_username = "file"')
+    toml.write_bytes(b'\xef\xbb\xbfheap = "3g"\r\nmin_similarity = 0.6\r\nneo4j_username = "file"')
     monkeypatch.setenv("CONSENSUS_MIN_SIMILARITY", "0.7")
     monkeypatch.setenv("NEO4J_USERNAME", "environment")
 
     settings = load_settings(neo4j_username="argument", neo4j_password="s3cret")
 
-    assert (settings.heap, settings.min_similarity) == ("2g", 0.7)
+    assert (settings.heap, settings.min_similarity) == ("3g", 0.7)
     assert settings.neo4j_username == "argument"
     assert "s3cret" not in repr(settings)
 

@@ -20,7 +20,7 @@ END = {"id": "c", "type": "Conclusion", "text": "Yes.", "support": [["f"]]}
         ([FACT | {"type": "Reasoning"}, END], "'f' is a Reasoning step without support"),
         ([FACT | {"type": "Reasoning", "support": [[]]}, END], "without support"),
         ([FACT, END | {"defeats": [[]]}], "defeated by an empty bundle"),
-        ([FACT, END | {"support": ["f"]}], "dag.nodes[1].support[0]"),
+        ([FACT, END | {"support": ["f"]}], "dag.nodes[1].support[0]: Input should be a list"),
         ([FACT | {"span": [0, 11]}, END], "outside a trace of 10 characters"),
         ([FACT | {"text": " "}, END], "'f' has no text"),
         ([FACT] * (MAX_STEPS + 1), "at most 10000"),
@@ -32,6 +32,6 @@ def test_an_invalid_dag_is_refused_with_its_reason(nodes, reason):
 
 
 def test_facts_plans_and_a_bare_verdict_may_stand_alone():
-    nodes = [FACT, FACT | {"id": 7, "type": "Planning"}, END | {"support": []}]
+    nodes = [FACT, FACT | {"id": 7, "type": "Planning"}, END | {"support": None}]
 
     assert [step.id for step in validate_dag({"nodes": nodes}, "").nodes] == ["f", "7", "c"]

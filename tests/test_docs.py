@@ -70,10 +70,13 @@ def test_output(cli, block):
 def test_the_graph_page_matches_a_live_graph(store, cypher):
     traces = [trace("X", "f; g; x < f ! g"), trace("X", "g; f < g; x < f"), trace("X", "x < x")]
     traces.append(trace("X", "f; g < f; x < g"))
+    traces[0]["dag"]["nodes"][0]["span"] = [0, 1]
     store.ingest(question(*traces, context="c", choices=["X"], gold="X"))
     relationships, nodes = (ROOT / "docs/graph.md").read_text().split("## Nodes")
 
-    found = cypher("MATCH (a)-[r]->(b) RETURN DISTINCT labels(a) AS a, type(r) AS r, labels(b) AS b")
+    found = cypher(
+        "MATCH (a)-[r]->(b) RETURN DISTINCT labels(a) AS a, type(r) AS r, labels(b) AS b"
+    )
     documented = re.findall(r"^\| `(\w+)` \| `(\w+)` \| `(\w+)` \|", relationships, re.MULTILINE)
     assert {row["r"] for row in found} == {r for _, r, _ in documented}
     for a, r, b in documented:

@@ -6,6 +6,7 @@ import json
 import pytest
 
 from reasoning_consensus import InputError, NotFoundError
+from reasoning_consensus.ingest import checks
 from tests.builders import (
     demo_lines,
     question,
@@ -126,6 +127,9 @@ def test_priors_rescore_a_stored_question_and_stay_with_it(store):
     assert counts(again) == {"skipped": 1}
     assert store.show("q", revision=1).answer == "YES"
 
+    store.ingest(worked_example(), priors={"other": 70, "big": 10, "small": 10})
+    assert (store.show("q").revision, store.show("q").priors["other"]) == (3, 70)
+
 
 def test_a_gold_answer_that_comes_later_sets_outcomes_but_is_no_revision(store):
     store.ingest(worked_example())
@@ -164,9 +168,63 @@ def test_a_corrected_verdict_is_extracted_and_merged_again(store):
     assert (result.answer, result.revision, len(result.answers)) == ("B", 2, 1)
 
 
+def test_a_verdict_corrected_in_an_export_is_extracted_again(store, cypher):
+    samples = [{"model": m, "text": "The roof leaks. The answer is No."} for m in "abc"]
+    store.ingest(question(*samples, choices=["Yes", "No"]))
+    [exported] = store.export()
+    min(exported["traces"], key=lambda t: t["trace_hash"])["answer"] = (
+        "Yes"  # it founded the claims
+    )
+
+    assert store.ingest(exported).done == 1
+
+    conclusions = {c.text: c.traces for c in store.show("q").claims if c.type == "Conclusion"}
+    assert conclusions == {"The answer is No.": 2, "The answer is Yes.": 1}
+    dangling = """MATCH ()-[m:MEMBER_OF]->()
+        WHERE m.matched IS NOT NULL AND NOT EXISTS { (:Step {uid: m.matched}) } RETURN m"""
+    assert cypher(dangling) == []
+
+
+def test_a_given_dag_stays_when_its_verdict_is_supplied_or_corrected(store):
+    given = trace(None, "f; x < f", text="unclear")
+    store.ingest(question(given, trace("X", "f; x < f")))
+
+    store.ingest(question({"model": "m", "text": "unclear", "answer": "X"}))
+    assert weights(store.show("q")) == {"f": 1, "x": 1, "answer:X": 1}
+
+    store.ingest(question({"model": "m", "text": "unclear", "answer": "Y"}))
+    weight = weights(store.show("q"))
+    assert (weight["f"], weight["x"], weight["answer:Y"]) == (1, 1 / 2, 1 / 4)
+
+
+def test_equal_samples_keep_their_ids_through_an_export(store):
+    given = trace("7", "f; x < f", text="It rained. The answer is 7.")
+    store.ingest(question(given, {"model": "m", "text": given["text"]}))
+
+    assert counts(store.ingest(*store.export())) == {"skipped": 1}
+
+
+def test_a_mistyped_field_of_a_step_is_named(store):
+    mistyped = trace("X", "f; x")
+    mistyped["dag"]["nodes"][1]["supports"] = [["f"]]
+
+    assert store.ingest(question(mistyped)).unknown_fields == ["traces.dag.nodes.supports"]
+
+
+def test_a_question_with_too_many_steps_holds_up_no_other(store, monkeypatch):
+    monkeypatch.setattr(checks, "MAX_QUESTION_STEPS", 2)
+    raw = {"model": "m", "text": "It rained. The roof leaks. The answer is 7."}
+
+    report = store.ingest(worked_example(), question(raw, id="raw"), question(trace("X", "x")))
+
+    assert counts(report) == {"done": 1, "failed": 1}
+    assert report.bad_lines[0].message == report.failures[0].error
+    assert "may have 2 steps in all" in report.failures[0].error
+
+
 def test_an_export_gives_the_same_export_from_an_empty_store(store):
     odd = question(
-        trace("X", "f; x < f") | {"id": "sample-1"},
+        trace("X", "f; x < f") | {"trace_id": "sample-1"},
         trace(None, "g; y < g"),
         trace("X", "x < nothing"),
         {"model": "m", "text": "t", "answer": "X", "extractor": "e", "discarded": "too long"},
@@ -181,7 +239,10 @@ def test_an_export_gives_the_same_export_from_an_empty_store(store):
     store.ingest(*json.loads(json.dumps(exported)))
 
     assert list(store.export()) == exported
-    assert (exported[0]["source"], exported[0]["traces"][0]["id"]) == (odd["source"], "sample-1")
+    assert (exported[0]["source"], exported[0]["traces"][0]["trace_id"]) == (
+        odd["source"],
+        "sample-1",
+    )
     assert exported[0]["traces"][3]["discarded"] == "too long"
 
 

@@ -16,6 +16,7 @@ import psutil
 import pytest
 
 from reasoning_consensus import Consensus, InputError, ServiceError
+from reasoning_consensus.store import database
 from tests.builders import question, write_lines
 
 
@@ -111,6 +112,17 @@ def test_a_lost_password_is_replaced_as_the_docs_say_and_the_data_stays(home, tm
     (home / "neo4j/data/dbms/auth.ini").unlink(missing_ok=True)
 
     assert [q["id"] for q in finish(spawn(home, "list"))] == ["q"]
+
+
+def test_a_program_outlives_its_server(home, monkeypatch):
+    monkeypatch.setattr(database, "_RETRY_SECONDS", 0)
+    with Consensus(home=home) as store:
+        before = store.status()
+        finish(spawn(home, "db", "stop"))
+
+        with pytest.raises(ServiceError, match="Try again"):
+            store.status()
+        assert store.status() == before
 
 
 def test_stop_finds_the_server_even_without_its_pid_file(home):

@@ -93,6 +93,12 @@ def test_numbers_and_booleans_are_read_as_their_text():
     assert (evidence.traces[0].model, evidence.traces[0].verdict_key) == ("7", "B")
 
 
+def test_nan_is_a_missing_value():
+    evidence = parsed(b'{"question": "Q?", "gold": NaN, "score": -1e999}')
+
+    assert (evidence.gold, evidence.metadata) == (None, {"score": None})
+
+
 def test_spaces_around_a_collection_or_a_model_do_not_make_another():
     padded = question({"model": " m ", "text": "t"}, collection="tax ")
 

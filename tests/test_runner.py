@@ -71,7 +71,7 @@ def test_a_failing_question_is_set_aside_and_loses_no_reply(store, db):
 
     assert {q.id: q.status for q in store.list()} == {"bad": "failed", "good": "done"}
     [failure] = store.status().failures
-    assert (failure.stage, failure.error) == ("extract", "RuntimeError: no luck")
+    assert (failure.stage, failure.error) == ("extract", "RuntimeError('no luck')")
     assert extractor.calls.count(raw("It is poison.")["text"]) == runner.MAX_ATTEMPTS
     assert extractor.calls.count(raw("It is fine.")["text"]) == 1
 

@@ -16,6 +16,6 @@ def main() -> None:
     logging.getLogger("neo4j").setLevel(logging.ERROR)  # it warns of each retry that it handles
     try:
         app(prog_name="consensus")
-    except ConsensusError as error:
+    except (ConsensusError, OSError) as error:
         notice(f"Error: {error}", "red")
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -81,7 +81,9 @@ def _facts(result: QuestionResult) -> Table:
         facts.add_row("Gold", plain(result.gold))
     if result.priors:
         votes = ", ".join(f"{model} {vote:g}" for model, vote in result.priors.items())
-        facts.add_row("Votes", plain(f"{result.weighting}: {votes}"))
+        facts.add_row(
+            "Votes", plain(f"{result.weighting}: {votes}, others {result.default_vote:g}")
+        )
     for caution in _cautions(result):
         facts.add_row("Note", plain(caution, "yellow"))
     return facts
@@ -102,7 +104,7 @@ def _cautions(result: QuestionResult) -> Iterator[str]:
         equals = " and ".join(a.label for a in result.answers if a.weight == best.weight)
         yield f"{equals} are tied in weight. More traces, then the label's order, decided."
     if best.weight == 0:
-        yield "No answer has a reason with any weight behind it."
+        yield "The weights are 0, or too small to print: no answer is well supported."
     if result.majority and result.majority != best.label:
         yield f"More traces answer {result.majority}, but their reasons weigh no more."
 

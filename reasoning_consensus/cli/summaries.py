@@ -73,7 +73,8 @@ def print_report(report: IngestReport) -> None:
     if report.failed:
         parts.append(f"{report.failed:,} failed")
     _say(f"{count(report.questions, 'question')} in {report.seconds:g} s: {', '.join(parts)}")
-    _say(f"{count(report.traces_added, 'trace')} added, {report.discarded.total():,} discarded")
+    discards = f"; the questions done have {report.discarded.total():,} discarded"
+    _say(f"{count(report.traces_added, 'trace')} added{discards if report.done else ''}")
     for line in _first([f"{n:,}: {reason}" for reason, n in report.discarded.most_common()]):
         _say(line, indent=2)
     if report.bad_lines:

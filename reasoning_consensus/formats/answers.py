@@ -9,7 +9,9 @@ from decimal import Decimal
 
 from reasoning_consensus.records.questions import lettered
 
-_DRESSED_LETTER = re.compile(r"\(?([A-Za-z]{1,2})[).]?")
+_DRESSED_LETTER = re.compile(
+    r"(?:(?:option|choice) )?\(?(?P<letter>[a-z]{1,2})(?:[).:]\s*(?P<text>.*))?", re.DOTALL
+)
 _NUMBER = re.compile(r"([-+]?)[$€£]?((?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+)", re.ASCII)
 _LONGEST_LITERAL = 10_000  # characters; Python's parser is not safe on unbounded input
 
@@ -31,19 +33,21 @@ def _choice_key(written: str, choices: dict[str, str]) -> str | None:
     folded = _fold(written)
     if alike := [key for key, choice in choices.items() if _fold(choice) == folded]:
         return alike[0] if len(alike) == 1 else None
-    dressed = _DRESSED_LETTER.fullmatch(written)
-    return dressed[1].upper() if dressed and dressed[1].upper() in choices else None
+    dressed = _DRESSED_LETTER.fullmatch(folded)
+    if dressed and (key := dressed["letter"].upper()) in choices:
+        return key if dressed["text"] in (None, "", _fold(choices[key])) else None
+    return _choice_key(bare, choices) if (bare := written.strip("* ")) != written else None
 
 
 def _value_key(written: str) -> str:
-    if number := _NUMBER.fullmatch(written):
+    if number := _NUMBER.fullmatch(written.replace("−", "-")):
         value = Decimal(number[2].replace(",", ""))
         whole, _, fraction = f"{value:f}".partition(".")
         digits = f"{whole}.{fraction.rstrip('0')}".rstrip(".")
         return f"-{digits}" if number[1] == "-" and value else digits
     if written[0] in "'\"[({" or written.startswith(("b'", 'b"')):
         return _literal_key(written)
-    return _fold(written) or written
+    return re.sub(r"\\[dt]frac", r"\\frac", _fold(written)) or written
 
 
 def _literal_key(written: str) -> str:

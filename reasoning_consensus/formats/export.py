@@ -35,7 +35,7 @@ def _trace(trace: Trace) -> dict[str, Any]:
         "discarded": trace.discard_reason,
     }
     return {
-        "trace_id": trace.id,
+        "trace_hash": trace.id,
         "model": trace.model,
         "text": trace.text,
         "answer": trace.verdict,

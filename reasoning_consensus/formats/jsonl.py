@@ -1,6 +1,6 @@
 """Read the file format: JSON Lines, a question a line. docs/format.md describes it."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Annotated
 
@@ -51,7 +51,7 @@ class _TraceFields(BaseModel):
     answer: _Value | None = None
     dag: JsonValue = None
     # An export adds these three.
-    trace_id: JsonValue = None
+    trace_hash: Name | None = None
     extractor: Name | None = None
     discarded: _Text | None = None
 
@@ -122,12 +122,13 @@ def parse_line(line: Line, replacements: Replacements) -> Evidence:
 def _load(content: bytes | Mapping[str, object]) -> object:
     try:
         if not isinstance(content, bytes):
-            content = pydantic_core.to_json(dict(content), inf_nan_mode="null")
-        if len(content) > MAX_LINE_BYTES:
-            raise FieldError(
-                None, f"is longer than {MAX_LINE_BYTES >> 20} MiB; spread its traces over lines"
-            )
-        return pydantic_core.from_json(content.decode("utf-8-sig").rstrip(), allow_inf_nan=False)
+            value = dict(content)
+        elif len(content) > MAX_LINE_BYTES:
+            raise FieldError(None, f"is longer than {MAX_LINE_BYTES >> 20} MiB; give fewer traces")
+        else:
+            value = pydantic_core.from_json(content.decode("utf-8-sig").rstrip())
+        # Down to strict JSON. Python's tools write a missing value as NaN, which means null.
+        return pydantic_core.from_json(pydantic_core.to_json(value, inf_nan_mode="null"))
     except UnicodeDecodeError:
         raise FieldError(None, "is not UTF-8; save the file as UTF-8") from None
     except ValueError as error:
@@ -138,13 +139,21 @@ def _load(content: bytes | Mapping[str, object]) -> object:
 
 
 def _traces(question: Question, given: list[_TraceFields]) -> tuple[Trace, ...]:
-    # Equal samples are separate votes: number them, in an order that listing cannot change.
-    copies: Counter[tuple[str, str]] = Counter()
+    """Equal samples are separate votes, so they are numbered, in an order that listing cannot
+    change. One that comes from an export keeps its number."""
+    copies = defaultdict(list)
+    for index, fields in enumerate(given):
+        copies[fields.model, fields.text].append(index)
+
     ids = {}
-    for index in sorted(range(len(given)), key=lambda i: given[i].model_dump_json()):
-        sample = given[index].model, given[index].text
-        ids[index] = "t" + digest(question.content_hash, *sample, copies[sample], length=16)
-        copies[sample] += 1
+    for sample, indexes in copies.items():
+        free = [
+            "t" + digest(question.content_hash, *sample, n, length=16) for n in range(len(indexes))
+        ]
+        indexes.sort(key=lambda i: (given[i].trace_hash not in free, given[i].model_dump_json()))
+        for index in indexes:
+            own = given[index].trace_hash
+            ids[index] = free.pop(free.index(own) if own and own in free else 0)
     return tuple(_trace(ids[index], question, fields) for index, fields in enumerate(given))
 
 

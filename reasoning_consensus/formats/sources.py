@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from reasoning_consensus.errors import InputError
 
-MAX_LINE_BYTES = 64 * 2**20
+MAX_LINE_BYTES = 256 * 2**20
 
 Source = str | os.PathLike[str] | Mapping[str, object]
 

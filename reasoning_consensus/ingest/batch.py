@@ -3,15 +3,17 @@
 import logging
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from anyio.from_thread import start_blocking_portal
 
+from reasoning_consensus.errors import InputError
 from reasoning_consensus.formats.jsonl import FieldError, Replacements, parse_line
 from reasoning_consensus.formats.sources import Line
 from reasoning_consensus.ingest.intake import admit
 from reasoning_consensus.ingest.models import Models
 from reasoning_consensus.ingest.runner import Runner
+from reasoning_consensus.records.evidence import Evidence
 from reasoning_consensus.records.recipes import Recipe
 from reasoning_consensus.records.reports import BadLine, IngestReport, Progress
 from reasoning_consensus.store.database import Database
@@ -37,17 +39,17 @@ class Batch:
             try:
                 submitted = parse_line(line, replacements)
                 admission = admit(self._db, submitted, self._recipe)
-            except FieldError as error:
+            except InputError as error:
+                field = error.field if isinstance(error, FieldError) else None
                 self._report.bad_lines.append(
-                    BadLine(file=line.file, line=line.number, field=error.field, message=str(error))
+                    BadLine(file=line.file, line=line.number, field=field, message=str(error))
                 )
                 continue
             uid = submitted.question.uid
             self._has_work[uid] = admission.has_work or self._has_work.get(uid, False)
             self._report.traces_added += admission.traces_added
             unused_priors -= admission.models
-            self._unknown_fields.update(submitted.metadata)
-            self._unknown_fields.update(f"traces.{f}" for t in submitted.traces for f in t.metadata)
+            self._unknown_fields.update(_unknown_fields(submitted))
             self._progress("read", len(self._has_work), None)
             if len(self._has_work) == limit:
                 break
@@ -76,3 +78,11 @@ class Batch:
         report.unknown_fields = sorted(self._unknown_fields)
         report.seconds = round(time.monotonic() - self._started, 1)
         return report
+
+
+def _unknown_fields(submitted: Evidence) -> Iterator[str]:
+    yield from submitted.metadata
+    for trace in submitted.traces:
+        yield from (f"traces.{name}" for name in trace.metadata)
+        for step in trace.dag.nodes if trace.dag else ():
+            yield from (f"traces.dag.nodes.{name}" for name in step.model_extra or ())

@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import replace
 
+from reasoning_consensus.ingest.checks import check_size
 from reasoning_consensus.ingest.extractor import Extractor
 from reasoning_consensus.ingest.job import Job
 from reasoning_consensus.records.dags import InvalidDag
@@ -25,11 +26,13 @@ async def extract(job: Job) -> None:
         await _store(job, [])
 
     # Replies are stored as they arrive, and one that fails loses none of the others.
-    waiting = set(tasks)
+    known, waiting = {trace.id: trace for trace in evidence.traces}, set(tasks)
     try:
         while waiting:
             arrived, waiting = await asyncio.wait(waiting, return_when=asyncio.FIRST_COMPLETED)
             if traces := [task.result() for task in arrived if not task.exception()]:
+                known |= {trace.id: trace for trace in traces}
+                check_size(list(known.values()))
                 await _store(job, traces)
     finally:
         for task in waiting:

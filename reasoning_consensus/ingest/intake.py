@@ -1,15 +1,13 @@
 """Take a submitted question into the store. Only what is new or different changes anything."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from reasoning_consensus.formats.jsonl import MAX_TRACES, FieldError
-from reasoning_consensus.records.evidence import Evidence, Extraction, Trace
+from reasoning_consensus.formats.jsonl import FieldError
+from reasoning_consensus.ingest.checks import check_clusters, check_size
+from reasoning_consensus.records.evidence import GIVEN, Evidence, Extraction, Trace
 from reasoning_consensus.records.recipes import DEFAULT_TOP_K, SIMPLE, Recipe
-from reasoning_consensus.scoring.graph import ANSWER_PREFIX
 from reasoning_consensus.store import evidence as store
 from reasoning_consensus.store.database import Database, Transaction
 from reasoning_consensus.store.locking import advance
@@ -55,7 +53,8 @@ def _admit(submitted: Evidence, recipe: Recipe, tx: Transaction) -> Admission:
     if merged == stored and status != "failed":
         return Admission(has_work=status != "done", traces_added=0, models=models)
 
-    _check_traces(merged.traces)
+    check_size(merged.traces)
+    check_clusters(merged.traces)
     store.update_question(tx, merged, _causes(stored, merged, len(added), len(changed)))
     store.add_traces(tx, question.uid, added, first=len(known))
     if changed:
@@ -70,9 +69,24 @@ def _updated(old: Trace, new: Trace) -> Trace:
     trace = replace(old, metadata=old.metadata | new.metadata)
     if new.verdict_given:
         trace = replace(trace, verdict=new.verdict, verdict_key=new.verdict_key)
-    if trace.verdict_key != old.verdict_key or _adds_to(old.extraction, new.extraction):
-        trace = replace(trace, extraction=new.extraction)
+    if _adds_to(old.extraction, new.extraction):
+        return replace(trace, extraction=new.extraction)
+    if old.extraction and trace.verdict_key != old.verdict_key:
+        return replace(trace, extraction=_for_another_verdict(old.extraction, old.verdict_key))
     return trace
+
+
+def _for_another_verdict(extraction: Extraction, old_key: str | None) -> Extraction | None:
+    """An extractor's DAG is made again. A given one stays, but leaves the old answer's claim."""
+    if extraction.extractor != GIVEN:
+        return None
+    if not (extraction.dag and old_key):
+        return extraction
+    nodes = tuple(
+        step.model_copy(update={"cluster": None}) if step.type == "Conclusion" else step
+        for step in extraction.dag.nodes
+    )
+    return replace(extraction, dag=extraction.dag.model_copy(update={"nodes": nodes}))
 
 
 def _needs_redoing(old: Trace, new: Trace) -> bool:
@@ -90,29 +104,6 @@ def _adds_to(old: Extraction | None, new: Extraction | None) -> bool:
         step.model_copy(update={"cluster": step.cluster or clusters.get(step.id)})
         for step in new.dag.nodes
     )
-
-
-def _check_traces(traces: Sequence[Trace]) -> None:
-    if len(traces) > MAX_TRACES:
-        raise FieldError("traces", f"would bring the question past {MAX_TRACES} traces; send fewer")
-    for cluster, answers in _answers_by_cluster(traces).items():
-        if cluster.startswith(ANSWER_PREFIX):
-            raise FieldError("traces", f"the cluster {cluster!r} has an answer's name; rename it")
-        if len(answers) > 1:
-            raise FieldError(
-                "traces",
-                f"the cluster {cluster!r} joins a Conclusion with another answer's or with a step "
-                "of another type; give each answer's Conclusions a cluster of their own",
-            )
-
-
-def _answers_by_cluster(traces: Iterable[Trace]) -> dict[str, set[str | None]]:
-    answers = defaultdict(set)
-    for trace in traces:
-        for step in trace.dag.nodes if trace.dag and trace.verdict_key else ():
-            if step.cluster:
-                answers[step.cluster].add(trace.verdict_key if step.type == "Conclusion" else None)
-    return answers
 
 
 def _causes(old: Evidence, new: Evidence, added: int, changed: int) -> list[str]:

@@ -5,7 +5,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from reasoning_consensus.errors import ServiceError
+from reasoning_consensus.errors import ConsensusError, ServiceError
 from reasoning_consensus.ingest.job import Job
 from reasoning_consensus.ingest.models import Models
 from reasoning_consensus.ingest.pipeline import STAGES
@@ -94,5 +94,5 @@ class Runner:
             raise
         except Exception as error:
             log.debug("%s failed on %s", stage, job.uid, exc_info=True)
-            reason = f"{type(error).__name__}: {error}"
+            reason = str(error) if isinstance(error, ConsensusError) else repr(error)
             await asyncio.to_thread(record_failure, self._db, job.uid, stage, reason, MAX_ATTEMPTS)

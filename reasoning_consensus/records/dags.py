@@ -4,10 +4,12 @@ from collections import Counter
 from graphlib import CycleError, TopologicalSorter
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeInt, ValidationError
 
 StepType = Literal["Planning", "Fact", "Reasoning", "Conclusion"]
 Name = Annotated[str, Field(min_length=1, max_length=500)]
+
+Bundles = Annotated[tuple[tuple[str, ...], ...], BeforeValidator(lambda given: given or ())]
 
 MAX_STEPS = 10_000
 
@@ -25,8 +27,8 @@ class Step(BaseModel):
     type: StepType
     text: str
     span: tuple[NonNegativeInt, NonNegativeInt] | None = None  # characters, end excluded
-    support: tuple[tuple[str, ...], ...] = ()
-    defeats: tuple[tuple[str, ...], ...] = ()
+    support: Bundles = ()
+    defeats: Bundles = ()
     cluster: Name | None = None
 
 
@@ -42,7 +44,8 @@ def validate_dag(dag: object, trace_text: str) -> Dag:
         parsed = Dag.model_validate(dag)
     except ValidationError as error:
         first = error.errors()[0]
-        raise InvalidDag(f"{field_path(('dag', *first['loc']))}: {first['msg']}") from None
+        message = first["msg"].replace("valid tuple", "list").replace("Tuple", "List")
+        raise InvalidDag(f"{field_path(('dag', *first['loc']))}: {message}") from None
 
     ids = Counter(step.id for step in parsed.nodes)
     for step in parsed.nodes:

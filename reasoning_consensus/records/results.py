@@ -107,6 +107,7 @@ class QuestionResult(Result):
     cause: str | None = None
     software_version: str | None = None
     priors: dict[str, float] = {}
+    default_vote: float = 1.0  # of a model without a prior
 
     def as_result(self) -> Result:
         return Result(**{name: getattr(self, name) for name in Result.model_fields})

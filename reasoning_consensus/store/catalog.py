@@ -22,7 +22,7 @@ from reasoning_consensus.store.revisions import read_revision
 
 def find(db: Database, id: str, collection: str | None) -> str:
     """The uid of the one question with this id or uid."""
-    rows = db.fetch("find_question", id=id, collection=collection)
+    rows = db.fetch("find_question", id=str(id), collection=collection)
     if not rows:
         where = f" in the collection {collection!r}" if collection else ""
         raise NotFoundError(f"There is no question {id!r}{where}. `consensus list` shows the ids.")

@@ -38,6 +38,7 @@ class Database:
     """Safe to share among threads. With no `neo4j_uri`, it starts the local server."""
 
     def __init__(self, settings: Settings) -> None:
+        self.lost = False  # the server went away; a local one needs starting, perhaps elsewhere
         if settings.neo4j_uri:
             self.uri, self._name = checked_uri(settings.neo4j_uri), settings.neo4j_database
             secret = settings.neo4j_password
@@ -49,7 +50,7 @@ class Database:
             self.uri, self._name = str(server.start().bolt_uri), "neo4j"
             auth = ("neo4j", server.home.password())
             self._login_fix = f"Put its current password into {server.home.password_file}."
-            self._reach_fix = "Run the command again: it restarts the server and loses nothing."
+            self._reach_fix = "Try again: that restarts the server, and nothing is lost."
 
         with self._explained():
             self._driver = neo4j.GraphDatabase.driver(
@@ -119,6 +120,10 @@ class Database:
     def _explained(self) -> Iterator[None]:
         try:
             yield
+        except (OverflowError, UnicodeEncodeError) as error:
+            raise InputError(
+                f"An argument is too large a number, or broken text: {error}"
+            ) from None
         except exceptions.AuthError:
             raise ServiceError(
                 f"Neo4j at {self.uri} refused the login. {self._login_fix}"
@@ -126,12 +131,18 @@ class Database:
         except exceptions.ConfigurationError as error:
             raise InputError(f"NEO4J_URI cannot be used: {error}") from None
         except (exceptions.ServiceUnavailable, exceptions.SessionExpired) as error:
+            self.lost = True
             raise ServiceError(f"Cannot reach Neo4j at {self.uri}. {self._reach_fix}") from error
         except exceptions.Neo4jError as error:
             if error.code == "Neo.ClientError.Database.DatabaseNotFound":
                 raise InputError(
                     f"Neo4j at {self.uri} has no database {self._name!r}. Check NEO4J_DATABASE."
                 ) from None
+            if "OutOfMemory" in (error.code or ""):  # one question's fault: the rest can go on
+                raise InputError(
+                    "the question needs more memory than Neo4j has; raise its heap "
+                    "(for the local server: `consensus db stop`, then set CONSENSUS_HEAP=8g)"
+                ) from error
             raise ServiceError(f"Neo4j at {self.uri} reports: {error.message}") from error
 
 

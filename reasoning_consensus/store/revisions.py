@@ -39,7 +39,9 @@ def revise(
     """Number `result`, and append it unless it is the latest revision over again."""
     latest = read_revision(tx, question_uid, None)
     result = result.model_copy(update={"revision": latest.revision})
-    if latest.revision and result == latest.as_result().model_copy(update={"status": "done"}):
+    same_result = result == latest.as_result().model_copy(update={"status": "done"})
+    same_votes = (latest.priors, latest.default_vote) == (weighting.priors, weighting.default)
+    if latest.revision and same_result and same_votes:
         return result
 
     result.revision += 1
@@ -68,6 +70,7 @@ def read_revision(tx: Transaction, question_uid: str, number: int | None) -> Que
         raise NotFoundError(f"{question['id']!r} has no revision {number}. {known}")
     if revision is None:
         return QuestionResult.model_validate(question)
+    weighting = Weighting.model_validate_json(revision["weighting_json"])
     return QuestionResult.model_validate(
         json.loads(revision["result"])
         | question
@@ -76,6 +79,7 @@ def read_revision(tx: Transaction, question_uid: str, number: int | None) -> Que
             "revised_at": revision["created_at"].to_native(),
             "cause": revision["cause"],
             "software_version": revision["software_version"],
-            "priors": json.loads(revision["weighting_json"])["priors"],
+            "priors": weighting.priors,
+            "default_vote": weighting.default,
         }
     )

@@ -1,0 +1,43 @@
+"""What must hold of all a question's traces together, however many lines brought them."""
+
+from collections.abc import Sequence
+
+from reasoning_consensus.formats.jsonl import MAX_TRACES, FieldError
+from reasoning_consensus.records.evidence import Trace
+from reasoning_consensus.scoring.graph import ANSWER_PREFIX
+
+# A question is written in one transaction and exported as one line, and these keep both possible.
+# Twenty traces of 30,000 words have about 4,000,000 characters and 40,000 steps.
+MAX_CHARACTERS = 10_000_000
+MAX_QUESTION_STEPS = 50_000
+
+
+def check_size(traces: Sequence[Trace]) -> None:
+    for unit, size, limit in (
+        ("traces", len(traces), MAX_TRACES),
+        ("characters", sum(len(trace.text) for trace in traces), MAX_CHARACTERS),
+        ("steps", sum(len(trace.dag.nodes) for trace in traces if trace.dag), MAX_QUESTION_STEPS),
+    ):
+        if size > limit:
+            raise FieldError(
+                "traces", f"a question may have {limit:,} {unit} in all; give it fewer traces"
+            )
+
+
+def check_clusters(traces: Sequence[Trace]) -> None:
+    """A cluster holds the Conclusions of one answer, or no Conclusion."""
+    answer_of: dict[str, str | None] = {}
+    for trace in traces:
+        for step in trace.dag.nodes if trace.dag and trace.verdict_key else ():
+            if not step.cluster:
+                continue
+            where = f"step {step.id!r} of a trace by {trace.model!r} has the cluster"
+            if step.cluster.startswith(ANSWER_PREFIX):
+                raise FieldError("traces", f"{where} {step.cluster!r}, an answer's id; rename it")
+            answer = trace.verdict_key if step.type == "Conclusion" else None
+            if answer_of.setdefault(step.cluster, answer) != answer:
+                raise FieldError(
+                    "traces",
+                    f"{where} {step.cluster!r}, which joins a Conclusion with another answer's "
+                    "or with another type of step; change the cluster, or drop that trace's dag",
+                )
