@@ -33,6 +33,12 @@ TRUTH = ["True", "False", "Uncertain"]
         ("The answer is (A). Actually, no: (C) is correct.", "C"),
         ("The answer is A.\nLet me check all the answers again. Answer - D", "D"),
         ("The answer is (B), not (A), or (C).", "B"),
+        ("**Answer:** ✅ **B**", "B"),
+        ("### Final Answer\n> **B. the tenant**", "B"),
+        ("**B. The tenant**\n\nShe signed the deed.", "B"),
+        ("Thus **B (the tenant)** is the best answer.", "B"),
+        ("My answer: __B__", "B"),
+        ("If we follow the lease, the answer is B.", "B"),
     ],
 )
 def test_reads_a_letter(text, verdict):
@@ -50,6 +56,72 @@ def test_reads_a_letter(text, verdict):
 )
 def test_reads_a_choice_by_its_text(text, key):
     assert answer_key(read_verdict(text, PARTIES), PARTIES) == key
+
+
+@pytest.mark.parametrize("verdict", ["The answer is B.", "**Answer: B**", "\\boxed{B}"])
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "Note: if the lease were oral, the answer would be A.",
+        "Had the lease been oral, the answer would be A.",
+        "The answer would be A if the lease were oral.",
+        "Under the old rule, the answer would be A.",
+        "Many students think the answer is A, but that ignores the deed.",
+        "A common mistake is to think the answer is A.",
+        "She actually signed. Under the old rule, the answer would be A.",
+        "The next best option is C.",
+        "The second best choice is C.",
+    ],
+)
+def test_a_remark_on_another_choice_is_no_verdict(verdict, remark):
+    assert read_verdict(f"{verdict}\n\n{remark}", PARTIES) == "B"
+
+
+@pytest.mark.parametrize("verdict", ["The answer is 42.", "**Answer:** 42", "\\boxed{42}"])
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "The answer is reasonable since it is below 50.",
+        "Six sevens make 42, so the answer is correct.",
+        "This answer is consistent with the estimate above.",
+        "The answer is less than 50, as expected.",
+        "Confidence in answer: high",
+    ],
+)
+def test_a_remark_on_a_value_is_no_verdict(verdict, remark):
+    assert read_verdict(f"{verdict}\n\n{remark}", []) == "42"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Answer: A\n\nHe never signed. Therefore, the answer is B.",
+        "Answer: A\n\nWait, he never signed. That way the answer would be B.",
+        "Answer: A\n\nHe never signed. Corrected answer: B",
+        "Initial answer: A\n\nQ: Did he sign? No.\nFinal answer: B",
+        "Answer: A\n\nLet me verify.\nQ: Did he sign? No.\nQ: Did she? Yes.\nFinal answer: B",
+    ],
+)
+def test_a_revision_overrules_a_declared_answer(text):
+    assert read_verdict(text, PARTIES) == "B"
+
+
+@pytest.mark.parametrize(
+    ("text", "key"),
+    [
+        ("**Yes.** 97 has no divisor below 10.", "A"),
+        ("No, 91 is not prime.", "B"),
+        ("91 is 7 x 13. So, **no**, it is not.", "B"),
+        ("**Short answer:** No.\n\n**Long answer:** Yes, in a few states.", "B"),
+        ("No one knows.", None),
+        ("Yes and no.", None),
+        ("Yes, I can help with that. 91 is 7 x 13.", None),
+        ("Yes, it looks prime. Wait, 7 x 13 is 91.", None),
+        ("Does 3 divide it?\n\nNo, 3 does not. Nor does 5, and 7", None),
+    ],
+)
+def test_reads_a_plain_yes_or_no(text, key):
+    assert answer_key(read_verdict(text, ["Yes", "No"]), ["Yes", "No"]) == key
 
 
 @pytest.mark.parametrize(
@@ -82,6 +154,12 @@ def test_ignores_an_invented_next_question(run_on):
         "The answer is a hard one to give.",
         "The tenant paid late and the landlord",
         "(A) fails.\n(B) fails too.",
+        "**A. The landlord**\nHe never signed.\n**B. The tenant**\nShe",
+        "The answer is \\boxed{A} or \\boxed{B}.",
+        "The answer is A. Wait, that's wrong. The landlord never",
+        "<think>So the answer is A. But wait, the deed was",
+        "If the lease is oral, the answer is A. If it is written, the answer is B.",
+        "Answer: A\n\nIn most states the answer is B.",
     ],
 )
 def test_never_guesses(text):
@@ -123,6 +201,17 @@ def test_a_number_does_not_match_a_choice_that_it_only_begins_with():
         ("Answer:\n\nAnswer: Lisbon.", "lisbon"),
         ("Six and six.\n#### 12", "12"),
         ("42", "42"),
+        ("The answer is (approximately) 12.", "12"),
+        ("The answer is 12, rounded to the nearest metre.", "12"),
+        ("**Answer: 42** (six sevens)", "42"),
+        ("**Answer:** Ann earns **$18** a day.", "18"),
+        ("<|begin_of_box|>42<|end_of_box|>", "42"),
+        ("Answer: Lisbon\n\nThe answer is well known.", "lisbon"),
+        ("The answer is reasonable.", None),
+        ("Answer: 42\nWait, let me check. The answer is even.", None),
+        ("Answer: > 5", "> 5"),
+        ("Answer: Less than **5** days.", "less than 5 days"),
+        ("The answer is (x+1)**n", "(x + 1) ** n"),
         ("To find the answer: add them up.", None),
         ("The answer is either 3 or 4.", None),
         ("The answer is not easy to find.", None),
@@ -133,10 +222,15 @@ def test_reads_a_free_form_value(text, key):
 
 
 @pytest.mark.parametrize(
-    "unit", [" ", "\n", "*", "(", '"', "\\boxed{", "<answer>", "answer is ", '"answer": "', "?"]
+    "unit",
+    [
+        *[" ", "\n", "*", "(", '"', "\\boxed{", "<answer>", "answer is ", '"answer": "', "?"],
+        *["so no, ", "if answer would be A ", "wait ", "check\nQ: "],
+    ],
 )
 @pytest.mark.parametrize("choices", [PARTIES, []])
 def test_long_runs_take_little_time(unit, choices):
     started = time.process_time()
     read_verdict("The answer is B. Answer: " + unit * (200_000 // len(unit)), choices)
+    read_verdict(unit * (200_000 // len(unit)), choices)
     assert time.process_time() - started < 3

@@ -13,6 +13,10 @@ _NEW_TURN = re.compile(
     r"|\b(?:next|another) question\b[^\n]{0,30}?[:\n]",
     re.IGNORECASE | re.MULTILINE,
 )
+_SELF_CHECK = re.compile(
+    r"\b(?:verif(?:y|ication)|check)\b[a-z *]{0,30}+[.:]?[\s*]*+\Z", re.IGNORECASE
+)
+_FINAL = re.compile("final answer", re.IGNORECASE)
 _OPTIONS = re.compile(
     r"(?:\?|^Options:|^Choices:)\s{1,8}+\(?A[).] ([^\n]{1,300}?)\s{1,8}+\(?B[).] ", re.MULTILINE
 )
@@ -21,6 +25,10 @@ _OPTIONS = re.compile(
 def run_on_start(text: str, answered_at: int, choices: Sequence[str]) -> int:
     """Where the invented part begins, given where the first verdict is; else the text's end."""
     turn = _NEW_TURN.search(text, answered_at)
+    if turn and _SELF_CHECK.search(text, answered_at, turn.start()):
+        # The questions that a model puts to its own answer end with its final one.
+        final = _FINAL.search(text, turn.start())
+        turn = _NEW_TURN.search(text, final.end()) if final else turn
     end = turn.start() if turn else len(text)
     for options in _OPTIONS.finditer(text, answered_at, end):
         # A model that goes over its own options again is still on its own question.

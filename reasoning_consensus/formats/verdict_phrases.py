@@ -18,10 +18,11 @@ class Unclear(Enum):
 Reading = str | Unclear | None
 
 _LATEX_WRAPPER = re.compile(r"\\(?:boxed|fbox|text(?:bf|it|rm)?|math(?:bf|rm))\s?\{")
-_MARKUP = re.compile(r"[*`$\"“”]|\\[()\[\]]|\\(?= )|(?<!\w)['_]|['_](?!\w)|</?\w{1,12}>")
+_MARKUP = re.compile(r"__|[*`$\"“”]|\\[()\[\]]|\\(?= )|(?<!\w)['_]|['_](?!\w)|</?\w{1,12}>")
+_DECORATION = re.compile("[✅✔✓☑👉➡🎯]\ufe0f?")
 _LEAD_IN = re.compile(
-    r"(?:[\s:=.…–—]|-(?=\s)|(?:therefore|thus|then|clearly|indeed|actually|still|simply|definitely"
-    r"|most likely|likely|probably|option|choice|letter)\b,?|,)*+",
+    r"(?:\n> |[\s:=.…–—→]|-(?=\s)|(?:therefore|thus|then|clearly|indeed|actually|still|simply"
+    r"|definitely|most likely|likely|probably|option|choice|letter)\b,?|,)*+",
     re.IGNORECASE,
 )
 _LETTER = re.compile(
@@ -43,16 +44,29 @@ _SEVERAL = re.compile(r"(?:either|both|neither|one of|none of)\b", re.IGNORECASE
 
 _NO_VALUE = re.compile(
     r"(?:not (?!\w+$)|unclear|unknown$|as follows|the following|given by|n't|\W+$"
-    r"|(?:I|we) (?:do|can|am|are)\b)",
+    r"|(?:I|we) (?:do|can|am|are)\b"
+    # A judgement of an answer, which is none itself.
+    r"|(?:(?:\w+ly|also|indeed|therefore|thus|still|quite|very) )?(?:(?:in)?(?:correct|consistent)"
+    r"|(?:un)?reasonable|plausible|sensible|verified|confirmed|helpful|wrong|as expected|the same"
+    r"|unchanged|based on|in line with)\b)",
     re.IGNORECASE,
+)
+_VALUE_LEAD = re.compile(
+    r"(?:\*\*(?=[\s:])|\n> |[\s:≈]|```\w*\n|(?:therefore|thus|indeed|actually|still|simply),? "
+    r"|\(?(?:approximately|about|roughly|exactly)\)? (?=[-−*$\\\d]))*+"
 )
 _VALUE_END = re.compile(
     r"(?<!\b[A-Z])(?<!\b(?:Mr|Dr|St|vs))(?<!\bv)[.!](?:\s|$)|[.!]$|;\s|\s[–—]\s"
-    r"|,? (?:because|since)\b|, (?:so|which|as|but|not)\b|</"
+    r"|,? (?:because|since)\b|, (?:so|which|as|but|not|rounded)\b|<[/|]"
+    r"|(?<=\S)\*\*(?: |$)|(?<=\d) \((?=[a-z]{2,} [a-z])"
 )
 _QUOTED = r"b?'(?:[^'\\\n]|\\.)*+'" + r'|b?"(?:[^"\\\n]|\\.)*+"'
 _STRING_LITERAL = re.compile(rf"(?:{_QUOTED})(?!\w)")
 _LITERAL_PART = re.compile(rf"{_QUOTED}|[\[\](){{}}]")
+_STRESSED_FIGURE = re.compile(
+    r"(?!.*\b(?i:than|least|most|not|over|under|up to)\b)"
+    r"[A-Z][A-Za-z' ]*+(?<= )\*\*(\W?\d[^*\n]*+)\*\*[a-z ]*+\."
+)
 _WRAPPED = re.compile(r"\*\*(.+?)\*\*|`+([^`]+)`|\$\$?([^$]+)\$(?!\d)|\\[(\[](.+?)\\[)\]]")
 
 
@@ -76,12 +90,13 @@ def read_choice(phrase: str, choices: Sequence[str]) -> Reading:
 
 def read_value(phrase: str) -> Reading:
     """The free-form value that `phrase` opens with, out of its markup."""
-    text = re.sub(r"^(?:\*\*(?=[\s:])|[\s:]|```\w*\n)++", "", phrase)
-    if wrapped := _WRAPPED.match(text):
+    text = _VALUE_LEAD.sub("", _DECORATION.sub("", phrase), count=1)
+    if wrapped := _WRAPPED.match(text) or _STRESSED_FIGURE.match(text):
         text = wrapped[wrapped.lastindex or 0].strip()
     if literal := _opening_literal(text):
         return literal
     line = _unwrap_latex(text.partition("\n")[0]).replace("{,}", ",").replace("\\$", "$")
+    line = re.sub(r"(?<= )\*\*([^\s*][^*]*+)\*\*", r"\1", line)
     value = _VALUE_END.split(line, maxsplit=1)[0].strip().removesuffix("**").rstrip(". ")
     if _SEVERAL.match(value) or re.fullmatch(r"[-\d.,]++ or [-\d.,]++", value):
         return Unclear.UNCLEAR
@@ -116,7 +131,7 @@ def _wordings(choices: tuple[str, ...]) -> list[tuple[str, str]]:
 
 
 def _plain(text: str) -> str:
-    return _MARKUP.sub("", _unwrap_latex(text))
+    return _MARKUP.sub("", _unwrap_latex(_DECORATION.sub("", text)))
 
 
 def _first_line(text: str) -> str:
@@ -155,6 +170,6 @@ def _opening_literal(text: str) -> str | None:
     for part in _LITERAL_PART.finditer(text):
         depth += (part[0] in "[({") - (part[0] in "])}")
         if not depth:
-            goes_on = re.match(r" ?[-+*/^(]", text[part.end() :])
+            goes_on = re.match(r" ?(?:[-+/^(\d]|\*(?!\*(?!\w| \d)))", text[part.end() :])
             return None if goes_on else text[: part.end()]
     return None
