@@ -113,6 +113,7 @@ def test_a_verdict_that_names_no_choice_is_refused():
         ("Step 2: However, the deed may *not* be valid", "The deed may not be valid."),
         ("- The notice is therefore void.", "The notice is void."),
         ("We know that Pip flies and that Tam swims.", "Pip flies and Tam swims."),
+        ("So that clause is void.", "That clause is void."),
         ("Thus, pH is 2 * 3 * 4.", "pH is 2 * 3 * 4."),
         ("Plugging in, we get $v = 3.5$.", "$v = 3.5$."),
         ("<think>The call `f('a  *b*')` fails.</think>", "The call `f('a  *b*')` fails."),
@@ -129,6 +130,7 @@ def test_a_step_reads_as_a_claim(written, claim):
         "Dr. J. Okafor paid $3.50, i.e. half, under Fed. R. Evid. 803.",
         'The sign read "Stop. Private land" in red.',
         "The mass is $m = 2. \\text{ So } kg$ here.",
+        "So that rent is paid on time, the lease sets a fine.",
         "So long as rent is paid, the lease stands.",
         "But for the leak, the floor would be sound.",
         "If the roof leaked, the tenant was excused, so the claim fails.",
@@ -206,6 +208,10 @@ def test_sentences_are_counted_as_a_reader_would(text, count):
             "Notice was due. Option A is wrong because the roof was sound. So the claim fails.",
             "Fact, Fact, Reasoning 2, Reasoning 1, Conclusion 4 3",
         ),
+        (
+            "Deeds need seals. Since the deed has no seal, it cannot bind. The barn is red.",
+            "Fact, Reasoning 1, Fact, Conclusion 2 3",
+        ),
     ],
 )
 def test_premises_are_chosen_by_wording(text, expected):
@@ -224,6 +230,30 @@ def test_an_overruled_objection_defeats_and_does_not_support(text):
     assert "roof leaked" in objection.text
     assert (claim.text, claim.defeats) == ("The rent is due.", ((objection.id,),))
     assert conclusion.support == ((claim.id,),)
+
+
+@pytest.mark.parametrize(
+    "filler",
+    [
+        "*This is not legal advice. Consult an attorney.*",
+        "We compute.",
+        "I am fairly sure of this one.",
+        "Let's consider each possibility.",
+        "Would you like me to draft a letter?",
+    ],
+)
+def test_filler_is_no_step(filler):
+    assert claims(f"The rent is due. The answer is B.\n\n{filler}") == ["The rent is due."]
+
+
+@pytest.mark.parametrize("retraction", ["Wait, no, that's wrong.", "Wait, no.", "Scratch that."])
+def test_a_retracted_claim_supports_nothing(retraction):
+    text = f"91 is odd. So 91 is prime. {retraction} 7 divides 91. So 91 is composite."
+    assert outline(text) == "Fact, Reasoning 1, Fact, Reasoning 1 3, Conclusion 4"
+
+
+def test_an_opening_no_keeps_its_reason():
+    assert outline("No, the lease was never signed.", "No", ("Yes", "No")) == "Fact, Conclusion 1"
 
 
 def test_a_plain_contrast_is_no_defeat():

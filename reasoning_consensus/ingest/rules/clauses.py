@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from reasoning_consensus.formats.verdicts import RETRACTION
 from reasoning_consensus.ingest.rules.passages import Passage, Span
 from reasoning_consensus.ingest.rules.roles import NO_STEP, Role, role_of
 from reasoning_consensus.ingest.rules.wording import Cue, claim_of
@@ -149,6 +150,8 @@ class ClauseSplitter:
 @lru_cache(maxsize=256)  # a clause is read again for each cut that is tried around it
 def _read(written: str, choices: tuple[str, ...], supposing: bool) -> tuple[str, Cue, Role]:
     cue, text = claim_of(written, supposing=supposing)
+    if RETRACTION.fullmatch(written.rstrip(".!…")):  # with its openers: "Wait, no" is one
+        return text, cue, Role.RETRACTION
     return text, cue, role_of(text, choices)
 
 

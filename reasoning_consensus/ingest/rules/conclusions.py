@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from reasoning_consensus.formats.answers import answer_key
 from reasoning_consensus.formats.verdicts import read_verdict
 from reasoning_consensus.ingest.rules.clauses import Clause
-from reasoning_consensus.ingest.rules.roles import Role
+from reasoning_consensus.ingest.rules.roles import NO_STEP, Role
 from reasoning_consensus.records.questions import lettered
 
 _SHORT_CHOICE = 24  # characters; up to here a choice reads as a label, such as "Not guilty"
@@ -30,7 +30,7 @@ def concluding_clause(clauses: Sequence[Clause], key: str, choices: Sequence[str
         if clause.role is Role.VERDICT:
             if answer_key(read_verdict(clause.text, choices), choices) in (key, None):
                 arrival = clause
-        elif arrival and clause.role is not Role.FILLER:
+        elif arrival and clause.role not in NO_STEP:
             # "It is uncertain whether she won. Answer: Uncertain" arrives before the form line.
             is_form = choices and _FORM_LINE.fullmatch(arrival.text)
             return clause if is_form and _predicates(clause, lettered(choices)[key]) else arrival

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from reasoning_consensus.ingest.rules.clauses import Clause
 from reasoning_consensus.ingest.rules.roles import NO_STEP, Role
 from reasoning_consensus.ingest.rules.wording import Cue
-from reasoning_consensus.ingest.rules.words import terms
+from reasoning_consensus.ingest.rules.words import has_verb, terms
 
 _REFERS_BACK = re.compile(
     r"(?:This|That|These|Such|Using (?:this|these)|Substituting|Plugging|Solving|Simplifying"
@@ -65,6 +65,8 @@ class _Linker:
         """Add the clause's node, given the node of the clause before it in its sentence."""
         if clause.role is Role.VERDICT:
             self.doubts += self._overruled_by(clause, sentence)
+        if clause.role is Role.RETRACTION and self.open and self.open[-1].sentence == sentence - 1:
+            self._retract(self.open.pop())
         if clause.role in NO_STEP:
             return None
         if clause.text in self.nodes:
@@ -85,6 +87,10 @@ class _Linker:
             self.open.append(node)
         return node if clause.role is Role.CLAIM else None
 
+    def _retract(self, node: Node) -> None:
+        """The step stays on record, supporting nothing, and its premises are open again."""
+        self.open += [premise for premise in node.support if premise not in self.open[-_LOOK_BACK:]]
+
     def _premises(self, node: Node) -> list[Node]:
         clause = node.clause
         if not self.open:
@@ -101,7 +107,8 @@ class _Linker:
             return latest
         if continues or (_is_bare_equation(clause) and _is_worked(self.open[-1])):
             return [n for n in recent if n in latest or _share_terms(n.clause, clause)]
-        if is_numeric and clause.cue is not Cue.GIVEN and _ARITHMETIC.search(clause.text):
+        is_worked = is_numeric and clause.cue is not Cue.GIVEN and _ARITHMETIC.search(clause.text)
+        if is_worked or _gives_own_reason(clause):
             return [n for n in recent if _share_terms(n.clause, clause)]
         return []
 
@@ -127,6 +134,12 @@ def _is_outcome(clause: Clause) -> bool:
         return True
     is_addition = clause.cue in (Cue.ADDED, Cue.GIVEN) or _ONE_MORE.search(clause.text)
     return not is_addition and bool(_OUTCOME.search(clause.text))
+
+
+def _gives_own_reason(clause: Clause) -> bool:
+    """An inference, "Since Y, X", that was left whole."""
+    opening = clause.text.partition(", ")[0]
+    return opening.startswith(("Since ", "Because ")) and has_verb(opening)
 
 
 def _is_bare_equation(clause: Clause) -> bool:

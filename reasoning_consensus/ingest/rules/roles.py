@@ -14,10 +14,11 @@ class Role(Enum):
     PLAN = auto()
     OBJECTION = auto()  # a consideration that the trace raises against its own line
     ELIMINATION = auto()  # rules a choice out
+    RETRACTION = auto()  # takes back what was just said
     VERDICT = auto()
 
 
-NO_STEP = (Role.FILLER, Role.VERDICT)  # the verdict is the Conclusion's to state
+NO_STEP = (Role.FILLER, Role.RETRACTION, Role.VERDICT)  # the verdict is the Conclusion's to state
 
 _LET_US = r"let(?:['’]?s| us| me)"
 _INTENT = (
@@ -34,12 +35,14 @@ _METHOD_WORD = (
     r"|about|through|down|out|over|into|to|in|with|again|carefully|logically|systematically|given"
     r"|provided|following|problem|question|options?|choices?|answers?|premises|information|facts"
     r"|situation|scenario|case|code|function|solution|reasoning|analysis|correct|best|final|what"
-    r"|we|know|have|get|is|are|here|here['’]s|why|how|breakdown|explanation|as|follows|above|think"
-    rf"|reason|break|go|walk|start|begin|proceed|do|(?:double|re)-\w+|reconsider|calculations?|{_TASK})"
+    r"|possibilit(?:y|ies)|cases|turn|we|know|have|get|is|are|here|here['’]s|why|how|breakdown|explanation|as|follows|above|think"
+    rf"|reason|break|go|walk|start|begin|proceed|do|(?:double|re)-\w+|reconsider"
+    rf"|calculations?|{_TASK})"
 )
 _FILLER = re.compile(
     # Talk of method with no subject matter: "Let us work through this carefully."
-    rf"(?={_INTENT}|here|think|step|{_TASK}|.*:$)(?:(?:{_INTENT}|{_METHOD_WORD}\b)[ ,-]*+)++\W*+$"
+    rf"(?={_INTENT}|here|think|step|(?:we )?{_TASK}|.*:$)"
+    rf"(?:(?:{_INTENT}|{_METHOD_WORD}\b)[ ,-]*+)++\W*+$"
     # Naming a source to consult, without saying what it holds.
     rf"|(?:{_INTENT}|we|I) (?:can )?(?:refer to|consult|draw on|rely on)\b.{{0,120}}"
     r"\b(?:for (?:help|guidance|reference|assistance)|wikipedia|textbooks?|knowledge)\b.{0,40}$"
@@ -48,6 +51,13 @@ _FILLER = re.compile(
     r"|(?:sure|certainly)[,!]|(?:I )?hope (?:this|that)\b|(?:please )?(?:let me know|feel free)\b"
     r"|as an AI\b|I(?:['’]d| would| am|['’]m)(?: be)? (?:happy|glad|sorry)\b|I apologi[sz]e\b"
     r"|(?:(?:that|this)(?: is|['’]s) an? |what an? )?(?:good|great|interesting|tricky) question\b"
+    r"|I(?:['’]m| am| feel) (?:\w+ )?(?:sure|confident|certain)"
+    r"(?: (?:of|about|in) (?:this|that|it|my|the)(?: one| answer| result)?| now)?\W*+$"
+    r"|(?:would you like|do you want) me to\b"
+    # Disclaimers.
+    r"|\W*+(?:disclaimer\b|(?:this|the above) (?:\w+ )?(?:is not|isn['’]t|does not constitute)"
+    r" (?:legal|medical|financial|professional) advice|I(?:['’]m| am) not an? (?:lawyer|attorney)"
+    r"|(?:please )?consult (?:with )?(?:an?|your) (?:\w+ )?(?:attorney|lawyer|doctor|professional))"
     r"|[\W_]*+$",
     re.IGNORECASE,
 )

@@ -43,7 +43,8 @@ def screen(
         written = passage.text[start:end]
         words = _bare(written)
         if not any(clause.role is Role.VERDICT for clause in sentence):
-            is_inside = any(low <= passage.offsets[start] < high for low, high in verdict_spans)
+            first, middle = passage.in_trace((start, (start + end) // 2))
+            is_inside = any(low <= first and middle < high for low, high in verdict_spans)
             if is_inside and (written.rstrip("*").endswith(":") or words == " answer "):
                 continue  # it leads in to the verdict
             if is_inside or (after_verdict and words in chosen):

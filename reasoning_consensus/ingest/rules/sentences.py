@@ -105,7 +105,7 @@ def _ends_sentence(masked: str, start: int, stop: re.Match[str]) -> bool:
     word = last_word[0] if last_word else ""
     if _NEVER_FINAL.fullmatch(word):
         return False
-    if _SELDOM_FINAL.fullmatch(word):
+    if _SELDOM_FINAL.fullmatch(word) and not before.endswith(", no"):
         is_named = _NAMED_LETTER.search(before) and following.isupper()
         is_cited = masked[stop.end() : stop.end() + 2] in ("Ct", "Ed", "Su")
         return bool(_SENTENCE_STARTER.match(masked, stop.end()) or (is_named and not is_cited))

@@ -40,7 +40,7 @@ _OPENERS = [
     (
         Cue.INFERRED,
         r"(?:therefore|thus(?! far)|hence|consequently|accordingly)\b[,:]?|∴|=>|⇒"
-        r"|so\b(?! (?:long|far|that|many|much|as|too)\b|-)[,:]?"
+        r"|so\b(?! (?:long|far|many|much|as|too)\b|-)(?! that\b[^,]*+,)[,:]?"
         r"|(?:as a result|as such|in conclusion|in summary|to summari[sz]e|in short|overall"
         r"|in other words|for (?:this|that|these) reasons?|because of this"
         r"|putting (?:it|this|these) (?:all )?together),"
