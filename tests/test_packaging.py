@@ -25,7 +25,9 @@ def files(package):
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_copy_runs_the_demo(source, cypher, tmp_path):
     project, site = tmp_path / "project", tmp_path / "site"
-    shutil.copytree(ROOT, project, ignore=shutil.ignore_patterns(".venv", ".git", "*cache*", "dist"))
+    shutil.copytree(
+        ROOT, project, ignore=shutil.ignore_patterns(".venv", ".git", "*cache*", "dist")
+    )
     if source == "wheel":
         run(find_uv_bin(), "build", "--python", sys.executable, cwd=project)
         [requirement] = project.glob("dist/*.whl")
