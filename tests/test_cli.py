@@ -93,6 +93,15 @@ def test_show_says_what_to_beware_of(cli, traces, words):
     assert words in shown(cli, question(*traces), "--top 1").prose
 
 
+def test_show_keeps_the_layout_of_code_and_the_spaces_of_literals(cli):
+    line = question(trace("'a  b'", "f; x < f")) | {"question": "def f():\r\n\treturn g()"}
+
+    lines = [text.rstrip() for text in shown(cli, line).out.splitlines()]
+
+    assert lines[1:3] == ["Question  def f():", "              return g()"]
+    assert "Answer    'a  b'" in lines
+
+
 def test_show_reads_an_earlier_revision(cli):
     shown(cli, question(trace("X", "f; x < f")))
     now = shown(cli, question(trace("Y", "f; y < f"), trace("Y", "f; y < f")))

@@ -13,7 +13,7 @@ def main() -> None:
     log = logging.getLogger("reasoning_consensus")
     log.setLevel(logging.INFO)
     log.handlers = [NoticeHandler()]
-    logging.getLogger("neo4j").setLevel(logging.ERROR)  # it warns of each retry that it handles
+    logging.getLogger("neo4j").setLevel(logging.CRITICAL)  # it logs faults that it also raises
     try:
         app(prog_name="consensus")
     except (ConsensusError, OSError) as error:

@@ -67,8 +67,8 @@ def _facts(result: QuestionResult) -> Table:
     facts.add_column(style="bold", no_wrap=True)
     facts.add_column(overflow="fold")
     if result.context:
-        facts.add_row("Context", plain(result.context, "dim", _CONTEXT_CHARACTERS))
-    facts.add_row("Question", plain(result.question))
+        facts.add_row("Context", plain(result.context, "dim", _CONTEXT_CHARACTERS, newline="\n"))
+    facts.add_row("Question", plain(result.question, newline="\n"))
     facts.add_row()
     if result.answers:
         best = result.answers[0]

@@ -20,12 +20,12 @@ err = Console(markup=False, emoji=False, highlight=False, stderr=True)
 _UNSAFE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-def plain(text: str, style: str = "", limit: int | None = None) -> Text:
-    """`text` as one paragraph, cut with an ellipsis past `limit` characters."""
-    line = " ".join(text.split())
-    if limit and len(line) > limit:
-        line = line[: limit - 1].rstrip() + "…"
-    return Text(_escaped(line), style)
+def plain(text: str, style: str = "", limit: int | None = None, newline: str = " ") -> Text:
+    """`text` cut with an ellipsis past `limit` characters. Its spaces stay: they can matter."""
+    shown = newline.join(text.strip().expandtabs(4).splitlines())
+    if limit and len(shown) > limit:
+        shown = shown[: limit - 1].rstrip() + "…"
+    return Text(_escaped(shown), style)
 
 
 def count(number: int, noun: str) -> str:
