@@ -5,11 +5,12 @@ import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from pydantic import ValidationError
 
 from reasoning_consensus.config import load_settings
+from reasoning_consensus.config.panel import ModelOptions
 from reasoning_consensus.errors import InputError, ServiceError
 from reasoning_consensus.formats.export import export_line
 from reasoning_consensus.formats.jsonl import Replacements
@@ -51,6 +52,7 @@ class Consensus:
         neo4j_username: str | None = None,
         neo4j_password: str | None = None,
         neo4j_database: str | None = None,
+        **models: Unpack[ModelOptions],
     ) -> None:
         self._settings = load_settings(
             home=home,
@@ -58,6 +60,7 @@ class Consensus:
             neo4j_username=neo4j_username,
             neo4j_password=neo4j_password,
             neo4j_database=neo4j_database,
+            **models,
         )
         self._connecting = threading.Lock()
         self._connection: Database | None = None

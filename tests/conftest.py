@@ -13,6 +13,7 @@ from reasoning_consensus.cli import main
 from reasoning_consensus.config import load_settings
 from reasoning_consensus.store.database import Database
 from reasoning_consensus.store.local.jars import NEO4J_VERSION
+from tests.scripted import ScriptedServer
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -126,3 +127,10 @@ def cli(cypher, capsys, monkeypatch, tmp_path):
         return Run(stopped.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def llm():
+    """A scripted chat server. Set its `script`."""
+    with ScriptedServer() as running:
+        yield running

@@ -15,11 +15,10 @@ from reasoning_consensus.records.dags import Name, field_path
 from reasoning_consensus.records.evidence import GIVEN, Evidence, Extraction, Trace
 from reasoning_consensus.records.ids import digest
 from reasoning_consensus.records.questions import Question
-from reasoning_consensus.records.recipes import TopK, Weighting
+from reasoning_consensus.records.recipes import MAX_TRACES, TopK, Weighting
 
 DEFAULT_COLLECTION = "default"
 MAX_TEXT = 1_000_000  # characters, about five times a 30,000-word trace
-MAX_TRACES = 1_000
 MAX_CHOICES = 100
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from reasoning_consensus.formats.jsonl import MAX_TRACES, FieldError
+from reasoning_consensus.formats.jsonl import FieldError
 from reasoning_consensus.records.evidence import Trace
+from reasoning_consensus.records.recipes import MAX_TRACES
 from reasoning_consensus.scoring.graph import ANSWER_PREFIX
 
 # A question is written in one transaction and exported as one line, and these keep both possible.

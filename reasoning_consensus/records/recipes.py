@@ -1,13 +1,18 @@
 """How a question is to be worked on and scored. Both are stored with the question."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+BUILTIN = "builtin"  # names the extractor and the judge that need no language model
 DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 DEFAULT_TOP_K = 5
+MAX_TRACES = 1_000  # of one question
 
+Strategy = Literal["partition", "pairwise"]
+
+Samples = Annotated[int, Field(ge=1, le=MAX_TRACES)]
 TopK = Annotated[int, Field(ge=1, le=50)]
 Vote = Annotated[float, Field(gt=0, le=1e100)]  # bounded so that a sum in Cypher stays finite
 

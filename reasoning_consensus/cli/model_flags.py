@@ -1,0 +1,53 @@
+"""Flags that choose models for a quick try. They beat `consensus.toml`."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any
+
+import typer
+
+_Command = Callable[..., None]
+
+
+def _flag(kind: Any, flag: str, metavar: str, help: str) -> Any:
+    option = typer.Option(flag, metavar=metavar, help=help, rich_help_panel="Models")
+    return Annotated[kind | None, option]
+
+
+_FLAGS = {
+    "preset": _flag(str, "--preset", "paper", "The paper's models, in turn on one GPU."),
+    "generators": _flag(list[str], "--model", "NAME", "Sample from this model. Repeatable."),
+    "extractor": _flag(str, "--extractor", "NAME", "The model that extracts, or builtin."),
+    "judge": _flag(str, "--judge", "NAME", "The model that judges merges, or builtin."),
+    "endpoint": _flag(str, "--endpoint", "URL", "Where the models named by flags are served."),
+    "api_key_env": _flag(str, "--api-key-env", "VARIABLE", "The variable that holds their key."),
+    "strategy": _flag(str, "--strategy", "NAME", "partition, or the paper's pairwise."),
+    "samples": _flag(int, "--samples", "N", "Samples from each model; 5 at first."),
+    "temperature": _flag(float, "--temperature", "T", "For sampling; 0.6 at first."),
+    "template": _flag(str, "--template", "NAME", "The task's prompt, such as statute."),
+    "seed": _flag(int, "--seed", "N", "From which each sample's own seed is made."),
+}
+SAMPLING = ("generators", "samples", "temperature", "template", "seed")
+
+
+def with_model_flags(*without: str) -> Callable[[_Command], _Command]:
+    """Give a command the flags, gathered in its keyword argument `models: ModelOptions`."""
+    flags = {name: flag for name, flag in _FLAGS.items() if name not in without}
+
+    def decorate(command: _Command) -> _Command:
+        @wraps(command)
+        def gathering(**arguments: Any) -> None:
+            models = {name: arguments.pop(name) for name in flags}
+            command(**arguments, models=models)
+
+        own = [p for p in inspect.signature(command).parameters.values() if p.name != "models"]
+        added = [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=flag)
+            for name, flag in flags.items()
+        ]
+        gathering.__signature__ = inspect.Signature(own + added)  # type: ignore[attr-defined]
+        gathering.__annotations__ = {p.name: p.annotation for p in own + added}
+        return gathering
+
+    return decorate

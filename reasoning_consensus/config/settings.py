@@ -1,0 +1,142 @@
+"""Settings. Arguments beat the environment, which beats `consensus.toml`, which beats a preset."""
+
+import os
+import tomllib
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args
+
+import platformdirs
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Discriminator,
+    Field,
+    SecretStr,
+    Tag,
+    ValidationError,
+)
+from pydantic_core import ErrorDetails
+
+from reasoning_consensus.config.models import Generator, Judge, LocalModel, Model
+from reasoning_consensus.config.panel import ModelOptions, with_tables
+from reasoning_consensus.errors import InputError
+from reasoning_consensus.records.dags import Name, field_path
+from reasoning_consensus.records.recipes import BUILTIN, DEFAULT_EMBEDDER, MAX_TRACES
+
+_APP = "reasoning-consensus"
+_FILE = Path("consensus.toml")
+_TABLES: dict[str, type[BaseModel]] = {
+    "generators": Generator,
+    "extractor": Model,
+    "judge": Judge,
+    "local": LocalModel,
+}
+_ONLY_IN_FILE = {"generators", "local", "templates"}
+
+Preset = Literal["paper"]
+_Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
+_Builtin = Annotated[Literal["builtin"], Tag("")]
+_BUILTIN_OR_TABLE = Discriminator(lambda value: "" if value == BUILTIN else ".")
+
+
+def _checked_panel(panel: tuple[Generator, ...]) -> tuple[Generator, ...]:
+    for label, entries in Counter(generator.label for generator in panel).items():
+        if entries > 1:
+            raise ValueError(f"{label!r} is listed twice; give one of them another `name`")
+    if sum(generator.samples for generator in panel) > MAX_TRACES:
+        raise ValueError(f"a question may have {MAX_TRACES:,} traces in all; lower `samples`")
+    return panel
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", validate_default=True)
+
+    home: _Folder = Field(default_factory=lambda: platformdirs.user_data_path(_APP))
+    cache: _Folder = Field(default_factory=lambda: platformdirs.user_cache_path(_APP))
+    heap: str = Field(default="2g", pattern=r"^[1-9][0-9]*[mMgG]$")
+    maven_mirror: str | None = None
+
+    neo4j_uri: str | None = None
+    neo4j_username: str = "neo4j"
+    neo4j_password: SecretStr | None = None
+    neo4j_database: str | None = None
+
+    embedder: str = Field(default=DEFAULT_EMBEDDER, min_length=1)
+    min_similarity: float = Field(default=0.55, gt=0, le=1)  # the paper's threshold, as a cosine
+
+    preset: Preset | None = None
+    generators: Annotated[tuple[Generator, ...], AfterValidator(_checked_panel)] = ()
+    local: LocalModel = LocalModel()
+    # None: built-in for a new question, while a stored one keeps its own.
+    extractor: Annotated[_Builtin | Annotated[Model, Tag(".")], _BUILTIN_OR_TABLE] | None = None
+    judge: Annotated[_Builtin | Annotated[Judge, Tag(".")], _BUILTIN_OR_TABLE] | None = None
+    template: Name | None = None
+    templates: dict[str, str] = {}
+    seed: int = Field(default=0, ge=0, lt=2**63)
+    vllm: str = Field(default="vllm", min_length=1)  # the program, by name or path
+
+    @property
+    def models(self) -> list[Model]:
+        """Those behind a server."""
+        roles = (*self.generators, self.extractor, self.judge)
+        return [model for model in roles if isinstance(model, Model)]
+
+
+def load_settings(**given: object) -> Settings:
+    from_file = _read(_FILE)
+    from_environment = {
+        name: value
+        for name in Settings.model_fields.keys() - _ONLY_IN_FILE
+        if (value := os.environ.get(_variable(name)))
+    }
+    given = {name: value for name, value in given.items() if value is not None}
+    for name in from_file.keys() - Settings.model_fields.keys():
+        in_table = name in ModelOptions.__annotations__ or name in Generator.model_fields
+        known = f"The settings are {', '.join(Settings.model_fields)}."
+        fix = "Put it in a model's table, such as [[generators]]." if in_table else known
+        raise InputError(f"{_FILE}: {name} is not a setting. {fix}")
+
+    preset = (from_file | from_environment | given).get("preset")
+    base = _read(Path(__file__).with_name(f"{preset}.toml")) if preset in get_args(Preset) else {}
+    # A preset that is asked for beats the file's models, and one in the file gives way to them.
+    configured = base | from_file if preset == from_file.get("preset") else from_file | base
+    try:
+        return Settings.model_validate(
+            with_tables(configured | from_environment | given, configured)
+        )
+    except ValidationError as error:
+        first = error.errors()[0]
+        name, path = str(first["loc"][0]), field_path(first["loc"]).replace("...", ".").rstrip(".")
+        if name in given or first["loc"][-1] in given:
+            where = f"The argument {first['loc'][-1] if first['loc'][-1] in given else path}"
+        else:
+            where = _variable(name) if name in from_environment else f"{_FILE}: {path}"
+        raise InputError(where + _complaint(first)) from None
+
+
+def _complaint(error: ErrorDetails) -> str:
+    name = str(error["loc"][0])
+    if error["type"] == "extra_forbidden":
+        known = ", ".join(_TABLES.get(name, Settings).model_fields)
+        return f" is not a setting. The settings are {known}."
+    if error["type"] == "missing":
+        return " is missing. Add it."
+    if error["type"] == "tuple_type" and name == "generators":
+        return " is a list of tables. Start each with [[generators]]."
+    message = error["msg"].removeprefix("Value error, ").replace("valid tuple", "list")
+    return f": {message}."
+
+
+def _variable(name: str) -> str:
+    return name.upper() if name.startswith("neo4j_") else f"CONSENSUS_{name.upper()}"
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read {path} as TOML in UTF-8: {error}.") from None

@@ -1,0 +1,1 @@
+"""Talking to language models: the client, managed servers, and what it all costs."""

@@ -1,0 +1,146 @@
+"""One model at one address: sending a request, and saying whose fault a failure is."""
+
+import asyncio
+import logging
+from typing import Any, NamedTuple
+
+import httpx2
+import openai
+from pydantic import ValidationError
+
+from reasoning_consensus.config.models import Model
+from reasoning_consensus.errors import ServiceError
+from reasoning_consensus.llm import wire
+from reasoning_consensus.llm.chat import Request, RequestFailed, TooLong
+from reasoning_consensus.llm.structured import whole
+
+_HEADERS = {"host", "accept", "accept-encoding", "content-length", "content-type", "user-agent"}
+_QUOTED = 300  # characters of a server's message
+
+log = logging.getLogger(__name__)
+
+
+class Address(NamedTuple):
+    url: str
+    key: str | None
+
+
+class _Http(openai.DefaultAsyncHttpxClient):
+    def __init__(self, model: Model, key: str | None) -> None:
+        super().__init__(trust_env=not model.managed, follow_redirects=False)
+        self._seconds = model.timeout
+        self._login = {"authorization": f"Bearer {key}"} if key else {}
+
+    async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        # The library adds whatever OPENAI_ variables hold, which is not for other endpoints.
+        kept = {name: value for name, value in request.headers.items() if name in _HEADERS}
+        request.headers = httpx2.Headers(kept | self._login)
+        try:
+            # Its own timeout is for each read, which a server that trickles never trips.
+            async with asyncio.timeout(self._seconds):
+                return await super().send(request, **options)
+        except TimeoutError:
+            raise httpx2.ReadTimeout("no reply in time", request=request) from None
+
+
+class Connection:
+    """The `openai` package retries 429, 5xx, timeouts and dropped connections, with backoff."""
+
+    def __init__(self, model: Model, address: Address) -> None:
+        self.model = model
+        self.address = address
+        self._where = f"{model.label} at {address.url}"
+        self._limit_key = "max_tokens"  # all that Ollama reads
+        self._noticed: set[object] = set()
+        self._api = openai.AsyncOpenAI(
+            base_url=address.url,
+            api_key="set on sending",
+            max_retries=model.retries,
+            timeout=openai.Timeout(None, connect=10),
+            http_client=_Http(model, address.key),
+            on_retry=lambda event: self._notice(event.status_code or event.reason),
+        )
+
+    async def close(self) -> None:
+        await self._api.close()
+
+    async def complete(self, request: Request) -> wire.Completion:
+        """Raises RequestFailed, or ServiceError for a fault that every request would meet."""
+        context = self.model.context_length
+        if context and wire.fewest_tokens(request.prompt) >= context:
+            raise self.too_long(f"it has more than {context:,} tokens")
+        limit_key: str | None = self._limit_key
+        while True:
+            body = wire.request_body(self.model, request, limit_key)
+            try:
+                response = await self._api.post("/chat/completions", body=body, cast_to=bytes)
+                return wire.Completion.model_validate_json(response)
+            except ValidationError:
+                said = self._quoted(response.decode(errors="replace"))
+                raise RequestFailed(f"{self._where} sent no chat completion: {said}") from None
+            except openai.APIError as error:
+                fault = self._explained(error)
+                if isinstance(fault, TooLong) and limit_key:
+                    limit_key = None  # vLLM counts the limit against the context
+                elif limit_key == "max_tokens" and "max_completion_tokens" in error.message:
+                    limit_key = self._limit_key = "max_completion_tokens"  # OpenAI's reasoners
+                else:
+                    raise fault from None
+
+    async def get(self, path: str) -> object:
+        """The JSON at a path under the endpoint, or at a whole URL. Raises as `complete` does."""
+        try:
+            return await self._api.get(path, cast_to=object)
+        except openai.APIError as error:
+            raise self._explained(error) from None
+
+    def too_long(self, detail: str) -> TooLong:
+        return TooLong(
+            f"too long for the context of {self.model.label} ({detail}); "
+            "serve it with a longer one, or use another model"
+        )
+
+    def _explained(self, error: openai.APIError) -> RequestFailed | ServiceError:
+        if isinstance(error, openai.APITimeoutError):
+            return RequestFailed(
+                f"{self._where} gave no reply within {self.model.timeout:g} s; "
+                "check the server, raise `timeout` or lower `concurrency`"
+            )
+        if not isinstance(error, openai.APIStatusError):
+            return RequestFailed(
+                f"{self._where} cannot be reached, or dropped the connection; "
+                "check that the server runs, and check `endpoint`"
+            )
+        message = error.body.get("message") if isinstance(error.body, dict) else None
+        status, said = error.status_code, self._quoted(str(message or error.body or "no message"))
+        if status == 413 or (status in (400, 422) and wire.says_too_long(said)):
+            return self.too_long(said)
+        if fix := self._lasting_fix(error):
+            return ServiceError(f"{self._where} answered {status} ({said}). {fix}")
+        fix = "; lower `concurrency`" if status == 429 else ""
+        return RequestFailed(f"{self._where} answered {status} ({said}){fix}")
+
+    def _lasting_fix(self, error: openai.APIStatusError) -> str | None:
+        status, variable = error.status_code, self.model.api_key_env
+        if status in (401, 403):
+            if variable:
+                return f"Check the key in {variable}, and that it may use this model."
+            return "It needs a key: name the variable that holds one in `api_key_env`."
+        if status == 402 or error.code == "insufficient_quota":
+            return "Check the account's credit."
+        if status in (404, 405) or 300 <= status < 400 or error.code == "model_not_found":
+            return "Check `model` and `endpoint`. `consensus doctor` lists the models served."
+        if error.code in ("unsupported_parameter", "unsupported_value"):
+            return f'Change it, or leave it out with extra_body = {{{error.param} = "omit"}}.'
+        return None
+
+    def _quoted(self, message: str) -> str:
+        """Servers repeat a wrong key in their messages, which are stored and printed."""
+        if self.address.key:
+            message = message.replace(self.address.key, "***")
+        return whole(" ".join(message.split()))[:_QUOTED]
+
+    def _notice(self, cause: object) -> None:
+        if cause not in self._noticed:
+            self._noticed.add(cause)
+            log.warning("A request to %s failed (%s). Retrying.", self._where, cause)

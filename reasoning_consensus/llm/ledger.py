@@ -1,0 +1,56 @@
+"""Count what a run spends, and let no request start once it must stop."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+
+from reasoning_consensus.errors import ServiceError
+from reasoning_consensus.records.costs import Cost, ModelStage, summed
+
+
+class BudgetSpent(ServiceError):
+    """The work stays pending, and the next run takes it up."""
+
+
+@dataclass
+class Tab:
+    """What one stage has spent on one question, and has yet to store."""
+
+    question: str
+    stage: ModelStage
+    costs: list[Cost] = field(default_factory=list)
+
+
+class Ledger:
+    def __init__(self, budget: int | None = None) -> None:
+        self.costs: list[Cost] = []
+        self.stop: ServiceError | None = None  # once set, every request raises it
+        self._budget = budget
+        self._spent = 0
+        self._reserved = 0
+        self._settled = asyncio.Event()
+
+    def charge(self, tab: Tab, cost: Cost) -> None:
+        tab.costs.append(cost)
+        self.costs = summed([*self.costs, cost])
+        self._spent += cost.tokens
+
+    @asynccontextmanager
+    async def reserving(self, tokens: int) -> AsyncIterator[None]:
+        """Wait while the requests in flight could use up the budget, so that it is passed by one
+        request at most. `tokens` is the most that this one can cost."""
+        while self._budget and not self.stop and self._spent + self._reserved >= self._budget:
+            if self._spent >= self._budget:
+                self.stop = BudgetSpent(f"The budget of {self._budget:,} tokens is spent.")
+            else:
+                await self._settled.wait()
+        if self.stop:
+            raise self.stop.with_traceback(None)
+        self._reserved += tokens
+        try:
+            yield
+        finally:
+            self._reserved -= tokens
+            self._settled.set()
+            self._settled.clear()
