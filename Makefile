@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test install pins
+.PHONY: demo test install llama pins
 
 demo: install
 	$(BIN)/consensus demo
@@ -18,6 +18,14 @@ install: .venv/installed
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/uv
 	$(BIN)/uv pip install --python $(BIN)/python --compile-bytecode \
 		--constraints constraints.txt --group dev --editable .
+	touch $@
+
+# The tests that need a real llama-server skip without it. It takes about 1 GB.
+llama: .venv/llama/installed
+	.venv/llama/bin/llama-server --version
+
+.venv/llama/installed: tools/install_llama.py | install
+	$(BIN)/python tools/install_llama.py $(@D)
 	touch $@
 
 $(BIN)/uv:
