@@ -1,0 +1,158 @@
+"""The one client: it bounds each server's load, counts the cost, and gives up on a dead model."""
+
+import asyncio
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import partial
+
+from reasoning_consensus.config import Settings
+from reasoning_consensus.config.models import Model
+from reasoning_consensus.errors import ServiceError
+from reasoning_consensus.llm import probes, wire
+from reasoning_consensus.llm.chat import (
+    Ask,
+    Outage,
+    Reply,
+    Request,
+    RequestFailed,
+    TooLong,
+    estimate_tokens,
+)
+from reasoning_consensus.llm.connection import Address, Connection
+from reasoning_consensus.llm.gpu import Gpu
+from reasoning_consensus.llm.ledger import Ledger, Tab
+from reasoning_consensus.records.costs import Cost
+
+CONCURRENCY = 16  # kind to a hosted API, and to a server with few slots
+MANAGED_CONCURRENCY = 128  # vLLM's batches are ours to fill
+STRIKES = 3  # questions that fail in a row before a probe asks whether the model is to blame
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Health:
+    strikes: set[str] = field(default_factory=set)  # questions, since the last good reply
+    probing: asyncio.Lock = field(default_factory=asyncio.Lock)
+    outage: str | None = None
+
+
+class Client:
+    """Serves one run, on one event loop. Leaving it stops any server that it started."""
+
+    def __init__(self, settings: Settings, ledger: Ledger) -> None:
+        self.ledger = ledger
+        self.gpu = Gpu(settings)
+        self._limits = concurrency_limits(settings.models)
+        self._slots = {server: asyncio.Semaphore(n) for server, n in self._limits.items()}
+        self._connections: dict[tuple[str, Address], Connection] = {}
+        self._health: dict[str, _Health] = defaultdict(_Health)
+
+    async def __aenter__(self) -> "Client":
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self.gpu.release()  # not awaited: it must also run once cancelled
+        for connection in self._connections.values():
+            await connection.close()
+
+    def concurrency(self, model: Model) -> int:
+        return self._limits[model.server]
+
+    def is_out(self, model: Model) -> bool:
+        return bool(self._health[repr(model)].outage)
+
+    def asker(self, model: Model, tab: Tab) -> Ask:
+        return partial(self._ask, model, tab)
+
+    async def connection(self, model: Model) -> Connection:
+        """A managed model is started by its first request, so one with no work is never loaded."""
+        if model.endpoint:
+            address = Address(model.endpoint, model.api_key())
+        else:
+            address = await self.gpu.serve(model)
+        key = repr(model), address
+        if key not in self._connections:
+            self._connections[key] = Connection(model, address)
+        return self._connections[key]
+
+    async def _ask(self, model: Model, tab: Tab, request: Request) -> Reply:
+        health = self._health[repr(model)]
+        async with self._slots[model.server]:
+            try:
+                reply = await self._send(model, tab, request)
+            except TooLong:
+                raise
+            except RequestFailed:
+                await self._strike(model, tab, request)
+                raise
+            if reply.problem:
+                await self._strike(model, tab, request)
+            else:
+                health.strikes.clear()
+            return reply
+
+    async def _strike(self, model: Model, tab: Tab, request: Request) -> None:
+        """Raises Outage if the model, and not the request, turns out to be at fault."""
+        health = self._health[repr(model)]
+        health.strikes.add(tab.question)
+        async with health.probing:
+            if len(health.strikes) >= STRIKES and not health.outage:
+                health.outage = await self._probe(model, tab, bool(request.schema))
+                health.strikes.clear()
+                if health.outage:
+                    log.warning("%s It is asked no more in this run.", health.outage)
+        if health.outage:
+            raise Outage(health.outage)
+
+    async def _probe(self, model: Model, tab: Tab, with_schema: bool) -> str | None:
+        try:
+            reply = await self._send(model, tab, probes.SCHEMA if with_schema else probes.PLAIN)
+        except RequestFailed as error:
+            return f"{error}."
+        fault = probes.schema_fault(reply) if with_schema else None
+        return fault and f"{model.label} {fault}."
+
+    async def _send(self, model: Model, tab: Tab, request: Request) -> Reply:
+        prompt_tokens = estimate_tokens(request.prompt)
+        async with self.ledger.reserving(prompt_tokens + model.max_tokens):
+            if outage := self._health[repr(model)].outage:
+                raise Outage(outage)
+            try:
+                connection = await self.connection(model)
+                started = time.monotonic()
+                completion = await connection.complete(request)
+            except ServiceError as error:
+                self.ledger.halt(error)
+                raise
+            reply, usage = completion.reply(request), completion.usage or wire.Usage()
+            cost = Cost(
+                stage=tab.stage,
+                model=model.label,
+                requests=1,
+                prompt_tokens=usage.prompt_tokens or prompt_tokens,
+                completion_tokens=usage.completion_tokens
+                or estimate_tokens(reply.thoughts + reply.text),
+                seconds=time.monotonic() - started,
+            )
+            self.ledger.charge(tab, cost)
+        if wire.was_cut(model, request.prompt, usage):
+            raise connection.too_long(f"the server read only {usage.prompt_tokens:,} tokens of it")
+        return reply
+
+
+def concurrency_limits(models: Iterable[Model]) -> dict[tuple[str, ...], int]:
+    """Models on one server share its slots, and the lowest number that any states holds."""
+    sharing = defaultdict(list)
+    for model in models:
+        sharing[model.server].append(model)
+    return {
+        server: min(
+            (model.concurrency for model in group if model.concurrency),
+            default=MANAGED_CONCURRENCY if group[0].managed else CONCURRENCY,
+        )
+        for server, group in sharing.items()
+    }

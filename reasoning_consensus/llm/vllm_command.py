@@ -1,0 +1,78 @@
+"""The command line and the environment of `vllm serve`."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from reasoning_consensus.config import Settings
+from reasoning_consensus.config.models import Model
+from reasoning_consensus.errors import InputError, ServiceError
+
+HOST = "127.0.0.1"
+INSTALL = (
+    'Install it with `pip install ".[vllm]"` in the checkout, '
+    "or give the program's path in the `vllm` setting."
+)
+# Otherwise a JSON grammar lets a model write whitespace up to its token limit.
+_STRUCTURED_OUTPUTS = '{"backend":"xgrammar","disable_any_whitespace":true}'
+_RESERVED = ("--host", "--port", "--uds", "--api-key", "--model", "--served-model-name")
+
+
+def find_program(settings: Settings) -> Path:
+    """The extra installs it beside Python, in a folder that need not be on the PATH."""
+    folders = os.pathsep.join([*os.get_exec_path(), str(Path(sys.executable).parent)])
+    if found := shutil.which(os.path.expanduser(settings.vllm), path=folders):  # noqa: PTH111
+        return Path(found).absolute()
+    raise ServiceError(f"The program {settings.vllm!r} is not found, or cannot be run. {INSTALL}")
+
+
+def check_arguments(model: Model) -> None:
+    if model.model.startswith("-"):
+        raise InputError(
+            f"vLLM would read the model {model.model!r} as a flag. "
+            "Put flags in `vllm_args`, and start a folder's name with ./ instead."
+        )
+    for argument in model.vllm_args:
+        if "\0" in argument:
+            raise InputError(f"The `vllm_args` of {model.label} hold a null character. Remove it.")
+        flag = argument.partition("=")[0].replace("_", "-")
+        for reserved in _RESERVED:
+            if len(flag) > 2 and reserved.startswith(flag):  # vLLM takes abbreviations
+                raise InputError(
+                    f"The `vllm_args` of {model.label} hold {reserved}, which a managed server "
+                    "is given already. Remove it, or start vLLM yourself and name its `endpoint`."
+                )
+
+
+def arguments(model: Model, port: int) -> list[str]:
+    context = ["--max-model-len", str(model.context_length)] if model.context_length else []
+    return [
+        *("serve", model.model, "--host", HOST, "--port", str(port)),
+        *context,
+        *("--structured-outputs-config", _STRUCTURED_OUTPUTS),
+        *model.vllm_args,  # last, so that they win
+    ]
+
+
+def environment(settings: Settings, program: Path, key: str) -> dict[str, str]:
+    """Ours, less the secrets that the server has no use for. It may run a model's own code."""
+    withheld = {model.api_key_env for model in settings.models} - {"HF_TOKEN"}
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if name not in withheld and not name.startswith("NEO4J_")
+    }
+    # Its processes otherwise talk to each other at the machine's outside address.
+    defaults = {"VLLM_HOST_IP": HOST}
+    if sys.platform == "linux":
+        defaults["GLOO_SOCKET_IFNAME"] = "lo"
+    return {
+        **defaults,
+        **inherited,
+        "PATH": os.pathsep.join([*os.get_exec_path(), str(program.parent)]),  # its build tools
+        "PYTHONUNBUFFERED": "1",
+        "VLLM_API_KEY": key,  # other users can read a command line
+        "VLLM_NO_USAGE_STATS": "1",
+        "DO_NOT_TRACK": "1",
+    }
