@@ -199,6 +199,11 @@ def test_one_failed_start_answers_every_caller(gpu, vllm, settings, monkeypatch)
         ("ValueError: Free memory on device (3.22/4.0 GiB) on startup is less", "nvidia-smi"),
         ("ModuleNotFoundError: No module named 'vllm'", "pip install"),
         ("vllm: error: unrecognized arguments: --fast", "vllm_args"),
+        (
+            "ValidationError: 1 validation error for ModelConfig\n  Value error, User-specified "
+            "max_model_len (100000) is greater than the derived max_model_len",
+            "what the model allows",
+        ),
         ("KeyError: 'something new'", None),
     ],
 )

@@ -11,7 +11,8 @@ from reasoning_consensus.llm.vllm_command import INSTALL
 _TAIL_BYTES = 256_000  # each of its processes adds a traceback after the cause
 _QUOTED = 400  # characters of a line
 _NOISE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|\(\w+ pid=\d+\)")
-_ERROR = re.compile(r"\b(?:\w*(?:Error|Exception)|error): .+")
+# pydantic, which checks vLLM's settings, puts the reason on a line after the exception's own.
+_ERROR = re.compile(r"\b(?:\w*(?:Error|Exception):|error:|Value error,) .+")
 _ECHO = re.compile(r"root cause|EngineDeadError|initialization failed", re.IGNORECASE)
 
 _FIXES = {
