@@ -39,7 +39,8 @@ class Subject:
         return Check(subject=subject, name=name, status=status, detail=detail, fix=fix)
 
     def context_checks(self, served: Context) -> list[Check]:
-        warnings = [w for role, model in self.uses for w in _context_warnings(role, model, served)]
+        neediest = max((role for role, _ in self.uses), key=_CONTEXT_FOR.__getitem__)
+        warnings = [w for _, model in self.uses for w in _context_warnings(neediest, model, served)]
         if warnings:
             return [self.check("context", "warning", *w) for w in dict.fromkeys(warnings)]
         source = "the server" if served.tokens else "`context_length`"
