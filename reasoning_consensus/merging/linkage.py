@@ -14,6 +14,10 @@ from reasoning_consensus.merging.judge import ACCEPTED
 Edge = tuple[int, int]  # two wordings, the lower number first
 
 
+def edge(a: int, b: int) -> Edge:
+    return (a, b) if a < b else (b, a)
+
+
 @dataclass
 class Group:
     """Wordings that assert the same thing, and the accepted pairs that joined them, as a tree."""
@@ -38,7 +42,7 @@ class Group:
         """Every pair of members that a join has put together."""
         for position, wording in enumerate(self.new):
             for other in self.settled + self.new[:position]:
-                yield min(wording, other), max(wording, other)
+                yield edge(wording, other)
 
 
 @dataclass(slots=True)
@@ -113,16 +117,16 @@ def _links(
             homes[wording].append(number)
 
     # Most wordings are accepted with nothing, and their links would only cost memory.
-    joinable = {w for edge, score in scores.items() if score > ACCEPTED for w in edge}
+    joinable = {w for pair, score in scores.items() if score > ACCEPTED for w in pair}
     joinable.update(wording for seed in seeds for wording in seed.settled)
 
     links: dict[int, dict[int, _Link]] = defaultdict(dict)
-    for edge, score in scores.items():
-        if not joinable.issuperset(edge):
+    for pair, score in scores.items():
+        if not joinable.issuperset(pair):
             continue
-        bridge = (score, edge) if score > ACCEPTED and edge in candidates else None
-        for a in homes[edge[0]]:
-            for b in homes[edge[1]]:
+        bridge = (score, pair) if score > ACCEPTED and pair in candidates else None
+        for a in homes[pair[0]]:
+            for b in homes[pair[1]]:
                 link = _Link(math.log(score) if score > 0 else -math.inf, 1, bridge)
                 if b in links[a]:
                     link.absorb(links[a][b])

@@ -1,0 +1,95 @@
+"""Number a question's distinct wordings, which are what every judge compares."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from reasoning_consensus.merging.judge import Pair
+from reasoning_consensus.merging.linkage import Edge, Group
+from reasoning_consensus.records.dags import StepType
+from reasoning_consensus.records.judgements import Shown
+
+_LITERAL_OR_SPACE = re.compile(r"""((?<!\w)b?(?:'[^'\n]*'|"[^"\n]*"|`[^`\n]*`)(?!\w))|\s+""")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Item:
+    """One step of a scored trace."""
+
+    uid: str  # opaque: it never influences the outcome
+    trace: str
+    type: StepType
+    text: str
+    answer: str | None = None  # the answer's key, on Conclusions only
+    cluster: str | None = None  # merged earlier or given by the user, and never changed
+
+
+@dataclass
+class Wording:
+    """The steps of one type and answer that have the same text."""
+
+    type: StepType
+    answer: str | None
+    text: str
+    items: list[Item] = field(default_factory=list)
+    traces: set[str] = field(default_factory=set)
+    settled: Item | None = None  # the first that has a cluster
+
+    @property
+    def head(self) -> Item:
+        return self.settled or self.items[0]
+
+    @property
+    def kind(self) -> tuple[StepType, str]:
+        """Only wordings of one kind merge."""
+        return self.type, self.answer or ""
+
+    @property
+    def shown(self) -> Shown:
+        return Shown(self.type, self.text, self.answer)
+
+
+def wording(text: str) -> str:
+    """Normalise spacing, except inside quoted literals."""
+    return _LITERAL_OR_SPACE.sub(lambda match: match[1] or " ", text).strip()
+
+
+def distinct_wordings(items: Sequence[Item]) -> list[Wording]:
+    found: dict[tuple[StepType, str | None, str], Wording] = {}
+    for item in items:
+        key = item.type, item.answer, wording(item.text)
+        entry = found.setdefault(key, Wording(*key))
+        entry.items.append(item)
+        entry.traces.add(item.trace)
+        if item.cluster and not entry.settled:
+            entry.settled = item
+    return list(found.values())
+
+
+def candidate_edges(wordings: Sequence[Wording], candidates: Iterable[Pair]) -> dict[Edge, float]:
+    """The candidates that could change something, once each."""
+    numbers: dict[tuple[StepType, str], dict[str | None, int]] = defaultdict(dict)
+    for number, entry in enumerate(wordings):
+        numbers[entry.type, entry.text][entry.answer] = number
+
+    similarities: dict[Edge, float] = {}
+    for step_type, left, right, similarity in candidates:
+        for answer, a in numbers[step_type, left].items():
+            b = numbers[step_type, right].get(answer, a)
+            if a == b or similarity is None or (wordings[a].settled and wordings[b].settled):
+                continue
+            edge = (a, b) if a < b else (b, a)
+            # The two directions can differ in their last digits.
+            similarities[edge] = max(similarity, similarities.get(edge, similarity))
+    return similarities
+
+
+def seed_groups(wordings: Sequence[Wording]) -> list[Group]:
+    """One group for each existing cluster, and one for each wording that is in none."""
+    members = defaultdict(list)
+    for number, entry in enumerate(wordings):
+        for cluster in {item.cluster for item in entry.items if item.cluster}:
+            members[cluster].append(number)
+    existing = [Group(cluster, settled) for cluster, settled in sorted(members.items())]
+    return existing + [Group(new=[n]) for n, entry in enumerate(wordings) if not entry.settled]
