@@ -2,23 +2,26 @@
 
 import os
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
+from anyio.from_thread import start_blocking_portal
 from pydantic import ValidationError
 
 from reasoning_consensus.config import load_settings
 from reasoning_consensus.config.panel import ModelOptions
-from reasoning_consensus.errors import InputError, ServiceError
+from reasoning_consensus.errors import ConsensusError, InputError, ServiceError
 from reasoning_consensus.formats.export import export_line
-from reasoning_consensus.formats.jsonl import Replacements
-from reasoning_consensus.formats.sources import Source, read_sources
+from reasoning_consensus.formats.jsonl import FieldError, Replacements, parse_line
+from reasoning_consensus.formats.sources import Line, Source, read_sources
+from reasoning_consensus.records.checks import Check
 from reasoning_consensus.records.dags import field_path
-from reasoning_consensus.records.recipes import Recipe
 from reasoning_consensus.records.reports import (
+    Asked,
     DatabaseStatus,
+    Estimate,
     IngestReport,
     Progress,
     QuestionSummary,
@@ -32,7 +35,7 @@ from reasoning_consensus.store.migrations import migrate
 from reasoning_consensus.store.revisions import read_revision
 
 if TYPE_CHECKING:
-    from reasoning_consensus.ingest.models import Models
+    from reasoning_consensus.ingest.runs import Runs
 
 _DEMO = Path(__file__).parent / "examples" / "demo.jsonl"
 
@@ -41,7 +44,8 @@ class Consensus:
     """A store of consensus graphs. It connects at the first call that needs the database.
 
     Arguments beat the environment, which beats `consensus.toml`. With no `neo4j_uri` from any of
-    them, it uses a private server in `home`, and starts that if it must.
+    them, it uses a private server in `home`, and starts that if it must. The other
+    arguments choose language models, as the command line's flags do.
     """
 
     def __init__(
@@ -64,7 +68,7 @@ class Consensus:
         )
         self._connecting = threading.Lock()
         self._connection: Database | None = None
-        self._models: Models | None = None
+        self._loaded_runs: Runs | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -76,7 +80,33 @@ class Consensus:
         """Close the connection. The local server stays up."""
         if self._connection:
             self._connection.close()
-        self._connection = self._models = None
+        self._connection = self._loaded_runs = None
+
+    def ask(
+        self,
+        question: str,
+        *,
+        choices: Sequence[str] = (),
+        context: str | None = None,
+        id: str | None = None,
+        collection: str | None = None,
+        budget: int | None = None,
+        progress: Progress | None = None,
+    ) -> Asked:
+        """Sample traces for one question, and return its consensus. Asked again, it does only
+        what is new. Raises ServiceError if no result can be had."""
+        line = {"question": question, "choices": choices, "context": context, "id": id}
+        try:
+            asked = parse_line(Line("", 1, line), _replacements(collection, None, None)).question
+        except FieldError as error:
+            raise InputError(f"{error.field or 'The question'}: {error}.") from None
+        report = self.ingest(line, collection=collection, budget=budget, progress=progress)
+        if report.bad_lines:
+            raise InputError(f"The question cannot be asked: {report.bad_lines[0].message}.")
+        if report.failures:
+            failure = report.failures[0]
+            raise ServiceError(f"The question failed at {failure.stage}: {failure.error}.")
+        return Asked(**dict(self.show(asked.uid)), report=report)
 
     def ingest(
         self,
@@ -85,33 +115,61 @@ class Consensus:
         limit: int | None = None,
         priors: Mapping[str, float] | None = None,
         top_k: int | None = None,
+        budget: int | None = None,
         progress: Progress | None = None,
     ) -> IngestReport:
         """Store questions and compute their consensus, doing nothing twice.
 
         A source is a JSON Lines file's path, or one question as a dict in the same format. Bad
         lines are listed in the report, and the rest are kept. `priors` gives models a vote other
-        than 1, and `top_k` is how many top proofs to keep for each answer. `progress` is called,
-        from any thread, with a stage, the questions done and their total, if that is known.
+        than 1, and `top_k` is how many top proofs to keep for each answer. Past `budget` tokens,
+        the rest is left pending. `progress` is called, from any thread, with a stage, the
+        questions done and their total, if that is known.
         """
-        # These take a while to import, and reading needs none of them.
-        from reasoning_consensus.ingest.batch import Batch
-        from reasoning_consensus.ingest.models import BUILTIN, Models
-
-        if limit is not None and limit < 1:
-            raise InputError(f"The limit is {limit}. Give 1 or more, or leave it out.")
+        _require_positive(limit=limit, budget=budget)
         lines, replacements = read_sources(sources), _replacements(collection, priors, top_k)
-        recipe = Recipe(
-            extractor=BUILTIN,
-            embedder=self._settings.embedder,
-            judge=BUILTIN,
-            min_similarity=self._settings.min_similarity,
-        )
-        db = self._db
-        self._models = self._models or Models(db)
-        batch = Batch(db, self._models, recipe, progress or (lambda *_: None))
-        batch.admit(lines, replacements, limit)
-        return batch.finish()
+        return self._runs.ingest(lines, replacements, limit, budget, progress)
+
+    def estimate_ingest(
+        self, *sources: Source, collection: str | None = None, limit: int | None = None
+    ) -> Estimate:
+        """What `ingest` would ask of models. It stores nothing, and calls none."""
+        _require_positive(limit=limit)
+        lines, replacements = read_sources(sources), _replacements(collection, None, None)
+        return self._runs.estimate_ingest(lines, replacements, limit)
+
+    def redo(
+        self,
+        *ids: str,
+        collection: str | None = None,
+        given: bool = False,
+        budget: int | None = None,
+        progress: Progress | None = None,
+    ) -> IngestReport:
+        """Have the configured extractor and judge replace what others did to stored questions.
+
+        With `given`, they also replace the DAGs and clusters that came with the input.
+        """
+        _require_positive(budget=budget)
+        return self._runs.redo(self._to_redo(ids, collection), given, budget, progress)
+
+    def estimate_redo(
+        self, *ids: str, collection: str | None = None, given: bool = False
+    ) -> Estimate:
+        """What `redo` would ask of models. It stores nothing, and calls none."""
+        return self._runs.estimate_redo(self._to_redo(ids, collection), given)
+
+    def doctor(self) -> Sequence[Check]:
+        """Check the database, which this starts if it must, and each configured model."""
+        from reasoning_consensus.llm.doctor import check_models
+
+        try:
+            detail = f"{self._db.uri}, with schema version {self.status().schema_version}"
+            database = Check(subject="Neo4j", name="database", status="ok", detail=detail)
+        except ConsensusError as error:
+            database = Check(subject="Neo4j", name="database", status="failed", detail=str(error))
+        with start_blocking_portal() as portal:
+            return [database, *portal.call(check_models, self._settings)]
 
     def demo(self, *, progress: Progress | None = None) -> IngestReport:
         """Ingest the packaged examples into the collection `demo`."""
@@ -175,6 +233,22 @@ class Consensus:
         named = dict.fromkeys(catalog.find(self._db, id, collection) for id in ids)
         return named or catalog.question_uids(self._db, collection)
 
+    def _to_redo(self, ids: Iterable[str], collection: str | None) -> Sequence[str]:
+        if not (self._settings.extractor or self._settings.judge):
+            raise InputError("Name who redoes the work, with --extractor or --judge.")
+        if not ids and collection is None:
+            raise InputError("Name the questions to redo, or a collection.")
+        return [*self._select(ids, collection)]
+
+    @property
+    def _runs(self) -> "Runs":
+        # It takes a while to import, and reading needs none of it.
+        from reasoning_consensus.ingest.runs import Runs
+
+        db = self._db
+        self._loaded_runs = self._loaded_runs or Runs(db, self._settings)
+        return self._loaded_runs
+
     @property
     def _db(self) -> Database:
         with self._connecting:
@@ -188,6 +262,12 @@ class Consensus:
                     on_failure.pop_all()
                 self._connection = db
             return self._connection
+
+
+def _require_positive(**numbers: int | None) -> None:
+    for name, number in numbers.items():
+        if number is not None and number < 1:
+            raise InputError(f"The {name} is {number}. Give 1 or more, or leave it out.")
 
 
 def _replacements(

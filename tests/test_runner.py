@@ -6,27 +6,25 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from reasoning_consensus import Consensus, ServiceError
+from reasoning_consensus.config import load_settings
 from reasoning_consensus.ingest import runner
 from reasoning_consensus.ingest.intake import admit
-from reasoning_consensus.ingest.models import BUILTIN, Models
+from reasoning_consensus.ingest.models import Models
 from reasoning_consensus.ingest.rules import RuleExtractor
 from reasoning_consensus.merging.rule_judge import RuleJudge
 from reasoning_consensus.records.dags import Dag, InvalidDag
-from reasoning_consensus.records.recipes import DEFAULT_EMBEDDER, Recipe
 from reasoning_consensus.store.work import Leases
 from tests.builders import demo_lines, parsed, question, stating
-
-RECIPE = Recipe(extractor=BUILTIN, embedder=DEFAULT_EMBEDDER, judge=BUILTIN, min_similarity=0.55)
 
 
 def submit(db, *lines):
     for line in lines:
-        admit(db, parsed(line), RECIPE)
+        admit(db, parsed(line), load_settings())
     return [parsed(line).question.uid for line in lines]
 
 
 def run(db, uids, progress=lambda *_: None, **models):
-    asyncio.run(runner.Runner(db, Models(db, **models), progress).run(uids))
+    asyncio.run(runner.Runner(db, Models(db, load_settings(), **models), progress).run(uids))
 
 
 def raw(text):

@@ -17,7 +17,7 @@ _CONTEXT_CHARACTERS = 1_500
 
 _UNFINISHED = {
     "waiting": "It has no traces yet. Ingest it again with some.",
-    "pending": "Work on it is unfinished. If no ingest is running, run that again.",
+    "pending": "Work on it is unfinished. If no run is under way, run the same command again.",
     "failed": "Work on it failed. `consensus status` says why.",
 }
 
@@ -93,6 +93,11 @@ def _cautions(result: QuestionResult) -> Iterator[str]:
     scored, total = result.traces_scored, result.traces_total
     if result.status != "done":
         yield _UNFINISHED[result.status]
+    for missing in result.missing_samples:
+        lacking = f"{count(missing.samples, 'sample')} of {missing.model}"
+        yield f"This result is partial: it lacks {lacking}. Cause: {missing.reason}."
+    for model in result.weak_models:
+        yield f"{model} is a small, weak stand-in for real models. Do not rely on its reasoning."
     if total and not scored:
         yield "No trace could be scored."
     elif total and (scored < _FEW_TRACES or 2 * scored < total):

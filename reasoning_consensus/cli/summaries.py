@@ -1,14 +1,14 @@
-"""Lists, counts and the summary of a run, for a person."""
+"""Lists and counts of what is stored, for a person."""
 
 from collections.abc import Iterable, Sequence
 
 from rich.table import Column, Table
 
-from reasoning_consensus.cli.terminal import count, notice, out, percent, plain
+from reasoning_consensus.cli.terminal import out, percent, plain
+from reasoning_consensus.records.costs import Cost
 from reasoning_consensus.records.reports import (
     DatabaseStatus,
     Failure,
-    IngestReport,
     QuestionSummary,
     StoreStatus,
 )
@@ -18,7 +18,7 @@ _EMPTY = "The store is empty. Try `consensus demo`, or `consensus ingest FILE`."
 
 
 def print_questions(questions: Iterable[QuestionSummary]) -> None:
-    table = _table("id", "collection", "answer", "share", "majority", "gold", "scored")
+    table = table_of("id", "collection", "answer", "share", "majority", "gold", "scored")
     for q in questions:
         answer = f"{q.answer} (tied)" if q.tied else q.answer or "none"
         cells = [
@@ -26,14 +26,14 @@ def print_questions(questions: Iterable[QuestionSummary]) -> None:
             "" if q.share is None else percent(q.share),
             "(tied)" if q.majority_tied else q.majority or "",
             q.gold or "",
-            f"{q.traces_scored}/{q.traces_total}",
+            f"{q.traces_scored}/{q.traces_total}" + " (partial)" * q.partial,
         ]
         table.add_row(plain(q.id), plain(q.collection), *(plain(c, limit=20) for c in cells))
     out.print(table if table.rows else _EMPTY)
 
 
 def print_status(status: StoreStatus) -> None:
-    table = _table(
+    table = table_of(
         "collection", "questions", "done", "pending", "waiting", "failed", "traces scored"
     )
     for c in status.collections:
@@ -43,7 +43,21 @@ def print_status(status: StoreStatus) -> None:
     if status.pending_by_stage:
         stages = ", ".join(f"{n} at {stage}" for stage, n in status.pending_by_stage.items())
         out.print(f"Pending: {stages}. If no ingest is running, run that again to finish them.")
-    _print_failures(status.failures)
+    print_failures(status.failures)
+    print_costs(status.costs)
+
+
+def print_costs(costs: Sequence[Cost]) -> None:
+    table = table_of("stage", "model", "requests", "tokens in", "tokens out", "seconds")
+    for column in table.columns[2:]:
+        column.justify = "right"
+    rows = [(c.requests, c.prompt_tokens, c.completion_tokens, c.seconds) for c in costs]
+    for cost, row in zip(costs, rows, strict=True):
+        table.add_row(cost.stage, plain(cost.model), *(f"{number:,.0f}" for number in row))
+    if len(rows) > 1:
+        table.add_row("all", "", *(f"{sum(column):,.0f}" for column in zip(*rows, strict=True)))
+    if rows:
+        out.print(table)
 
 
 def print_database(status: DatabaseStatus) -> None:
@@ -61,48 +75,25 @@ def print_database(status: DatabaseStatus) -> None:
             out.print(f"{label:<8}", plain(str(value)), soft_wrap=True)
 
 
-def print_bad_lines(report: IngestReport) -> None:
-    for line in _first([str(bad) for bad in report.bad_lines]):
-        notice(line, "red")
-
-
-def print_report(report: IngestReport) -> None:
-    parts = [f"{report.done:,} done", f"{report.skipped:,} skipped (already stored)"]
-    if report.waiting:
-        parts.append(f"{report.waiting:,} waiting (no traces: ingest them again with some)")
-    if report.failed:
-        parts.append(f"{report.failed:,} failed")
-    _say(f"{count(report.questions, 'question')} in {report.seconds:g} s: {', '.join(parts)}")
-    discards = f"; the questions done have {report.discarded.total():,} discarded"
-    _say(f"{count(report.traces_added, 'trace')} added{discards if report.done else ''}")
-    for line in _first([f"{n:,}: {reason}" for reason, n in report.discarded.most_common()]):
-        _say(line, indent=2)
-    if report.bad_lines:
-        _say(f"{count(len(report.bad_lines), 'bad line')} left out; mend and ingest again")
-    if report.unknown_fields:
-        _say(f"Unknown fields, kept for export: {', '.join(_first(report.unknown_fields))}")
-    _print_failures(report.failures)
-
-
-def _print_failures(failures: Sequence[Failure]) -> None:
-    for line in _first(
+def print_failures(failures: Sequence[Failure]) -> None:
+    for line in first(
         [f"{f.id} ({f.collection}) failed at {f.stage}: {f.error}" for f in failures]
     ):
-        _say(line)
+        say(line)
     if failures:
-        _say("Ingesting a failed question again retries it.")
+        say("Ingesting a failed question again retries it.")
 
 
-def _say(line: str, indent: int = 0) -> None:
+def say(line: str, indent: int = 0) -> None:
     out.print(" " * indent, plain(line), sep="", soft_wrap=True)
 
 
-def _first(lines: list[str]) -> list[str]:
+def first(lines: list[str]) -> list[str]:
     more = len(lines) - _LISTED
     return [*lines[:_LISTED], f"and {more:,} more, listed by --json"] if more > 0 else lines
 
 
-def _table(key: str, *headers: str) -> Table:
+def table_of(key: str, *headers: str) -> Table:
     """The first column is for copying, so the others give way to it."""
     columns = (Column(header, overflow="fold") for header in headers)
     return Table(Column(key, no_wrap=True, overflow="fold"), *columns, box=None, pad_edge=False)

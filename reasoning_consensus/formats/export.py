@@ -18,6 +18,7 @@ def export_line(evidence: Evidence, result: Result) -> dict[str, Any]:
         "gold": evidence.gold,
         "weighting": evidence.weighting and evidence.weighting.model_dump(),
         "top_k": evidence.top_k,
+        "missing_samples": [missing.model_dump() for missing in evidence.missing or ()] or None,
     }
     return {
         **_stated(fields),
@@ -30,6 +31,7 @@ def export_line(evidence: Evidence, result: Result) -> dict[str, Any]:
 def _trace(trace: Trace) -> dict[str, Any]:
     extraction = trace.extraction
     derived = {
+        "sampling": trace.sampling and trace.sampling.model_dump(),
         "dag": extraction and extraction.dag_json(),
         "extractor": extraction and extraction.extractor,
         "discarded": trace.discard_reason,

@@ -12,8 +12,15 @@ from reasoning_consensus.formats.answers import answer_key
 from reasoning_consensus.formats.sources import MAX_LINE_BYTES, Line
 from reasoning_consensus.formats.verdicts import read_verdict
 from reasoning_consensus.records.dags import Name, field_path
-from reasoning_consensus.records.evidence import GIVEN, Evidence, Extraction, Trace
-from reasoning_consensus.records.ids import digest
+from reasoning_consensus.records.evidence import (
+    GIVEN,
+    Evidence,
+    Extraction,
+    Missing,
+    Sampling,
+    Trace,
+    trace_id,
+)
 from reasoning_consensus.records.questions import Question
 from reasoning_consensus.records.recipes import MAX_TRACES, TopK, Weighting
 
@@ -49,7 +56,8 @@ class _TraceFields(BaseModel):
     text: _Text
     answer: _Value | None = None
     dag: JsonValue = None
-    # An export adds these three.
+    # An export adds these four.
+    sampling: Sampling | None = None
     trace_hash: Name | None = None
     extractor: Name | None = None
     discarded: _Text | None = None
@@ -67,6 +75,7 @@ class _LineFields(BaseModel):
     traces: Annotated[list[_TraceFields], Field(max_length=MAX_TRACES)] | None = None
     weighting: Weighting | None = None
     top_k: TopK | None = None
+    missing_samples: Annotated[tuple[Missing, ...], Field(max_length=MAX_TRACES)] | None = None
     result: object = None  # an export's; always derived again
 
 
@@ -110,6 +119,8 @@ def parse_line(line: Line, replacements: Replacements) -> Evidence:
     return Evidence(
         question=question,
         traces=_traces(question, fields.traces or []),
+        traces_given=fields.traces is not None,
+        missing=fields.missing_samples,
         gold=fields.gold if gold_key else None,
         gold_key=gold_key,
         weighting=fields.weighting,
@@ -146,9 +157,7 @@ def _traces(question: Question, given: list[_TraceFields]) -> tuple[Trace, ...]:
 
     ids = {}
     for sample, indexes in copies.items():
-        free = [
-            "t" + digest(question.content_hash, *sample, n, length=16) for n in range(len(indexes))
-        ]
+        free = [trace_id(question, *sample, copy) for copy in range(len(indexes))]
         indexes.sort(key=lambda i: (given[i].trace_hash not in free, given[i].model_dump_json()))
         for index in indexes:
             own = given[index].trace_hash
@@ -171,6 +180,7 @@ def _trace(id: str, question: Question, fields: _TraceFields) -> Trace:
         verdict=verdict,
         verdict_key=answer_key(verdict, question.choices),
         verdict_given=verdict_given,
+        sampling=fields.sampling,
         extraction=extraction,
         metadata=fields.model_extra or {},
     )

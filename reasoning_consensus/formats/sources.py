@@ -44,6 +44,20 @@ def read_sources(sources: Sequence[Source]) -> Iterator[Line]:
     return chain.from_iterable(readers)
 
 
+def read_text(path: Path) -> str:
+    """A question's context, the same however the file ends its lines."""
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_LINE_BYTES)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8. Save it as plain text in UTF-8.") from None
+    if not text.strip():
+        raise InputError(f"{path} is empty. Put the context in it, or leave out --context.")
+    return text.strip()
+
+
 def _read_file(path: Path) -> Iterator[Line]:
     try:
         with path.open("rb") as file:

@@ -13,9 +13,9 @@ MAX_CHARACTERS = 10_000_000
 MAX_QUESTION_STEPS = 50_000
 
 
-def check_size(traces: Sequence[Trace]) -> None:
+def check_size(traces: Sequence[Trace], to_sample: int = 0) -> None:
     for unit, size, limit in (
-        ("traces", len(traces), MAX_TRACES),
+        ("traces", len(traces) + to_sample, MAX_TRACES),
         ("characters", sum(len(trace.text) for trace in traces), MAX_CHARACTERS),
         ("steps", sum(len(trace.dag.nodes) for trace in traces if trace.dag), MAX_QUESTION_STEPS),
     ):

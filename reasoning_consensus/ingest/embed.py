@@ -4,7 +4,7 @@ import asyncio
 from collections import defaultdict
 
 from reasoning_consensus.ingest.job import Job
-from reasoning_consensus.merging.clustering import wording
+from reasoning_consensus.merging.wordings import wording
 from reasoning_consensus.store.steps import read_steps
 from reasoning_consensus.store.vectors import set_embeddings
 

@@ -2,32 +2,37 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
+from reasoning_consensus.config import Settings
 from reasoning_consensus.formats.jsonl import FieldError
 from reasoning_consensus.ingest.checks import check_clusters, check_size
+from reasoning_consensus.ingest.plans import Plan
+from reasoning_consensus.ingest.recipes import panel_for, recipe_for
+from reasoning_consensus.ingest.templates import render
 from reasoning_consensus.records.evidence import GIVEN, Evidence, Extraction, Trace
-from reasoning_consensus.records.recipes import DEFAULT_TOP_K, SIMPLE, Recipe
-from reasoning_consensus.store import evidence as store
+from reasoning_consensus.records.recipes import DEFAULT_TOP_K, SIMPLE
 from reasoning_consensus.store.database import Database, Transaction
-from reasoning_consensus.store.locking import advance
+from reasoning_consensus.store.evidence import open_question, read_evidence
+from reasoning_consensus.store.recipes import read_standing
 
 
-class Admission(NamedTuple):
-    has_work: bool  # False where the question was done, and nothing in the submission is new
-    traces_added: int
-    models: set[str]  # of all its traces
+def admit(db: Database, submitted: Evidence, settings: Settings) -> Plan:
+    """Durable on return. Raises InputError, and stores nothing, if it contradicts the store."""
+    return db.write(partial(_admit, submitted, settings))
 
 
-def admit(db: Database, submitted: Evidence, recipe: Recipe) -> Admission:
-    """Durable on return. Raises FieldError, and stores nothing, if it contradicts the store."""
-    return db.write(partial(_admit, submitted, recipe))
+def _admit(submitted: Evidence, settings: Settings, tx: Transaction) -> Plan:
+    open_question(tx, submitted.question)
+    plan = plan_admission(submitted, settings, tx)
+    plan.apply(tx)
+    return plan
 
 
-def _admit(submitted: Evidence, recipe: Recipe, tx: Transaction) -> Admission:
+def plan_admission(submitted: Evidence, settings: Settings, tx: Transaction) -> Plan:
+    """It only reads."""
     question = submitted.question
-    status = store.open_question(tx, question, recipe)
-    stored = (status and store.read_evidence(tx, question.uid)) or Evidence(question=question)
+    standing = read_standing(tx, question.uid)
+    stored = (standing and read_evidence(tx, question.uid)) or Evidence(question=question)
     if stored.question != question:
         raise FieldError(
             "id",
@@ -35,33 +40,39 @@ def _admit(submitted: Evidence, recipe: Recipe, tx: Transaction) -> Admission:
             "context or choices; give this one another id or collection, or delete that one",
         )
 
-    known = {trace.id: trace for trace in stored.traces}
-    added = [trace for trace in submitted.traces if trace.id not in known]
-    updates = [_updated(known[t.id], t) for t in submitted.traces if t.id in known]
-    changed = [trace for trace in updates if trace != known[trace.id]]
-    redone = [trace for trace in changed if _needs_redoing(known[trace.id], trace)]
-    merged = Evidence(
-        question=question,
-        traces=(*(known | {trace.id: trace for trace in changed}).values(), *added),
+    merged, recipe = _merged(stored, submitted), recipe_for(settings, standing)
+    if panel := panel_for(settings, stored, submitted):
+        template = settings.template or recipe.template
+        if template:
+            render(template, settings.templates, question)
+        recipe = replace(recipe, panel=panel, template=template, seed=settings.seed)
+        merged = replace(merged, missing=())  # asking again retries what failed
+    elif submitted.traces and list(recipe.panel) == [settings.local.label]:
+        recipe = replace(recipe, panel={})  # real traces have come, so the stand-in stops
+
+    plan = Plan(stored, merged, recipe, standing, _causes(stored, merged))
+    if plan.changes_store:
+        check_size(merged.traces, sum(map(len, plan.owed.values())))
+        check_clusters(merged.traces)
+    return plan
+
+
+def _merged(stored: Evidence, submitted: Evidence) -> Evidence:
+    traces = {trace.id: trace for trace in stored.traces}
+    gaining = {trace.model for trace in submitted.traces if trace.id not in traces}
+    for trace in submitted.traces:
+        traces[trace.id] = _updated(traces[trace.id], trace) if trace.id in traces else trace
+    still_missing = tuple(entry for entry in stored.missing or () if entry.model not in gaining)
+    return Evidence(
+        question=stored.question,
+        traces=tuple(traces.values()),
+        missing=still_missing if submitted.missing is None else submitted.missing,
         gold=submitted.gold or stored.gold,
         gold_key=submitted.gold_key or stored.gold_key,
         weighting=submitted.weighting or stored.weighting or SIMPLE,
         top_k=submitted.top_k or stored.top_k or DEFAULT_TOP_K,
         metadata=stored.metadata | submitted.metadata,
     )
-    models = {trace.model for trace in merged.traces}
-    if merged == stored and status != "failed":
-        return Admission(has_work=status != "done", traces_added=0, models=models)
-
-    check_size(merged.traces)
-    check_clusters(merged.traces)
-    store.update_question(tx, merged, _causes(stored, merged, len(added), len(changed)))
-    store.add_traces(tx, question.uid, added, first=len(known))
-    if changed:
-        store.update_traces(tx, question.uid, changed, redo={trace.id for trace in redone})
-    store.add_extractions(tx, question.uid, added + redone)
-    advance(tx, question.uid)
-    return Admission(has_work=True, traces_added=len(added), models=models)
 
 
 def _updated(old: Trace, new: Trace) -> Trace:
@@ -89,10 +100,6 @@ def _for_another_verdict(extraction: Extraction, old_key: str | None) -> Extract
     return replace(extraction, dag=extraction.dag.model_copy(update={"nodes": nodes}))
 
 
-def _needs_redoing(old: Trace, new: Trace) -> bool:
-    return (old.verdict_key, old.extraction) != (new.verdict_key, new.extraction)
-
-
 def _adds_to(old: Extraction | None, new: Extraction | None) -> bool:
     """The stored DAG over again, with or without the clusters that it has got, adds nothing."""
     if not (old and new):
@@ -106,10 +113,13 @@ def _adds_to(old: Extraction | None, new: Extraction | None) -> bool:
     )
 
 
-def _causes(old: Evidence, new: Evidence, added: int, changed: int) -> list[str]:
+def _causes(old: Evidence, new: Evidence) -> list[str]:
+    added = len(new.traces) - len(old.traces)
+    changed = sum(a != b for a, b in zip(old.traces, new.traces, strict=False))
     happened = {
         f"{added} trace{'s' * (added != 1)} added": added,
         f"{changed} trace{'s' * (changed != 1)} corrected": changed,
+        "missing samples changed": old.traces and old.missing != new.missing,
         "weighting changed": old.traces and old.weighting != new.weighting,
         "top_k changed": old.traces and old.top_k != new.top_k,
         "gold answer changed": old.traces and old.gold_key != new.gold_key,

@@ -5,16 +5,22 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from reasoning_consensus.ingest.job import Job
-from reasoning_consensus.merging.clustering import Item, merge_steps, wording
+from reasoning_consensus.ingest.stored_judge import StoredJudge
+from reasoning_consensus.merging.clustering import merge_steps
 from reasoning_consensus.merging.judge import Pair
+from reasoning_consensus.merging.placement import Merge
+from reasoning_consensus.merging.verified import merge_verified
+from reasoning_consensus.merging.wordings import Item, wording
 from reasoning_consensus.records.dags import StepType
 from reasoning_consensus.records.evidence import GIVEN
+from reasoning_consensus.records.questions import Question
+from reasoning_consensus.records.recipes import BUILTIN
 from reasoning_consensus.store.database import Transaction
 from reasoning_consensus.store.locking import Locked
 from reasoning_consensus.store.steps import Membership, StoredStep, read_steps, set_clusters
 from reasoning_consensus.store.vectors import neighbours
 
-_IDENTICAL = "identical text"  # stands for the judge where none was needed
+IDENTICAL = "identical text"  # stands for the judge where none was needed
 
 
 async def merge(job: Job) -> None:
@@ -22,16 +28,16 @@ async def merge(job: Job) -> None:
     if not stored or stored.stage != "merge":  # traces arrived, and they merge along with these
         return
     steps = [step for step in stored.steps if step.verdict_key]
-    judge = job.models.judge(job.recipe.judge)
     candidates = await asyncio.to_thread(_candidates, job, steps)
-    merges = await merge_steps(stored.question, [_item(s) for s in steps], candidates, judge)
+    merges = await _merges(job, stored.question, [_item(s) for s in steps], candidates)
+    judge = job.models.judge_name(job.recipe)
     memberships = [
         *_given(steps),
         *(
             Membership(
                 step=m.uid,
                 cluster=m.cluster,
-                judge=_IDENTICAL if m.verdict == "identical" else judge.name,
+                judge=IDENTICAL if m.verdict == "identical" else judge,
                 verdict=m.verdict,
                 matched=m.matched,
                 similarity=m.similarity,
@@ -45,6 +51,16 @@ async def merge(job: Job) -> None:
             set_clusters(tx, job.recipe.embedder, memberships)
 
     await job.write(write)
+
+
+async def _merges(
+    job: Job, question: Question, items: Sequence[Item], candidates: Sequence[Pair]
+) -> list[Merge]:
+    if job.recipe.judge == BUILTIN:
+        return await merge_steps(question, items, candidates, job.models.builtin_judge)
+    judge = StoredJudge(job)
+    await judge.recall()
+    return await merge_verified(question, items, candidates, judge, job.recipe.strategy)
 
 
 def _item(step: StoredStep) -> Item:

@@ -1,41 +1,97 @@
-"""The models that a recipe can name."""
+"""The models that a recipe can name.
+
+A recipe holds only names. Where each is served, and with what key, is in the settings alone.
+"""
 
 import logging
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable
+from functools import cached_property
 from typing import TypeVar
 
-from reasoning_consensus.errors import ConsensusError
+from reasoning_consensus.config import Settings
+from reasoning_consensus.config.models import Generator, LocalModel, Model
+from reasoning_consensus.errors import InputError
 from reasoning_consensus.ingest.embedder import Embedder
 from reasoning_consensus.ingest.extractor import Extractor
+from reasoning_consensus.ingest.llm_extractor import LlmExtractor, extractor_name
+from reasoning_consensus.ingest.llm_judge import VERSION
 from reasoning_consensus.ingest.rules import RuleExtractor
+from reasoning_consensus.llm.chat import Ask
+from reasoning_consensus.llm.local import LocalSampler
 from reasoning_consensus.merging.judge import Judge
 from reasoning_consensus.merging.rule_judge import RuleJudge
+from reasoning_consensus.records.recipes import BUILTIN, Recipe, Stage
 from reasoning_consensus.store.database import Database
 from reasoning_consensus.store.vectors import ensure_index
 
-BUILTIN = "builtin"
+Server = tuple[str, ...]
 
-_Model = TypeVar("_Model")
+_ROLES = {"sample": "--model", "extract": "--extractor", "merge": "--judge"}
+_Model = TypeVar("_Model", bound=Model)
 
 log = logging.getLogger(__name__)
 
 
 class Models:
+    """It outlives a run, so that what runs in this process is loaded once."""
+
     def __init__(
-        self, db: Database, extractor: Extractor | None = None, judge: Judge | None = None
+        self,
+        db: Database,
+        settings: Settings,
+        extractor: Extractor | None = None,
+        judge: Judge | None = None,
     ) -> None:
+        self.settings = settings
+        self.builtin_judge = judge or RuleJudge()
+        self._builtin_extractor = extractor or RuleExtractor()
         self._db = db
-        self._extractors: dict[str, Extractor] = {BUILTIN: extractor or RuleExtractor()}
-        self._judges: dict[str, Judge] = {BUILTIN: judge or RuleJudge()}
         self._embedders: dict[str, Embedder] = {}
         self._loading = threading.Lock()
 
-    def extractor(self, name: str) -> Extractor:
-        return _named(self._extractors, name)
+    def serving(self, stage: Stage) -> list[Model]:
+        """The configured models that work at a stage."""
+        settings = self.settings
+        if stage == "sample":
+            return list(settings.generators)
+        model = {"extract": settings.extractor, "merge": settings.judge}.get(stage)
+        return [model] if isinstance(model, Model) else []
 
-    def judge(self, name: str) -> Judge:
-        return _named(self._judges, name)
+    def managed_server(self, stage: Stage, name: str) -> Server | None:
+        return next((m.server for m in self.serving(stage) if m.label == name and m.managed), None)
+
+    def served(self, stage: Stage, name: str) -> Model:
+        return _named(self.serving(stage), stage, name)
+
+    def generator(self, name: str) -> Generator | LocalModel:
+        panel, local = self.settings.generators, self.settings.local
+        return local if name == local.label and not panel else _named(list(panel), "sample", name)
+
+    def extractor(self, name: str, asker: Callable[[Model], Ask]) -> Extractor:
+        if name == BUILTIN:
+            return self._builtin_extractor
+        return LlmExtractor(name, asker(self.served("extract", name)))
+
+    def extractor_name(self, recipe: Recipe) -> str:
+        """As its extractions record it."""
+        is_builtin = recipe.extractor == BUILTIN
+        return self._builtin_extractor.name if is_builtin else extractor_name(recipe.extractor)
+
+    def judge_name(self, recipe: Recipe) -> str:
+        """As the steps that it places record it."""
+        if recipe.judge == BUILTIN:
+            return self.builtin_judge.name
+        return f"{recipe.judge} ({VERSION})" + ", pairwise" * (recipe.strategy == "pairwise")
+
+    @cached_property
+    def local(self) -> LocalSampler:
+        log.warning(
+            "No generator is configured, so %s samples in this process. It is weak: "
+            "do not rely on its answers. Name better models in consensus.toml, or with --model.",
+            self.settings.local.label,
+        )
+        return LocalSampler(self.settings.local)
 
     def embedder(self, name: str) -> Embedder:
         """Loaded once, with its index ready. It blocks for seconds the first time."""
@@ -48,7 +104,11 @@ class Models:
         return self._embedders[name]
 
 
-def _named(models: Mapping[str, _Model], name: str) -> _Model:
-    if name not in models:
-        raise ConsensusError(f"This release has no model {name!r}. Upgrade reasoning-consensus.")
-    return models[name]
+def _named(models: list[_Model], stage: Stage, name: str) -> _Model:
+    for model in models:
+        if model.label == name:
+            return model
+    raise InputError(
+        f"its recipe names {name!r}, which is not configured; configure that again, "
+        f"or name another with {_ROLES[stage]}"
+    )

@@ -10,10 +10,12 @@ from reasoning_consensus.ingest.embed import embed
 from reasoning_consensus.ingest.extract import extract
 from reasoning_consensus.ingest.job import Job
 from reasoning_consensus.ingest.merge import merge
+from reasoning_consensus.ingest.sample import sample
 from reasoning_consensus.ingest.score import score
-from reasoning_consensus.records.reports import Stage
+from reasoning_consensus.records.recipes import Stage
 
 STAGES: dict[Stage, Callable[[Job], Awaitable[None]]] = {
+    "sample": sample,  # traces from each model of the panel, where the input gave none
     "extract": extract,  # a DAG for each trace with a verdict, or the reason for none
     "embed": embed,  # a vector for each step
     "merge": merge,  # a cluster for each step: the index proposes, the judge decides

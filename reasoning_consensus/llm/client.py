@@ -5,13 +5,13 @@ import logging
 import time
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from reasoning_consensus.config import Settings
 from reasoning_consensus.config.models import Model
-from reasoning_consensus.errors import ServiceError
-from reasoning_consensus.llm import probes, wire
+from reasoning_consensus.errors import InputError, ServiceError
+from reasoning_consensus.llm import probes, served, vllm_command, wire
 from reasoning_consensus.llm.chat import (
     Ask,
     Outage,
@@ -29,6 +29,7 @@ from reasoning_consensus.records.costs import Cost
 CONCURRENCY = 16  # kind to a hosted API, and to a server with few slots
 MANAGED_CONCURRENCY = 128  # vLLM's batches are ours to fill
 STRIKES = 3  # questions that fail in a row before a probe asks whether the model is to blame
+_PAGE_SECONDS = 30
 
 log = logging.getLogger(__name__)
 
@@ -46,9 +47,11 @@ class Client:
     def __init__(self, settings: Settings, ledger: Ledger) -> None:
         self.ledger = ledger
         self.gpu = Gpu(settings)
+        self._settings = settings
         self._limits = concurrency_limits(settings.models)
         self._slots = {server: asyncio.Semaphore(n) for server, n in self._limits.items()}
         self._connections: dict[tuple[str, Address], Connection] = {}
+        self._contexts: dict[Connection, int | None] = {}
         self._health: dict[str, _Health] = defaultdict(_Health)
 
     async def __aenter__(self) -> "Client":
@@ -65,10 +68,17 @@ class Client:
     def is_out(self, model: Model) -> bool:
         return bool(self._health[repr(model)].outage)
 
+    def check(self, model: Model) -> None:
+        """Raise what can be known to fail without a request."""
+        model.api_key()
+        if model.managed:
+            vllm_command.check_arguments(model)
+            vllm_command.find_program(self._settings)
+
     def asker(self, model: Model, tab: Tab) -> Ask:
         return partial(self._ask, model, tab)
 
-    async def connection(self, model: Model) -> Connection:
+    async def _connection(self, model: Model) -> Connection:
         """A managed model is started by its first request, so one with no work is never loaded."""
         if model.endpoint:
             address = Address(model.endpoint, model.api_key())
@@ -122,10 +132,10 @@ class Client:
             if outage := self._health[repr(model)].outage:
                 raise Outage(outage)
             try:
-                connection = await self.connection(model)
+                connection = await self._connection(model)
                 started = time.monotonic()
-                completion = await connection.complete(request)
-            except ServiceError as error:
+                completion = await self._complete(connection, request)
+            except (ServiceError, InputError) as error:
                 self.ledger.halt(error)
                 raise
             reply, usage = completion.reply(request), completion.usage or wire.Usage()
@@ -139,9 +149,28 @@ class Client:
                 seconds=time.monotonic() - started,
             )
             self.ledger.charge(tab, cost)
-        if wire.was_cut(model, request.prompt, usage):
+        context = await self._context(connection) if completion.is_from_ollama else None
+        if wire.was_cut(request.prompt, usage, context or model.context_length):
             raise connection.too_long(f"the server read only {usage.prompt_tokens:,} tokens of it")
+        if wire.overran(usage, context):
+            problem = "the reply ran past the model's context" if request.schema else None
+            return replace(reply, cut_off=True, value=None, problem=problem)
         return reply
+
+    async def _complete(self, connection: Connection, request: Request) -> wire.Completion:
+        try:
+            return await connection.complete(request)
+        except RequestFailed:
+            if connection.model.managed:
+                await self.gpu.serve(connection.model)  # if it has died, this raises the cause
+            raise
+
+    async def _context(self, connection: Connection) -> int | None:
+        """Ollama's own figure, which it gives only once the model is loaded."""
+        if connection not in self._contexts:
+            found = await served.context(connection, {}, _PAGE_SECONDS)
+            self._contexts[connection] = found.tokens or connection.model.context_length
+        return self._contexts[connection]
 
 
 def concurrency_limits(models: Iterable[Model]) -> dict[tuple[str, ...], int]:

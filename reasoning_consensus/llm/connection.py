@@ -15,6 +15,7 @@ from reasoning_consensus.llm.chat import Request, RequestFailed, TooLong
 from reasoning_consensus.llm.structured import whole
 
 _HEADERS = {"host", "accept", "accept-encoding", "content-length", "content-type", "user-agent"}
+_LONGEST_BACKOFF = 150  # seconds; the library honours a Retry-After of up to 120
 _QUOTED = 300  # characters of a server's message
 
 log = logging.getLogger(__name__)
@@ -73,8 +74,12 @@ class Connection:
         while True:
             body = wire.request_body(self.model, request, limit_key)
             try:
-                response = await self._api.post("/chat/completions", body=body, cast_to=bytes)
+                # Retries are for quick failures: a server that hangs gets about two tries.
+                async with asyncio.timeout(2 * self.model.timeout + _LONGEST_BACKOFF):
+                    response = await self._api.post("/chat/completions", body=body, cast_to=bytes)
                 return wire.Completion.model_validate_json(response)
+            except TimeoutError:
+                raise self._timed_out() from None
             except ValidationError:
                 said = self._quoted(response.decode(errors="replace"))
                 raise RequestFailed(f"{self._where} sent no chat completion: {said}") from None
@@ -100,12 +105,15 @@ class Connection:
             "serve it with a longer one, or use another model"
         )
 
+    def _timed_out(self) -> RequestFailed:
+        return RequestFailed(
+            f"{self._where} gave no reply within {self.model.timeout:g} s; "
+            "check the server, raise `timeout` or lower `concurrency`"
+        )
+
     def _explained(self, error: openai.APIError) -> RequestFailed | ServiceError:
         if isinstance(error, openai.APITimeoutError):
-            return RequestFailed(
-                f"{self._where} gave no reply within {self.model.timeout:g} s; "
-                "check the server, raise `timeout` or lower `concurrency`"
-            )
+            return self._timed_out()
         if not isinstance(error, openai.APIStatusError):
             return RequestFailed(
                 f"{self._where} cannot be reached, or dropped the connection; "

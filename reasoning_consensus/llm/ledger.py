@@ -5,8 +5,9 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
-from reasoning_consensus.errors import ServiceError
-from reasoning_consensus.records.costs import Cost, ModelStage, summed
+from reasoning_consensus.errors import ConsensusError, ServiceError
+from reasoning_consensus.records.costs import Cost, summed
+from reasoning_consensus.records.recipes import Stage
 
 
 class BudgetSpent(ServiceError):
@@ -18,18 +19,23 @@ class Tab:
     """What one stage has spent on one question, and has yet to store."""
 
     question: str
-    stage: ModelStage
+    stage: Stage
     costs: list[Cost] = field(default_factory=list)
 
 
 class Ledger:
     def __init__(self, budget: int | None = None) -> None:
         self.costs: list[Cost] = []
-        self.stop: ServiceError | None = None  # once set, every request raises it
+        self.stop: ConsensusError | None = None  # once set, every request raises it
         self._budget = budget
         self._spent = 0
         self._reserved = 0
         self._settled = asyncio.Event()
+
+    def halt(self, error: ConsensusError) -> None:
+        """The first fault stands, and outranks a spent budget."""
+        if not self.stop or isinstance(self.stop, BudgetSpent):
+            self.stop = error
 
     def charge(self, tab: Tab, cost: Cost) -> None:
         tab.costs.append(cost)

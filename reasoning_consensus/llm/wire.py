@@ -39,6 +39,11 @@ class Usage(BaseModel):
 class Completion(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
     usage: Usage | None = None
+    system_fingerprint: str | None = None
+
+    @property
+    def is_from_ollama(self) -> bool:
+        return self.system_fingerprint == "fp_ollama"
 
     def reply(self, request: Request) -> Reply:
         choice = self.choices[0]
@@ -79,8 +84,13 @@ def fewest_tokens(prompt: str) -> int:
     return len(re.findall(r"(?<!\S)\S*?\w", prompt))
 
 
-def was_cut(model: Model, prompt: str, usage: Usage) -> bool:
+def was_cut(prompt: str, usage: Usage, context: int | None) -> bool:
     """Ollama drops part of a long prompt with no error, and only its count of tokens shows it."""
     counted = usage.prompt_tokens or 0
-    fills_context = model.context_length and counted >= model.context_length - 1
+    fills_context = context and counted >= context - 1
     return bool(fills_context) or _SMALLEST_CONTEXT <= counted < fewest_tokens(prompt)
+
+
+def overran(usage: Usage, context: int | None) -> bool:
+    """Ollama also writes on past its context, forgetting the prompt as it goes."""
+    return bool(context and (usage.prompt_tokens or 0) + (usage.completion_tokens or 0) > context)

@@ -1,16 +1,17 @@
 """What models were asked, by stage and model."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import get_args
 
 from pydantic import BaseModel
 
-ModelStage = Literal["sample", "extract", "merge"]
-_STAGES = ("sample", "extract", "merge")
+from reasoning_consensus.records.recipes import Stage
+
+_STAGES = get_args(Stage)
 
 
 class Cost(BaseModel):
-    stage: ModelStage
+    stage: Stage
     model: str
     requests: int = 0  # those that were answered
     prompt_tokens: int = 0

@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass, field
 
-from pydantic import JsonValue
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-from reasoning_consensus.records.dags import Dag, InvalidDag, validate_dag
+from reasoning_consensus.records.dags import Dag, InvalidDag, Name, validate_dag
+from reasoning_consensus.records.ids import digest
 from reasoning_consensus.records.questions import Question
-from reasoning_consensus.records.recipes import Weighting
+from reasoning_consensus.records.recipes import MAX_TRACES, Weighting
 
 GIVEN = "given"  # stands for the extractor or the judge where the input supplied the work
+CUT_OFF = "cut off at the token limit"
+NO_VERDICT = "no verdict"
 
 Metadata = dict[str, JsonValue]
 
@@ -33,6 +36,34 @@ class Extraction:
         return self.dag.model_dump(mode="json") if self.dag else self.invalid_dag
 
 
+class Sampling(BaseModel):
+    """How a trace was sampled here."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    sample: int = Field(ge=0, lt=MAX_TRACES)  # its number among its model's
+    seed: int = Field(ge=0, lt=2**63)
+    temperature: float
+    prompt: str = Field(max_length=1_000)  # the template's name, and a hash of the whole prompt
+    cut_off: bool = False  # at the token limit
+    weak: bool = False  # by the small model that runs when no other is configured
+
+
+class Missing(BaseModel):
+    """Samples of one model that failed for good, so that the result is partial."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    model: Name
+    samples: int = Field(ge=1, lt=2**31)
+    reason: str = Field(max_length=10_000)
+
+
+def trace_id(question: Question, model: str, text: str, copy: int) -> str:
+    """`copy` numbers equal samples, which are separate votes."""
+    return "t" + digest(question.content_hash, model, text, copy, length=16)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Trace:
     id: str
@@ -41,6 +72,7 @@ class Trace:
     verdict: str | None  # as written
     verdict_key: str | None
     verdict_given: bool = True  # False where it was read from the text
+    sampling: Sampling | None = None
     extraction: Extraction | None = None
     metadata: Metadata = field(default_factory=dict)
 
@@ -52,8 +84,10 @@ class Trace:
     def discard_reason(self) -> str | None:
         """Why this trace takes no part in scoring."""
         if self.verdict_key is None:
+            if self.sampling and self.sampling.cut_off:
+                return CUT_OFF
             unknown = self.verdict and self.verdict.strip()
-            return "the verdict is none of the choices" if unknown else "no verdict"
+            return "the verdict is none of the choices" if unknown else NO_VERDICT
         return self.extraction.error if self.extraction else None
 
 
@@ -63,8 +97,10 @@ class Evidence:
 
     question: Question
     traces: tuple[Trace, ...] = ()
+    missing: tuple[Missing, ...] | None = None
     gold: str | None = None
     gold_key: str | None = None
     weighting: Weighting | None = None
     top_k: int | None = None
+    traces_given: bool = True  # False for a line that does not even have an empty list
     metadata: Metadata = field(default_factory=dict)

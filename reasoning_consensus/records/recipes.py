@@ -1,6 +1,6 @@
 """How a question is to be worked on and scored. Both are stored with the question."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -10,6 +10,7 @@ DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 DEFAULT_TOP_K = 5
 MAX_TRACES = 1_000  # of one question
 
+Stage = Literal["sample", "extract", "embed", "merge", "score"]
 Strategy = Literal["partition", "pairwise"]
 
 Samples = Annotated[int, Field(ge=1, le=MAX_TRACES)]
@@ -25,6 +26,10 @@ class Recipe:
     embedder: str
     judge: str
     min_similarity: float
+    strategy: Strategy = "partition"  # of an LLM judge
+    panel: dict[str, int] = field(default_factory=dict)  # how many samples of each generator
+    template: str | None = None
+    seed: int = 0
 
 
 class Weighting(BaseModel):

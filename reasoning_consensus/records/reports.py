@@ -7,9 +7,11 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from reasoning_consensus.records.results import Status
+from reasoning_consensus.records.costs import Cost
+from reasoning_consensus.records.evidence import Missing
+from reasoning_consensus.records.recipes import Stage
+from reasoning_consensus.records.results import QuestionResult, Status
 
-Stage = Literal["extract", "embed", "merge", "score"]
 Progress = Callable[[str, int, int | None], None]  # "read" or a stage, questions done, of how many
 
 
@@ -39,6 +41,7 @@ class QuestionSummary(BaseModel):
     outcome: Literal["right", "wrong", "no verdict"] | None
     traces_total: int
     traces_scored: int
+    partial: bool
 
 
 class Failure(BaseModel):
@@ -65,6 +68,7 @@ class StoreStatus(BaseModel):
     collections: list[CollectionStatus]
     pending_by_stage: dict[Stage, int]
     failures: list[Failure]
+    costs: list[Cost]
 
 
 class BadLine(BaseModel):
@@ -79,16 +83,38 @@ class BadLine(BaseModel):
 
 
 class IngestReport(BaseModel):
-    """Each question read is counted once: done, skipped, waiting or failed."""
+    """Each question read is counted once: done, skipped, waiting, pending or failed."""
 
     questions: int = 0
     done: int = 0
     skipped: int = 0  # already stored, with nothing new
     waiting: int = 0  # stored, but without traces
+    pending: int = 0  # left for the next run, since the budget was spent
     failed: int = 0
+    partial: int = 0  # of those done, the ones that lack samples
+    outdated: int = 0  # of those skipped, the ones that another extractor or judge did
     traces_added: int = 0
+    missing_samples: list[Missing] = []  # of the partial ones: for each model, with one reason
+    unreadable_verdicts: int = 0  # the judge's, on those done
     discarded: Counter[str] = Field(default_factory=Counter)  # traces of those done, by reason
     failures: list[Failure] = []
     bad_lines: list[BadLine] = []
     unknown_fields: list[str] = []  # kept and exported again, but not understood
+    costs: list[Cost] = []  # of this run
     seconds: float = 0.0
+
+
+class Asked(QuestionResult):
+    """A question's result, with the report of the run that gave it."""
+
+    report: IngestReport
+
+
+class Estimate(BaseModel):
+    """What a run would ask of models."""
+
+    questions: int = 0  # that have work
+    costs: list[Cost] = []
+    seconds: float = 0.0  # of waiting for replies, with each endpoint kept full
+    measured: bool = False  # every model's pace comes from stored costs, and none is assumed
+    bad_lines: list[BadLine] = []

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from reasoning_consensus.records.dags import StepType
+from reasoning_consensus.records.evidence import Missing
 
 Status = Literal["done", "pending", "waiting", "failed"]
 ClaimType = StepType | Literal["Answer"]
@@ -90,6 +91,9 @@ class Result(BaseModel):
     claims: list[Claim] = []
     bundles: list[Bundle] = []
     discarded: list[Discard] = []
+    partial: bool = False
+    missing_samples: list[Missing] = []
+    weak_models: list[str] = []
 
 
 class QuestionResult(Result):

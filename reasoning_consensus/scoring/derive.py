@@ -29,6 +29,9 @@ def derive(evidence: Evidence) -> Result:
             for trace in traces
             if trace.discard_reason
         ],
+        partial=bool(evidence.missing),
+        missing_samples=list(evidence.missing or ()),
+        weak_models=sorted({t.model for t in scored if t.sampling and t.sampling.weak}),
     )
     if not scored:
         return result

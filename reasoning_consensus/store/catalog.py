@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 
 from reasoning_consensus.errors import InputError, NotFoundError
 from reasoning_consensus.records.evidence import Evidence
+from reasoning_consensus.records.recipes import Stage
 from reasoning_consensus.records.reports import (
     CollectionStatus,
     Failure,
     QuestionSummary,
-    Stage,
     StoreStatus,
 )
 from reasoning_consensus.records.results import Result
+from reasoning_consensus.store.costs import total_costs
 from reasoning_consensus.store.database import Database, Transaction
 from reasoning_consensus.store.evidence import read_evidence
 from reasoning_consensus.store.locking import lock
@@ -62,6 +63,7 @@ def status(db: Database) -> StoreStatus:
         collections=[CollectionStatus(collection=name, **count) for name, count in counts.items()],
         pending_by_stage=stages,
         failures=[Failure(**row["failure"]) for row in db.fetch("list_failures")],
+        costs=total_costs(db),
     )
 
 

@@ -6,11 +6,10 @@ from dataclasses import asdict
 from typing import Any
 
 from reasoning_consensus.records.dags import Dag
-from reasoning_consensus.records.evidence import Evidence, Extraction, Trace
+from reasoning_consensus.records.evidence import Evidence, Extraction, Missing, Sampling, Trace
 from reasoning_consensus.records.ids import uid
 from reasoning_consensus.records.questions import Question
-from reasoning_consensus.records.recipes import Recipe, Weighting
-from reasoning_consensus.records.results import Status
+from reasoning_consensus.records.recipes import Weighting
 from reasoning_consensus.store.captions import caption
 from reasoning_consensus.store.database import Transaction
 
@@ -19,12 +18,10 @@ def trace_uid(question_uid: str, trace_id: str) -> str:
     return uid("t", question_uid, trace_id)
 
 
-def open_question(tx: Transaction, question: Question, recipe: Recipe) -> Status | None:
-    """Lock the question and return its status, or create it with `recipe` and return None."""
+def open_question(tx: Transaction, question: Question) -> None:
+    """Lock the question, which is created if it is new."""
     properties = asdict(question) | {"name": caption(question.id)}
-    rows = tx.run("open_question", uid=question.uid, properties=properties, recipe=asdict(recipe))
-    status: Status | None = rows[0]["status"]
-    return status
+    tx.run("open_question", uid=question.uid, properties=properties)
 
 
 def update_question(tx: Transaction, evidence: Evidence, causes: Sequence[str]) -> None:
@@ -34,8 +31,23 @@ def update_question(tx: Transaction, evidence: Evidence, causes: Sequence[str]) 
         "weighting_json": evidence.weighting and evidence.weighting.model_dump_json(),
         "top_k": evidence.top_k,
         "metadata": _dumps(evidence.metadata),
+        **missing_properties(evidence.missing or ()),
     }
     tx.run("update_question", uid=evidence.question.uid, properties=properties, causes=causes)
+
+
+def missing_properties(missing: Sequence[Missing]) -> dict[str, object]:
+    """Three lists in step, since a property cannot hold records."""
+    return {
+        "missing_models": [entry.model for entry in missing],
+        "missing_samples": [entry.samples for entry in missing],
+        "missing_reasons": [entry.reason for entry in missing],
+    }
+
+
+def missing_from(stored: Mapping[str, Any]) -> tuple[Missing, ...]:
+    lists = (stored.get(name) or () for name in missing_properties(()))
+    return tuple(Missing(model=m, samples=n, reason=r) for m, n, r in zip(*lists, strict=True))
 
 
 def add_traces(tx: Transaction, question_uid: str, traces: Sequence[Trace], first: int) -> None:
@@ -76,6 +88,7 @@ def read_evidence(tx: Transaction, question_uid: str) -> Evidence | None:
     return Evidence(
         question=question_from(stored),
         traces=tuple(map(_trace_from, traces)),
+        missing=missing_from(stored),
         gold=stored.get("gold"),
         gold_key=stored.get("gold_key"),
         weighting=Weighting.model_validate_json(weighting) if weighting else None,
@@ -113,6 +126,7 @@ def _trace_from(stored: Mapping[str, Any]) -> Trace:
         text=stored["text"],
         verdict=stored["verdict"],
         verdict_key=stored["verdict_key"],
+        sampling=stored["sampling"] and Sampling(**stored["sampling"]),
         extraction=extraction,
         metadata=json.loads(stored["metadata"] or "{}"),
     )
@@ -128,6 +142,7 @@ def _trace_properties(question_uid: str, trace: Trace) -> dict[str, object]:
         "verdict": trace.verdict,
         "verdict_key": trace.verdict_key,
         "metadata": _dumps(trace.metadata),
+        **(trace.sampling.model_dump() if trace.sampling else {}),
     }
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from reasoning_consensus.records.reports import Stage
+from reasoning_consensus.records.recipes import Stage
 from reasoning_consensus.store.database import Database, Transaction
 
 
@@ -24,12 +24,15 @@ def advance(tx: Transaction, uid: str) -> None:
     tx.run("advance", uid=uid)
 
 
-def change(db: Database, uid: str, work: Callable[[Transaction, Locked], object]) -> None:
+def change(
+    db: Database, uid: str, work: Callable[[Transaction, Locked], object], advancing: bool = True
+) -> None:
     """Run `work` under the question's lock, unless it is gone. No model call belongs in it."""
 
     def locked(tx: Transaction) -> None:
         if state := lock(tx, uid):
             work(tx, state)
-            advance(tx, uid)
+            if advancing:
+                advance(tx, uid)
 
     db.write(locked)

@@ -19,6 +19,7 @@ _HEADLINE = {
     "rule",
     "traces_total",
     "traces_scored",
+    "partial",
 }
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reasoning_consensus.records.dags import StepType
 from reasoning_consensus.records.questions import Question
-from reasoning_consensus.records.reports import Stage
+from reasoning_consensus.records.recipes import Stage
 from reasoning_consensus.store.database import Database, Transaction
 from reasoning_consensus.store.evidence import question_from
 from reasoning_consensus.store.vectors import for_embedder
@@ -42,6 +42,15 @@ def read_steps(db: Database, uid: str) -> Steps | None:
     for question, version, stage, steps in db.fetch("read_steps", uid=uid):
         return Steps(question_from(question), version, stage, [StoredStep(*step) for step in steps])
     return None
+
+
+def read_judges(tx: Transaction, uid: str) -> set[str]:
+    """Who placed the question's steps."""
+    return {row["judge"] for row in tx.run("read_judges", uid=uid)}
+
+
+def clear_clusters(tx: Transaction, uid: str, given_too: bool) -> None:
+    tx.run("clear_clusters", uid=uid, given_too=given_too)
 
 
 def set_clusters(tx: Transaction, embedder: str, memberships: Sequence[Membership]) -> None:

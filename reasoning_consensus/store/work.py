@@ -5,17 +5,20 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from uuid import uuid4
 
-from reasoning_consensus.records.recipes import Recipe
-from reasoning_consensus.records.reports import Failure, Stage
+from reasoning_consensus.records.evidence import Missing
+from reasoning_consensus.records.recipes import Recipe, Stage
+from reasoning_consensus.records.reports import Failure
 from reasoning_consensus.records.results import Status
 from reasoning_consensus.store.database import Database
+from reasoning_consensus.store.evidence import missing_from
+from reasoning_consensus.store.recipes import recipe_from
 
 
 class Pending(NamedTuple):
     uid: str
     stage: Stage
     leased: bool
-    model: str
+    models: list[str]  # that the stage still needs
 
 
 class Outcome(NamedTuple):
@@ -23,6 +26,8 @@ class Outcome(NamedTuple):
     status: Status
     failure: Failure | None
     discards: Counter[str]
+    missing: tuple[Missing, ...]
+    unreadable: int  # verdicts
 
 
 def pending_work(db: Database, uids: Sequence[str]) -> Iterator[Pending]:
@@ -30,9 +35,11 @@ def pending_work(db: Database, uids: Sequence[str]) -> Iterator[Pending]:
 
 
 def outcomes(db: Database, uids: Sequence[str]) -> Iterator[Outcome]:
-    for uid, question, discards in db.fetch_each("work_outcomes", uids):
+    for uid, question, discards, unreadable in db.fetch_each("work_outcomes", uids):
         failure = Failure.model_validate(question) if question["status"] == "failed" else None
-        yield Outcome(uid, question["status"], failure, Counter(discards))
+        yield Outcome(
+            uid, question["status"], failure, Counter(discards), missing_from(question), unreadable
+        )
 
 
 def record_failure(db: Database, uid: str, stage: Stage, error: str, max_attempts: int) -> None:
@@ -56,7 +63,7 @@ class Leases:
         rows = self._db.execute(
             "take_leases", uids=sorted(uids), stage=stage, owner=self._owner, seconds=self.seconds
         )
-        return {uid: Recipe(**recipe) for uid, recipe in rows}
+        return {uid: recipe_from(recipe) for uid, recipe in rows}
 
     def renew(self, uids: Sequence[str]) -> None:
         self._db.execute("renew_leases", uids=sorted(uids), owner=self._owner, seconds=self.seconds)

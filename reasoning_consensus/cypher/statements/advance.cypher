@@ -1,7 +1,16 @@
 // Ends every write: the question's next stage is whatever its evidence still lacks.
 CYPHER 25
 MATCH (q:Question {uid: $uid})
-WITH q, CASE
+WITH q, COLLECT {
+  UNWIND range(0, size(coalesce(q.panel_models, [])) - 1) AS i
+  WITH q.panel_models[i] AS model, q.panel_samples[i] AS wanted
+  WHERE NOT model IN q.missing_models AND wanted > COUNT {
+    MATCH (q)<-[:ABOUT]-(t:Trace {model: model}) WHERE t.sample < wanted RETURN DISTINCT t.sample
+  }
+  RETURN model
+} AS unsampled, EXISTS { (q)<-[:ABOUT]-(:Trace) } AS has_traces
+WITH q, unsampled, CASE
+  WHEN unsampled <> [] THEN 'sample'
   WHEN EXISTS {
     (q)<-[:ABOUT]-(t:Trace)
     WHERE t.verdict_key IS NOT NULL AND NOT EXISTS { (t)-[:HAS_EXTRACTION]->({current: true}) }
@@ -12,12 +21,15 @@ WITH q, CASE
   WHEN EXISTS {
     (q)<-[:ABOUT]-(t:Trace)-[:HAS_STEP]->(s) WHERE t.verdict_key IS NOT NULL AND s.judge IS NULL
   } THEN 'merge'
-  WHEN q.causes <> [] AND EXISTS { (q)<-[:ABOUT]-(:Trace) } THEN 'score'
-END AS stage
-SET q.stage = stage,
+  WHEN q.causes <> [] AND has_traces THEN 'score'
+END AS stage,
+// Every sample failed, so there is nothing to make even a partial result of.
+CASE WHEN unsampled = [] AND NOT has_traces THEN q.missing_reasons[0] END AS error
+SET q.stage = CASE WHEN error IS NULL THEN stage ELSE 'sample' END,
     q.status = CASE
+      WHEN error IS NOT NULL THEN 'failed'
       WHEN stage IS NOT NULL THEN 'pending'
       WHEN q.revision = 0 THEN 'waiting'
       ELSE 'done'
     END,
-    q.version = randomUUID(), q.attempts = 0, q.error = null
+    q.unsampled = unsampled, q.version = randomUUID(), q.attempts = 0, q.error = error

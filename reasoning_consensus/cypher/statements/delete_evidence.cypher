@@ -1,4 +1,4 @@
-// The question with its traces, extractions, steps, vectors and revisions.
+// The question with its traces, extractions, steps, vectors, judgements, costs and revisions.
 CYPHER 25
 MATCH (q:Question {uid: $uid})
 CALL (q) {
@@ -6,5 +6,8 @@ CALL (q) {
   DETACH DELETE part
 }
 CALL (q) { MATCH (q)<-[:ABOUT]-(t:Trace) DETACH DELETE t }
-CALL (q) { MATCH (q)-[:HAS_REVISION]->(r:Revision) DETACH DELETE r }
+CALL (q) {
+  MATCH (q)-[:HAS_REVISION|HAS_JUDGEMENT|HAS_COST]->(part:Revision|Judgement|Cost)
+  DETACH DELETE part
+}
 DETACH DELETE q

@@ -1,12 +1,13 @@
-// With the model that each question's recipe names for its next stage.
+// With the models that each question's recipe names for its next stage.
 CYPHER 25
 UNWIND $uids AS uid
 MATCH (q:Question {uid: uid})
 FILTER q.status = 'pending'
 RETURN uid, q.stage AS stage, coalesce(q.lease_until > datetime(), false) AS leased,
        CASE q.stage
-         WHEN 'extract' THEN q.extractor
-         WHEN 'embed' THEN q.embedder
-         WHEN 'merge' THEN q.judge
-         ELSE ''
-       END AS model
+         WHEN 'sample' THEN q.unsampled
+         WHEN 'extract' THEN [q.extractor]
+         WHEN 'embed' THEN [q.embedder]
+         WHEN 'merge' THEN [q.judge]
+         ELSE ['']
+       END AS models

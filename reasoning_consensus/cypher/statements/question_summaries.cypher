@@ -4,5 +4,6 @@ MATCH (q:Question {uid: uid})
 RETURN q {
   .id, .collection, .uid, .status, .revision, .answer, .share, .majority, .gold, .outcome,
   question: q.text, tied: coalesce(q.tied, false), majority_tied: coalesce(q.majority_tied, false),
-  traces_total: COUNT { (q)<-[:ABOUT]-() }, traces_scored: coalesce(q.traces_scored, 0)
+  traces_total: COUNT { (q)<-[:ABOUT]-() }, traces_scored: coalesce(q.traces_scored, 0),
+  partial: coalesce(q.partial, false)
 } AS summary

@@ -5,6 +5,8 @@ RETURN properties(q) AS question, COLLECT {
   OPTIONAL MATCH (t)-[:HAS_EXTRACTION]->(e:Extraction {current: true})
   RETURN t {
     .id, .model, .text, .verdict, .verdict_key, .metadata,
+    sampling: CASE WHEN t.sample IS NOT NULL
+      THEN t {.sample, .seed, .temperature, .prompt, .cut_off, .weak} END,
     extraction: e {.extractor, .dag, .error},
     clusters: [(t)-[:HAS_STEP]->(s:Step) | [s.id, s.cluster]]
   } AS trace

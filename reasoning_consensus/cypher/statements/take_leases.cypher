@@ -8,4 +8,7 @@ WITH q
 WHERE q.status = 'pending' AND q.stage = $stage
   AND (q.lease_owner IS NULL OR q.lease_owner = $owner OR q.lease_until <= datetime())
 SET q.lease_owner = $owner, q.lease_until = datetime() + duration({seconds: $seconds})
-RETURN q.uid AS uid, q {.extractor, .embedder, .judge, .min_similarity} AS recipe
+RETURN q.uid AS uid, q {
+  .extractor, .embedder, .judge, .min_similarity, .strategy,
+  .panel_models, .panel_samples, .template, .seed
+} AS recipe

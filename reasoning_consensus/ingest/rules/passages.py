@@ -42,6 +42,10 @@ def reasoning_passage(trace: str) -> Passage:
     if answer := find_field(trace, "(?:final.?)?answer|verdict"):
         before_object = trace[: max(0, trace.rfind("{", 0, answer.span[0]))]
         trace = before_object.rstrip().removesuffix("json").rstrip("`")
+    return whole_passage(trace)
+
+
+def whole_passage(trace: str) -> Passage:
     return Passage(_TAG.sub(_blank, trace).rstrip(), range(len(trace) + 1))
 
 

@@ -1,0 +1,82 @@
+"""What a run did or would do, for a person."""
+
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+
+from reasoning_consensus.cli.summaries import first, print_costs, print_failures, say
+from reasoning_consensus.cli.terminal import count, notice
+from reasoning_consensus.records.evidence import CUT_OFF, NO_VERDICT
+from reasoning_consensus.records.reports import Asked, BadLine, Estimate, IngestReport
+
+
+def print_bad_lines(bad_lines: Sequence[BadLine]) -> None:
+    for line in first([str(bad) for bad in bad_lines]):
+        notice(line, "red")
+
+
+def print_report(report: IngestReport) -> None:
+    parts = [f"{report.done:,} done", f"{report.skipped:,} skipped (already stored)"]
+    if report.waiting:
+        parts.append(f"{report.waiting:,} waiting (no traces: give some, or name a model)")
+    if report.pending:
+        parts.append(f"{report.pending:,} pending")
+    if report.failed:
+        parts.append(f"{report.failed:,} failed")
+    say(f"{count(report.questions, 'question')} in {report.seconds:g} s: {', '.join(parts)}")
+    discards = f"; the questions done have {report.discarded.total():,} discarded"
+    say(f"{count(report.traces_added, 'trace')} added{discards if report.done else ''}")
+    for line in first([f"{n:,}: {reason}" for reason, n in report.discarded.most_common()]):
+        say(line, indent=2)
+    if report.partial:
+        say(f"{count(report.partial, 'partial result')}; run it again to retry what is missing")
+    for missing in report.missing_samples:
+        say(f"{count(missing.samples, 'sample')}: {missing.reason}", indent=2)
+    if report.bad_lines:
+        say(f"{count(len(report.bad_lines), 'bad line')} left out; mend and ingest again")
+    if report.unknown_fields:
+        say(f"Unknown fields, kept for export: {', '.join(first(report.unknown_fields))}")
+    print_failures(report.failures)
+    _print_spending(report)
+
+
+def print_asked(asked: Asked) -> None:
+    """What follows the result."""
+    if asked.report.skipped:
+        say("This was stored, and no model was asked. Add a model or samples, or delete it first.")
+    if asked.partial:
+        say("Ask again to retry what is missing.")
+    _print_spending(asked.report)
+
+
+def print_estimate(estimate: Estimate) -> None:
+    work = f"Dry run: {count(estimate.questions, 'question')} to work on"
+    if not estimate.costs:
+        say(f"{work}, with no request to a language model.")
+        return
+    say(f"{work}. Nothing was stored, and these are estimates.")
+    print_costs(estimate.costs)
+    wait = timedelta(seconds=round(estimate.seconds))
+    basis = "as in earlier runs" if estimate.measured else "in part assumed; run a few to measure"
+    say(f"About {wait} of waiting for replies. Their length and pace are {basis}.")
+
+
+def _print_spending(report: IngestReport) -> None:
+    print_costs(report.costs)
+    for line in _advice(report):
+        say(line)
+
+
+def _advice(report: IngestReport) -> Iterator[str]:
+    if report.pending:
+        yield "The token budget is spent. Run the same command again to resume."
+    if report.unreadable_verdicts:
+        verdicts = count(report.unreadable_verdicts, "unreadable verdict")
+        yield f"The judge gave {verdicts}, which merged nothing. `consensus redo` asks again."
+    if report.outdated:
+        questions = count(report.outdated, "question")
+        yield f"Another extractor or judge did {questions}. `consensus redo` uses the present ones."
+    sampled = sum(cost.requests for cost in report.costs if cost.stage == "sample")
+    if sampled and report.discarded[CUT_OFF]:
+        yield "Raise a generator's `max_tokens` so that fewer replies are cut off."
+    if sampled and 4 * report.discarded[NO_VERDICT] >= sampled:
+        yield "Many replies gave no verdict. `constrain = true` makes a generator give one."

@@ -1,0 +1,193 @@
+"""The commands that run the pipeline."""
+
+import shutil
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from reasoning_consensus.cli import run_summaries, summaries
+from reasoning_consensus.cli.model_flags import SAMPLING, with_model_flags
+from reasoning_consensus.cli.options import AsJson, Collection, Ids
+from reasoning_consensus.cli.show import print_result
+from reasoning_consensus.cli.terminal import out, print_json, stage_progress
+from reasoning_consensus.config.panel import ModelOptions
+from reasoning_consensus.errors import InputError
+from reasoning_consensus.facade import Consensus
+from reasoning_consensus.formats.sources import read_text
+from reasoning_consensus.records.reports import Estimate, IngestReport
+
+Budget = Annotated[
+    int | None, typer.Option(metavar="TOKENS", help="Stop after this many; run again to resume.")
+]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Only estimate the requests, tokens and time.")
+]
+
+
+def demo(as_json: AsJson = False) -> None:
+    """Run the whole pipeline on a few example questions."""
+    with Consensus() as store:
+        with stage_progress() as progress:
+            report = store.demo(progress=progress)
+        _finish(report, as_json)
+        if as_json:
+            return
+        questions = list(store.list(collection="demo"))
+        out.print()
+        summaries.print_questions(questions)
+        out.print()
+        print_result(store.show(questions[0].uid), top=0)
+        command = "consensus" if shutil.which("consensus") else sys.argv[0]
+        out.print("\nWhere to look next", style="bold")
+        for purpose, arguments in {
+            "Another question": f"show {questions[1].id} --top 1",
+            "The graph in Browser": "db status",
+            "Your own traces": "ingest FILE.jsonl",
+            "When you are done": "db stop",
+        }.items():
+            out.print(f"{purpose:<22}{command} {arguments}", soft_wrap=True)
+
+
+@with_model_flags()
+def ask(
+    question: Annotated[str, typer.Argument(help="The question, in quotes.")],
+    choice: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="A possible answer. Repeatable.")
+    ] = None,
+    context: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The statute, story or premises, as text.")
+    ] = None,
+    id: Annotated[
+        str | None, typer.Option("--id", metavar="ID", help="Store it under this id.")
+    ] = None,
+    collection: Annotated[str | None, typer.Option(metavar="NAME", help="File it here.")] = None,
+    budget: Budget = None,
+    dry_run: DryRun = False,
+    as_json: AsJson = False,
+    *,
+    models: ModelOptions,
+) -> None:
+    """Have models reason on one question, and print their consensus."""
+    choices, text = choice or [], read_text(context) if context else None
+    with Consensus(**models) as store:
+        if dry_run:
+            line = {"question": question, "choices": choices, "context": text, "id": id}
+            _print_estimate(store.estimate_ingest(line, collection=collection), as_json)
+            return
+        with stage_progress() as progress:
+            asked = store.ask(
+                question,
+                choices=choices,
+                context=text,
+                id=id,
+                collection=collection,
+                budget=budget,
+                progress=progress,
+            )
+    if as_json:
+        print_json(asked)
+    else:
+        print_result(asked, top=0)
+        out.print()
+        run_summaries.print_asked(asked)
+    _exit_if_unfinished(asked.report)
+
+
+@with_model_flags()
+def ingest(
+    files: Annotated[list[Path], typer.Argument(help="JSON Lines, a question a line.")],
+    collection: Annotated[
+        str | None, typer.Option(metavar="NAME", help="File them here, whatever the lines say.")
+    ] = None,
+    limit: Annotated[
+        int | None, typer.Option(metavar="N", help="Read only the first N questions.")
+    ] = None,
+    prior: Annotated[
+        list[str] | None,
+        typer.Option(metavar="MODEL=VOTE", help="Give a model a vote other than 1. Repeatable."),
+    ] = None,
+    top_k: Annotated[
+        int | None, typer.Option(metavar="K", help="Top proofs to keep for an answer; 5 at first.")
+    ] = None,
+    budget: Budget = None,
+    dry_run: DryRun = False,
+    as_json: AsJson = False,
+    *,
+    models: ModelOptions,
+) -> None:
+    """Store questions, sample traces for those without, and compute each one's consensus.
+
+    Run it again to resume, or to add traces, models or samples: nothing is done twice.
+    """
+    with Consensus(**models) as store:
+        if dry_run:
+            estimate = store.estimate_ingest(*files, collection=collection, limit=limit)
+            _print_estimate(estimate, as_json)
+            return
+        with stage_progress() as progress:
+            report = store.ingest(
+                *files,
+                collection=collection,
+                limit=limit,
+                priors=dict(map(_prior, prior)) if prior else None,
+                top_k=top_k,
+                budget=budget,
+                progress=progress,
+            )
+    _finish(report, as_json)
+
+
+@with_model_flags(*SAMPLING)
+def redo(
+    ids: Ids = None,
+    collection: Collection = None,
+    given: Annotated[
+        bool, typer.Option("--given", help="Also replace DAGs and clusters from the input.")
+    ] = False,
+    budget: Budget = None,
+    dry_run: DryRun = False,
+    as_json: AsJson = False,
+    *,
+    models: ModelOptions,
+) -> None:
+    """Have a better extractor or judge go over stored questions. Earlier revisions stay."""
+    ids = ids or []
+    with Consensus(**models) as store:
+        if dry_run:
+            _print_estimate(store.estimate_redo(*ids, collection=collection, given=given), as_json)
+            return
+        with stage_progress() as progress:
+            report = store.redo(
+                *ids, collection=collection, given=given, budget=budget, progress=progress
+            )
+    _finish(report, as_json)
+
+
+def _finish(report: IngestReport, as_json: bool) -> None:
+    run_summaries.print_bad_lines(report.bad_lines)
+    (print_json if as_json else run_summaries.print_report)(report)
+    _exit_if_unfinished(report)
+
+
+def _exit_if_unfinished(report: IngestReport) -> None:
+    if report.bad_lines or report.failed or report.partial or report.pending:
+        raise typer.Exit(2 if report.bad_lines else 1)
+
+
+def _print_estimate(estimate: Estimate, as_json: bool) -> None:
+    run_summaries.print_bad_lines(estimate.bad_lines)
+    (print_json if as_json else run_summaries.print_estimate)(estimate)
+    if estimate.bad_lines:
+        raise typer.Exit(2)
+
+
+def _prior(option: str) -> tuple[str, float]:
+    model, _, vote = option.rpartition("=")
+    try:
+        if model:
+            return model, float(vote)
+    except ValueError:
+        pass
+    raise InputError(f"--prior {option!r} is not MODEL=VOTE. Write it like --prior big-model=2.5.")

@@ -1,0 +1,10 @@
+// No row for a question that this transaction has only just created.
+CYPHER 25
+MATCH (q:Question {uid: $uid})
+FILTER q.status IS NOT NULL
+RETURN q {
+  .extractor, .embedder, .judge, .min_similarity, .strategy,
+  .panel_models, .panel_samples, .template, .seed
+} AS recipe, q.status AS status, q.revision > 0 OR EXISTS {
+  (q)<-[:ABOUT]-(:Trace)-[:HAS_STEP]->(s) WHERE s.embedder IS NOT NULL
+} AS embedded

@@ -1,0 +1,6 @@
+// All that sampling needs to know of the traces that are there, without their text.
+CYPHER 25
+MATCH (q:Question {uid: $uid})
+RETURN q {
+  .id, .collection, .text, .context, .choices, .missing_models, .missing_samples, .missing_reasons
+} AS question, [(q)<-[:ABOUT]-(t:Trace) | [t.id, t.model, t.sample]] AS traces

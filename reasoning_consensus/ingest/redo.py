@@ -1,0 +1,64 @@
+"""Hand a stored question to another extractor or judge. What that one has done already stays."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from reasoning_consensus.ingest.merge import IDENTICAL
+from reasoning_consensus.ingest.models import Models
+from reasoning_consensus.ingest.plans import Plan
+from reasoning_consensus.ingest.recipes import recipe_for
+from reasoning_consensus.records.evidence import GIVEN, Trace
+from reasoning_consensus.records.recipes import BUILTIN
+from reasoning_consensus.store.database import Transaction
+from reasoning_consensus.store.evidence import read_evidence
+from reasoning_consensus.store.judgements import count_unreadable, delete_unreadable
+from reasoning_consensus.store.locking import lock
+from reasoning_consensus.store.recipes import read_standing
+from reasoning_consensus.store.steps import clear_clusters, read_judges
+
+
+class Redo(NamedTuple):
+    plan: Plan
+    merges_afresh: bool
+
+
+def redo(models: Models, uid: str, given_too: bool, tx: Transaction) -> Plan | None:
+    """None if the question has been deleted."""
+    planned = plan_redo(models, uid, given_too, tx) if lock(tx, uid) else None
+    if not planned:
+        return None
+    if planned.merges_afresh:
+        clear_clusters(tx, uid, given_too and bool(models.settings.judge))
+        delete_unreadable(tx, uid, planned.plan.recipe.judge)
+    planned.plan.apply(tx)
+    return planned.plan
+
+
+def plan_redo(models: Models, uid: str, given_too: bool, tx: Transaction) -> Redo | None:
+    """It only reads. `given_too` also replaces the DAGs and clusters that came with the input."""
+    standing, before = read_standing(tx, uid), read_evidence(tx, uid)
+    if not (standing and before):
+        return None
+    recipe = recipe_for(models.settings, standing)
+    extractor, judge = models.extractor_name(recipe), models.judge_name(recipe)
+
+    def is_stale(trace: Trace) -> bool:
+        if not (models.settings.extractor and trace.extraction and trace.verdict_key):
+            return False
+        if trace.extraction.extractor == GIVEN:
+            return given_too
+        # A model that failed may since have been given a longer context; rules fail alike.
+        retried = trace.extraction.error and recipe.extractor != BUILTIN
+        return trace.extraction.extractor != extractor or bool(retried)
+
+    stale = {trace.id for trace in before.traces if is_stale(trace)}
+    traces = tuple(replace(t, extraction=None) if t.id in stale else t for t in before.traces)
+    kept = {judge, IDENTICAL} if given_too else {judge, IDENTICAL, GIVEN}
+    misjudged = bool(models.settings.judge) and bool(
+        read_judges(tx, uid) - kept or count_unreadable(tx, uid, recipe.judge)
+    )
+    causes = [f"extracted by {extractor}"] * bool(stale) + [f"judged by {judge}"] * misjudged
+    # Steps that are left would otherwise keep clusters that lost steps had founded or bridged.
+    loses_steps = any(trace.dag for trace in before.traces if trace.id in stale)
+    plan = Plan(before, replace(before, traces=traces), recipe, standing, causes)
+    return Redo(plan, merges_afresh=misjudged or loses_steps)

@@ -1,0 +1,72 @@
+"""The two kinds of run, an ingest and a redo, each for real or as an estimate."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+from reasoning_consensus.config import Settings
+from reasoning_consensus.formats.jsonl import Replacements
+from reasoning_consensus.formats.sources import Line
+from reasoning_consensus.ingest.batch import Batch
+from reasoning_consensus.ingest.estimate import Estimator
+from reasoning_consensus.ingest.intake import admit, plan_admission
+from reasoning_consensus.ingest.models import Models
+from reasoning_consensus.ingest.plans import Plan
+from reasoning_consensus.ingest.redo import plan_redo, redo
+from reasoning_consensus.ingest.templates import find_template
+from reasoning_consensus.records.evidence import Evidence
+from reasoning_consensus.records.reports import Estimate, IngestReport, Progress
+from reasoning_consensus.store.costs import total_costs
+from reasoning_consensus.store.database import Database
+
+
+class Runs:
+    def __init__(self, db: Database, settings: Settings) -> None:
+        if settings.template:
+            find_template(settings.template, settings.templates)
+        self._db = db
+        self._settings = settings
+        self._models = Models(db, settings)
+
+    def ingest(
+        self,
+        lines: Iterable[Line],
+        replacements: Replacements,
+        limit: int | None,
+        budget: int | None,
+        progress: Progress | None,
+    ) -> IngestReport:
+        batch = self._batch(progress)
+        batch.read(lines, replacements, limit, partial(admit, self._db, settings=self._settings))
+        return batch.finish(budget)
+
+    def estimate_ingest(
+        self, lines: Iterable[Line], replacements: Replacements, limit: int | None
+    ) -> Estimate:
+        batch, estimator = self._batch(None), Estimator(self._models, total_costs(self._db))
+
+        def price(submitted: Evidence) -> Plan:
+            plan = self._db.read(partial(plan_admission, submitted, self._settings))
+            estimator.add(plan)
+            return plan
+
+        batch.read(lines, replacements, limit, price)
+        return estimator.estimate().model_copy(update={"bad_lines": batch.report.bad_lines})
+
+    def redo(
+        self, uids: Sequence[str], given_too: bool, budget: int | None, progress: Progress | None
+    ) -> IngestReport:
+        batch = self._batch(progress)
+        for uid in uids:
+            if plan := self._db.write(partial(redo, self._models, uid, given_too)):
+                batch.add(plan, total=len(uids))
+        return batch.finish(budget)
+
+    def estimate_redo(self, uids: Sequence[str], given_too: bool) -> Estimate:
+        estimator = Estimator(self._models, total_costs(self._db))
+        for uid in uids:
+            if planned := self._db.read(partial(plan_redo, self._models, uid, given_too)):
+                estimator.add(*planned)
+        return estimator.estimate()
+
+    def _batch(self, progress: Progress | None) -> Batch:
+        return Batch(self._db, self._models, progress or (lambda *_: None))

@@ -1,0 +1,122 @@
+"""The sample stage: each trace that the question's panel still owes, or the reason for none."""
+
+import time
+from collections import defaultdict
+from collections.abc import Coroutine, Iterator
+from typing import Any
+
+from reasoning_consensus.config.models import Generator, LocalModel
+from reasoning_consensus.formats.answers import answer_key
+from reasoning_consensus.formats.jsonl import MAX_TEXT
+from reasoning_consensus.ingest.arrivals import store_arrivals
+from reasoning_consensus.ingest.generator import Written, read_sample, sample_request, with_verdict
+from reasoning_consensus.ingest.job import Job
+from reasoning_consensus.ingest.recipes import owed
+from reasoning_consensus.ingest.templates import render, usual_template
+from reasoning_consensus.llm.chat import Outage, RequestFailed, estimate_tokens, seed_for
+from reasoning_consensus.records.costs import Cost
+from reasoning_consensus.records.evidence import Missing, Sampling, Trace
+from reasoning_consensus.records.ids import digest
+from reasoning_consensus.records.questions import Question
+from reasoning_consensus.store.samples import add_missing, add_samples, read_samples
+
+
+async def sample(job: Job) -> None:
+    stored = await job.read(lambda tx: read_samples(tx, job.uid))
+    if not stored:
+        return
+    given_up = {entry.model for entry in stored.missing}
+    wanted = [
+        (job.models.generator(name), numbers)
+        for name, numbers in owed(job.recipe.panel, stored.taken).items()
+        if name not in given_up and job.models.managed_server("sample", name) == job.server
+    ]
+
+    async def store(batches: list[list[Trace]]) -> None:
+        if traces := [trace for batch in batches for trace in batch]:
+            await job.write(lambda tx, state: add_samples(tx, job.uid, state, traces))
+            job.tally["sampled"] += len(traces)
+
+    sampler = _Sampler(job, stored.question)
+    await store_arrivals((call for one in wanted for call in sampler.calls(*one)), store)
+    if missing := sampler.missing():
+        await job.write(lambda tx, _: add_missing(tx, job.uid, missing))
+
+
+class _Sampler:
+    def __init__(self, job: Job, question: Question) -> None:
+        self._job = job
+        self._question = question
+        self._template = job.recipe.template or usual_template(question)
+        self._task = render(self._template, job.models.settings.templates, question)
+        self._failures: dict[str, list[str]] = defaultdict(list)
+
+    def calls(
+        self, model: Generator | LocalModel, numbers: list[int]
+    ) -> Iterator[Coroutine[Any, Any, list[Trace]]]:
+        if isinstance(model, LocalModel):
+            yield self._in_process(model, numbers)
+        else:
+            yield from (self._served(model, number) for number in numbers)
+
+    def missing(self) -> list[Missing]:
+        return [
+            Missing(model=name, samples=len(reasons), reason=min(reasons))
+            for name, reasons in self._failures.items()
+        ]
+
+    async def _served(self, model: Generator, number: int) -> list[Trace]:
+        job, seed = self._job, self._seed(model, number)
+        request = sample_request(self._question, self._task, seed, model.constrain)
+        try:
+            written = read_sample(self._question, await job.ask(model)(request))
+            if len(written.text) > MAX_TEXT:
+                raise RequestFailed(f"a reply passed {MAX_TEXT:,} characters; lower `max_tokens`")
+        except (RequestFailed, Outage) as error:
+            if all(map(job.client.is_out, job.models.settings.generators)):
+                raise  # with no model left, there is no partial result to go on for
+            self._failures[model.label].append(str(error).rstrip("."))
+            return []
+        return [self._trace(model, number, request.prompt, written)]
+
+    async def _in_process(self, model: LocalModel, numbers: list[int]) -> list[Trace]:
+        job, seeds = self._job, [self._seed(model, number) for number in numbers]
+        most = len(seeds) * (estimate_tokens(self._task) + model.max_tokens)
+        async with job.client.ledger.reserving(most):
+            started = time.monotonic()
+            replies = await job.models.local.sample(self._task, self._question.choices, seeds)
+            cost = Cost(
+                stage="sample",
+                model=model.label,
+                requests=len(replies),
+                prompt_tokens=sum(reply.prompt_tokens for reply in replies),
+                completion_tokens=sum(reply.completion_tokens for reply in replies),
+                seconds=time.monotonic() - started,
+            )
+            job.client.ledger.charge(job.tab, cost)
+        written = (
+            Written(with_verdict(r.reasoning, r.verdict), r.verdict, r.cut_off) for r in replies
+        )
+        return [self._trace(model, n, self._task, w) for n, w in zip(numbers, written, strict=True)]
+
+    def _seed(self, model: Generator | LocalModel, number: int) -> int:
+        return seed_for(self._job.recipe.seed, self._question.content_hash, model.label) + number
+
+    def _trace(
+        self, model: Generator | LocalModel, number: int, prompt: str, written: Written
+    ) -> Trace:
+        return Trace(
+            id="",  # given once it is stored
+            model=model.label,
+            text=written.text,
+            verdict=written.verdict,
+            verdict_key=answer_key(written.verdict, self._question.choices),
+            sampling=Sampling(
+                sample=number,
+                seed=self._seed(model, number),
+                temperature=model.temperature,
+                prompt=f"{self._template} ({digest(prompt, length=8)})",
+                cut_off=written.cut_off,
+                weak=isinstance(model, LocalModel),
+            ),
+        )

@@ -1,0 +1,48 @@
+"""The LLM judge behind its stored verdicts: each is kept as it arrives, and never asked again."""
+
+import asyncio
+
+from reasoning_consensus.ingest.job import Job
+from reasoning_consensus.ingest.llm_judge import LlmJudge, judge_request
+from reasoning_consensus.records.judgements import Comparison, Judgement
+from reasoning_consensus.records.questions import Question
+from reasoning_consensus.store.judgements import (
+    Judged,
+    add_judgements,
+    judgement_uid,
+    read_judgements,
+)
+
+
+class StoredJudge:
+    def __init__(self, job: Job) -> None:
+        model = job.recipe.judge
+        self._job = job
+        self._judge = LlmJudge(model, job.ask(job.models.served("merge", model)))
+        self._known: dict[str, Judgement] = {}
+        self._unsaved: list[Judged] = []
+        self._saving = asyncio.Lock()
+        self.name = self._judge.name
+
+    async def recall(self) -> None:
+        self._known = await self._job.read(lambda tx: read_judgements(tx, self._job.uid, self.name))
+
+    async def verify(self, question: Question, comparison: Comparison) -> Judgement:
+        key = judgement_uid(self._job.uid, self.name, comparison)
+        if key not in self._known:
+            self._known[key] = judgement = await self._judge.verify(question, comparison)
+            seed = judge_request(question, comparison).seed
+            self._unsaved.append(Judged(comparison, judgement, seed))
+            await self._save()
+        return self._known[key]
+
+    async def _save(self) -> None:
+        """Verdicts that arrive during one write share the next."""
+        job = self._job
+        async with self._saving:
+            judged, self._unsaved = self._unsaved, []
+            if judged:
+                await job.write(
+                    lambda tx, _: add_judgements(tx, job.uid, job.recipe.judge, self.name, judged),
+                    advancing=False,  # which would make the merge in hand look out of date
+                )

@@ -1,0 +1,35 @@
+"""A question's recipe, in and out of the graph."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any, NamedTuple
+
+from reasoning_consensus.records.recipes import Recipe
+from reasoning_consensus.records.results import Status
+from reasoning_consensus.store.database import Transaction
+
+
+class Standing(NamedTuple):
+    recipe: Recipe
+    status: Status
+    embedded: bool  # its embedder can then no longer change
+
+
+def read_standing(tx: Transaction, uid: str) -> Standing | None:
+    for recipe, status, embedded in tx.run("read_recipe", uid=uid):
+        return Standing(recipe_from(recipe), status, embedded)
+    return None
+
+
+def set_recipe(tx: Transaction, uid: str, recipe: Recipe) -> None:
+    properties = asdict(recipe)
+    panel = properties.pop("panel")
+    properties |= {"panel_models": list(panel), "panel_samples": list(panel.values())}
+    tx.run("update_question", uid=uid, properties=properties, causes=[])
+
+
+def recipe_from(stored: Mapping[str, Any]) -> Recipe:
+    """A question stored under schema 2 has no panel and no strategy, and takes the defaults."""
+    fields = {name: value for name, value in stored.items() if value is not None}
+    panel = zip(fields.pop("panel_models", ()), fields.pop("panel_samples", ()), strict=True)
+    return Recipe(**fields, panel=dict(panel))
