@@ -11,11 +11,8 @@ from reasoning_consensus.merging.wordings import (
     candidate_edges,
     distinct_wordings,
     seed_groups,
-    wording,
 )
 from reasoning_consensus.records.questions import Question
-
-__all__ = ["Item", "Merge", "merge_steps", "wording"]
 
 # Two groups join on trial once this share of the pairs between them is scored, and the judge is
 # then asked about the rest: at most three further pairs for each that it has seen.

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import combinations
 
 from reasoning_consensus.merging.linkage import Edge, Group
 from reasoning_consensus.merging.packing import pack
@@ -18,6 +19,7 @@ SPARE_REQUESTS = 2  # a few new wordings still have many existing claims to meet
 REQUESTS_PER_WORDING = 0.15  # room to show each about twice; more gains little
 LEAST_DOUBT = 0.03  # pairs of steps that a request must be expected to put right
 LEAST_SHARE = 0.5  # of the round's best request; a lesser one waits, and may prove needless
+SWEEPING_STEPS, SWEEPING_PAIRS = 8, 3  # under these, one part may well be the truth
 
 
 def request_limit(wordings: int) -> int:
@@ -50,12 +52,21 @@ async def partition(
             [Comparison("partition", tuple(wordings[n].shown for n in shown)) for shown in listings]
         )
         for shown, (parts, _) in zip(listings, judgements, strict=True):
-            if parts:
+            if parts and not _sweeping([wordings[n] for n in shown], parts):
                 partitions.append(dict(zip(shown, parts, strict=True)))
             else:
                 failures.update(shown)
         groups, doubts = weigh(wordings, bridges, partitions)
     return groups
+
+
+def _sweeping(shown: Sequence[Wording], parts: Sequence[int]) -> bool:
+    """One part for a long list of steps that are plainly not all one: the judge has not compared
+    them, and may be obeying one of them. A second request would only get the same reply."""
+    if len(shown) < SWEEPING_STEPS or len(set(parts)) > 1:
+        return False
+    unlikely = (a.kind != b.kind or bool(a.traces & b.traces) for a, b in combinations(shown, 2))
+    return sum(unlikely) >= SWEEPING_PAIRS
 
 
 def _discounted(doubts: dict[Edge, float], failures: Counter[int]) -> dict[Edge, float]:
