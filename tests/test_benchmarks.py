@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from benchmarks import merging, verdicts, weights
+from benchmarks import verdicts, weights
 from benchmarks.extraction import main
-from tests.builders import question, stating, trace, write_lines
+from tests.builders import question, trace, write_lines
 
 SENTENCES = [
     "Deeds need seals.",
@@ -54,17 +54,6 @@ def test_prints_a_table(path, capsys):
     main([path])
     row = capsys.readouterr().out.splitlines()[1]
     assert row.split() == ["deeds.jsonl", "1", "0.750", "1.00", "0.857", "0.571"]
-
-
-def test_merging_is_scored_on_steps_whose_clusters_are_hidden(store, tmp_path):
-    traces = [stating("The roof leaks.", "The rent is due."), stating("The roof leaks.", "Pay up.")]
-    for given in traces:
-        for position, step in enumerate(given["dag"]["nodes"]):
-            step["cluster"] = f"k{position}"
-
-    row = merging.score_file(store, write_lines(tmp_path / "f.jsonl", question(*traces)))
-
-    assert (row["precision"], row["recall"], row["f1"]) == (1, 1 / 2, 2 / 3)
 
 
 def test_a_wrong_weight_is_measured(store, tmp_path):

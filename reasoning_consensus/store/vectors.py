@@ -73,9 +73,23 @@ def neighbours(
     """
     search = _compare_exactly if len(text_of) > EXACT_ABOVE else _search_index
     found = db.read(partial(search, embedder, text_of, probes, min_similarity))
+    return _listed({text_of[probe]: near for probe, near in found.items()})
+
+
+def exact_neighbours(
+    texts: Sequence[str], vectors: Vectors, min_similarity: float
+) -> list[Neighbour]:
+    """What `neighbours` would find for each of these distinct texts, with no database."""
+    units = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    return _listed(
+        {text: _near(texts, units, row, min_similarity) for row, text in enumerate(texts)}
+    )
+
+
+def _listed(found: Mapping[str, Mapping[str, float]]) -> list[Neighbour]:
     # Rounding hides the last bits, which differ between machines and between the two searches.
     return [
-        (text_of[probe], text, round(near[text], 4))
+        (probe, text, round(near[text], 4))
         for probe, near in found.items()
         for text in sorted(near, key=lambda text: (-near[text], text))[:MAX_NEIGHBOURS]
     ]
@@ -118,15 +132,21 @@ def _compare_exactly(
     texts = [text_of[uid] for uid in vector_of]
     row_of = {text: row for row, text in enumerate(texts)}
     matrix = np.array(list(vector_of.values()))
-    found = {}
-    for probe in probes:
-        if (row := row_of.get(text_of[probe])) is not None:
-            cosines = matrix @ matrix[row]
-            cosines[row] = -1
-            near = np.flatnonzero(cosines >= min_similarity)
-            nearest = near[np.argsort(-cosines[near])[:MAX_NEIGHBOURS]]
-            found[probe] = {texts[i]: float(cosines[i]) for i in nearest}
-    return found
+    return {
+        probe: _near(texts, matrix, row_of[text_of[probe]], min_similarity)
+        for probe in probes
+        if text_of[probe] in row_of
+    }
+
+
+def _near(
+    texts: Sequence[str], units: Vectors, row: int, min_similarity: float
+) -> dict[str, float]:
+    cosines = units @ units[row]
+    cosines[row] = -1
+    near = np.flatnonzero(cosines >= min_similarity)
+    nearest = near[np.argsort(-cosines[near])[:MAX_NEIGHBOURS]]
+    return {texts[i]: float(cosines[i]) for i in nearest}
 
 
 def _read_vectors(tx: Transaction, embedder: str, uids: list[str]) -> Iterator[tuple[str, Vectors]]:
