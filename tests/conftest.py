@@ -13,6 +13,7 @@ from reasoning_consensus.cli import main
 from reasoning_consensus.config import load_settings
 from reasoning_consensus.store.database import Database
 from reasoning_consensus.store.local.jars import NEO4J_VERSION
+from tests.llama import llama  # noqa: F401
 from tests.scripted import ScriptedServer
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)

@@ -3,15 +3,20 @@
 import json
 import re
 import shutil
+import tomllib
 from pathlib import Path
 
 import pytest
 
-from reasoning_consensus.config import Settings
+from reasoning_consensus import Consensus
+from reasoning_consensus.config import Settings, load_settings
+from reasoning_consensus.config.models import Generator, Judge, LocalModel
 from tests.builders import question, trace
+from tests.players import panel, repairs, spoiled
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MODELS = (ROOT / "docs/models.md").read_text()
 
 
 def blocks(language):
@@ -51,6 +56,14 @@ def test_lines(store, block):
     assert (report.done, report.discarded, report.unknown_fields) == (1, {}, [])
 
 
+@pytest.mark.parametrize("block", blocks("toml"))
+def test_settings(block, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("consensus.toml").write_text(block)
+
+    assert load_settings().model_fields_set >= set(tomllib.loads(block))
+
+
 @pytest.mark.parametrize("block", blocks("cypher"))
 def test_queries(store, cypher, block):
     store.demo()
@@ -67,11 +80,14 @@ def test_output(cli, block):
         assert " ".join(line.split()) in shown
 
 
-def test_the_graph_page_matches_a_live_graph(store, cypher):
+def test_the_graph_page_matches_a_live_graph(store, cypher, llm):
     traces = [trace("X", "f; g; x < f ! g"), trace("X", "g; f < g; x < f"), trace("X", "x < x")]
     traces.append(trace("X", "f; g < f; x < g"))
     traces[0]["dag"]["nodes"][0]["span"] = [0, 1]
     store.ingest(question(*traces, context="c", choices=["X"], gold="X"))
+    llm.script = spoiled("judge", "Unreadable.", times=1)
+    with Consensus(**panel(llm)) as live:
+        live.ingest(repairs("a"), repairs("b"))
     relationships, nodes = (ROOT / "docs/graph.md").read_text().split("## Nodes")
 
     found = cypher(
@@ -92,6 +108,8 @@ def test_the_graph_page_matches_a_live_graph(store, cypher):
 
 def test_every_setting_is_documented():
     assert set(Settings.model_fields) <= names((ROOT / "docs/commands.md").read_text())
+    assert {*Generator.model_fields, *Judge.model_fields} <= names(MODELS)
+    assert tomllib.loads(re.search(r"\[local\]([^`]*)", MODELS)[1]) == LocalModel().model_dump()
 
 
 def test_links_lead_somewhere():

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from reasoning_consensus.cli import db, doctor, runs, summaries
+from reasoning_consensus.cli import db, doctor, evaluate, runs, summaries
 from reasoning_consensus.cli.options import AsJson, Collection, Ids
 from reasoning_consensus.cli.show import print_result
 from reasoning_consensus.cli.terminal import count, notice, out, print_json
@@ -24,6 +24,7 @@ app = typer.Typer(
 )
 for command in (runs.demo, runs.ask, runs.ingest, runs.redo, doctor.doctor):
     app.command()(command)
+app.add_typer(evaluate.app, name="eval")
 app.add_typer(db.app, name="db")
 
 

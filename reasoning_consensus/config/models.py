@@ -115,7 +115,7 @@ class LocalModel(BaseModel):
     model: Name = "HuggingFaceTB/SmolLM2-360M-Instruct"
     samples: Samples = 5
     temperature: Temperature = 0.6
-    max_tokens: PositiveInt = 256
+    max_tokens: PositiveInt = 512  # at 256, about one reply in ten is cut off
 
     @property
     def label(self) -> str:
