@@ -141,6 +141,7 @@ def test_tokens_that_a_server_does_not_count_are_estimated(llm):
         ("Hm.</think>B", "Hm.", "B"),
         ("<think>Hm.", "Hm.", ""),
         (says(None, reasoning="Hm."), "Hm.", ""),
+        (says("Half a pair: \ud83d"), "", "Half a pair: \ufffd"),
     ],
 )
 def test_thoughts_are_found_wherever_a_server_puts_them(llm, reply, thoughts, text):
@@ -162,6 +163,7 @@ def test_thoughts_are_found_wherever_a_server_puts_them(llm, reply, thoughts, te
         ),
         ('Here:\n```json\n{"text": "two\nlines \\u00e9"}\n```', "two\nlines é"),
         ('{"text": "half a pair: \\ud83d"}', "half a pair: \ufffd"),
+        (r'{"text": "\nexists x \ne y\ne.g. z\note"}', "\\nexists x \\ne y\ne.g. z\note"),
         ('{"text": "a </think> b"}', "a </think> b"),
     ],
 )

@@ -37,6 +37,8 @@ def test_arguments_beat_the_environment_which_beats_the_file(toml, monkeypatch):
         (f"[judge]\n{MANAGED}sample = 3", "judge.sample is not a setting. .*strategy"),
         ("[extractor]\nmanaged = true", "extractor.model is missing"),
         (f"[[generators]]\n{MANAGED}" * 2, "'m' is listed twice; give one of them another `name`"),
+        ("cache = '~no-such-user/x'", "give a full path"),
+        ("[judge]\nmodel = 'm'\nendpoint = 'http://127.0.0.256/v1'", "endpoint: .*invalid IPv4"),
         ("judge = 'm'", "No endpoint is known for the model 'm'"),
         ("[judge]\nmodel = 'm'\nendpoint = '127.0.0.1:8000'", "is not an HTTP address"),
         ("[judge]\nmodel = 'm'\nendpoint = 'http://u:s3cret@127.0.0.1'", "holds a login"),

@@ -3,6 +3,7 @@
 import pytest
 
 from reasoning_consensus import Consensus, InputError, ServiceError
+from reasoning_consensus.ingest import streaks
 from tests.builders import question, stating, write_lines
 from tests.players import panel, play, repairs, role, roles, spoiled
 from tests.scripted import DROP, HANG, error, says
@@ -55,6 +56,10 @@ def test_a_partial_result_says_so_everywhere(cli, store, llm, cypher):
     assert cli(f"ingest f.jsonl --model big --endpoint {llm.url}").status == 0
     assert not store.show("q").partial
 
+    llm.script = play
+    cli(f"ingest f.jsonl --model small --endpoint {llm.url}")
+    assert store.ingest(line).skipped == 1  # the older export knows less
+
 
 def test_a_dead_model_is_soon_left_alone_while_the_others_finish(llm):
     def script(seen):
@@ -68,13 +73,13 @@ def test_a_dead_model_is_soon_left_alone_while_the_others_finish(llm):
 
 def test_a_few_requests_that_always_fail_do_not_condemn_the_model(llm):
     def script(seen):
-        return error(500) if "poison" in seen.prompt else "No idea."
+        return error(403, "flagged") if "poison" in seen.prompt else "No idea."
 
     lines = [repairs(f"poison{number}") for number in range(4)]
     report = ingest(llm, script, *lines, repairs(), concurrency=1)
 
     assert (report.failed, report.done, report.partial) == (4, 1, 0)
-    assert "answered 500" in report.failures[0].error
+    assert "answered 403 (flagged)" in report.failures[0].error
 
 
 @pytest.mark.parametrize(
@@ -190,3 +195,28 @@ def test_a_server_that_ignores_schemas_stops_the_run_before_it_discards_everythi
         ingest(llm, spoiled("extractor", "Sure! Here is my view."), *MANY, samples=1, concurrency=2)
 
     assert roles(llm)["extract"] < 12
+
+
+@pytest.mark.parametrize(
+    ("when", "reply", "fault"),
+    [
+        ("sample", says(None), "failed to sample .*blank"),
+        ("extract", says('{"steps": [', finish="length"), "failed to extract .*cut off"),
+        ("judge", {"groups": [[1, 99]]}, "failed to merge .*not among"),
+    ],
+)
+def test_replies_that_are_all_useless_stop_the_run(llm, monkeypatch, when, reply, fault):
+    monkeypatch.setattr(streaks, "LONGEST", 3)
+
+    with pytest.raises(ServiceError, match=fault):
+        ingest(llm, spoiled(when, reply), *MANY[:4], samples=1)
+
+
+def test_ask_without_an_answer_fails_and_names_the_remedy(cli, llm):
+    llm.script = spoiled("extract", "Sure! Here is my view.")
+
+    run = cli(f"ask Why? --model big --extractor big --endpoint {llm.url}")
+
+    assert run.status == 1
+    assert "not extracted: the reply was not a JSON object" in run.prose
+    assert "`consensus redo` tries again" in run.prose

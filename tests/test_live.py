@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from reasoning_consensus import Consensus, InputError
+from reasoning_consensus import Consensus, InputError, ServiceError
 from reasoning_consensus.ingest import runner
 from tests.builders import question, stating, trace, write_lines
 from tests.fake_vllm import FakeVllm
 from tests.players import WORDINGS, panel, play, repairs, role, roles, spoiled
-from tests.scripted import ScriptedServer, says
+from tests.scripted import ScriptedServer, error, says
 
 pytestmark = pytest.mark.usefixtures("cypher")
 
@@ -211,12 +211,13 @@ def test_stored_questions_are_redone_once_by_a_better_extractor_and_judge(store,
         assert better.estimate_redo("q").costs[0].requests == 3
         assert llm.seen == []
         assert better.redo(collection="default").done == 1
-        asked = len(llm.seen)
-        assert (better.redo("q").skipped, len(llm.seen)) == (1, asked)
+        again = better.redo("q")
+        assert (again.skipped, again.costs) == (1, [])
 
     after = store.show("q")
     assert after.cause == "extracted by extractor (extract-1), judged by judge (judge-1)"
     assert {traces for _, traces in attested(after)} == {3}
+    assert cypher("MATCH (q:Question) RETURN q.min_similarity AS cosine") == [{"cosine": 0.45}]
     assert store.show("q", revision=1).claims == before.claims != after.claims
     kept = "MATCH (e:Extraction) RETURN e.extractor AS by, e.current AS current, count(e) AS n"
     assert {tuple(row.values()) for row in cypher(kept)} == {
@@ -225,17 +226,42 @@ def test_stored_questions_are_redone_once_by_a_better_extractor_and_judge(store,
     }
 
 
-def test_going_back_to_a_judge_reuses_its_verdicts(store, llm):
-    judge = panel(llm)["judge"]
+def test_going_back_to_earlier_models_reuses_their_work(store, llm):
+    extractor, judge = panel(llm)["extractor"], panel(llm)["judge"]
     ingest(panel(llm), recorded())
     judged = store.show("q").claims
 
-    for other in (judge | {"strategy": "pairwise"}, "builtin", judge):
+    pairwise = judge | {"strategy": "pairwise"}
+    for others in ((extractor, pairwise), ("builtin", "builtin"), (extractor, judge)):
         llm.seen.clear()
-        with Consensus(judge=other) as models:
+        with Consensus(extractor=others[0], judge=others[1]) as models:
             assert models.redo("q").done == 1
 
-    assert (store.show("q").claims, llm.seen) == (judged, [])
+    assert (store.show("q").claims, set(roles(llm))) == (judged, {"probe"})
+
+
+def test_a_redo_by_a_mistyped_model_changes_nothing(store, llm):
+    store.ingest(recorded())
+    before = list(store.export())
+    llm.script = lambda _: error(404, "No such model.")
+
+    with (
+        Consensus(extractor="typo", endpoint=llm.url) as mistyped,
+        pytest.raises(ServiceError, match=r"(?s)No such model.*Nothing was changed"),
+    ):
+        mistyped.redo("q")
+
+    assert list(store.export()) == before
+
+
+def test_a_budget_lets_failing_work_get_further_with_every_run(store, llm):
+    store.ingest(recorded(), recorded() | {"id": "r"})
+    llm.script = spoiled("extract", lambda _: {"steps": [], "conclusion": {}})
+
+    with Consensus(extractor=panel(llm)["extractor"]) as weak:
+        pending = [weak.redo("q", "r", budget=1).pending for _ in range(6)]
+
+    assert (pending[0], pending[-1], roles(llm)["extract"]) == (2, 0, 2 * 6)
 
 
 def test_what_the_input_gave_is_redone_only_on_request(store, llm):

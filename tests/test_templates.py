@@ -80,3 +80,16 @@ def test_a_constrained_reply_must_name_a_choice_and_is_stored_as_prose():
     assert list(schema["properties"]) == ["reasoning", "answer"]
     assert schema["properties"]["answer"]["enum"] == ["A", "B"]
     assert read_sample(question, reply) == ("It is not.\n\nAnswer: B", "B", False)
+
+
+@pytest.mark.parametrize("answer", ["42", "**42**", r"$\boxed{42}$"])
+def test_a_constrained_value_is_read_like_any_other(answer):
+    reply = Reply(text="{...}", value={"reasoning": "The answer is 41.", "answer": answer})
+
+    assert read_sample(asked(), reply).verdict == "42"
+
+
+@pytest.mark.parametrize(("choices", "fault"), [(["Yes", " Yes"], "twice"), (["Yes", ""], "blank")])
+def test_choices_that_would_spoil_the_vote_are_refused_unpaid(store, choices, fault):
+    with pytest.raises(InputError, match=fault):
+        store.ask("Is it so?", choices=choices)

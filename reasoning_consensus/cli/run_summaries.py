@@ -5,8 +5,10 @@ from datetime import timedelta
 
 from reasoning_consensus.cli.summaries import first, print_costs, print_failures, say
 from reasoning_consensus.cli.terminal import count, notice
-from reasoning_consensus.records.evidence import CUT_OFF, NO_VERDICT
+from reasoning_consensus.records.evidence import CUT_OFF, NO_VERDICT, NOT_EXTRACTED
 from reasoning_consensus.records.reports import Asked, BadLine, Estimate, IngestReport
+
+_REDO = "Once the cause is mended (see `consensus doctor`), `consensus redo` tries again."
 
 
 def print_bad_lines(bad_lines: Sequence[BadLine]) -> None:
@@ -28,7 +30,7 @@ def print_report(report: IngestReport) -> None:
     for line in first([f"{n:,}: {reason}" for reason, n in report.discarded.most_common()]):
         say(line, indent=2)
     if report.partial:
-        say(f"{count(report.partial, 'partial result')}; run it again to retry what is missing")
+        say(f"{count(report.partial, 'partial result')}; sampling again retries what is missing")
     for missing in report.missing_samples:
         say(f"{count(missing.samples, 'sample')}: {missing.reason}", indent=2)
     if report.bad_lines:
@@ -42,7 +44,7 @@ def print_report(report: IngestReport) -> None:
 def print_asked(asked: Asked) -> None:
     """What follows the result."""
     if asked.report.skipped:
-        say("This was stored, and no model was asked. Add a model or samples, or delete it first.")
+        say("No model was asked, since this was stored. Add a model or samples, or see `redo`.")
     if asked.partial:
         say("Ask again to retry what is missing.")
     _print_spending(asked.report)
@@ -71,10 +73,16 @@ def _advice(report: IngestReport) -> Iterator[str]:
         yield "The token budget is spent. Run the same command again to resume."
     if report.unreadable_verdicts:
         verdicts = count(report.unreadable_verdicts, "unreadable verdict")
-        yield f"The judge gave {verdicts}, which merged nothing. `consensus redo` asks again."
+        yield f"The judge gave {verdicts}, which merged nothing. {_REDO}"
     if report.outdated:
         questions = count(report.outdated, "question")
-        yield f"Another extractor or judge did {questions}. `consensus redo` uses the present ones."
+        yield (
+            f"Another extractor or judge did {questions}. `consensus redo` uses the present ones; "
+            "add --given if the input brought the DAGs or clusters."
+        )
+    extracted = any(cost.stage == "extract" for cost in report.costs)
+    if extracted and any(reason.startswith(NOT_EXTRACTED) for reason in report.discarded):
+        yield f"The extractor had to discard some traces. {_REDO}"
     sampled = sum(cost.requests for cost in report.costs if cost.stage == "sample")
     if sampled and report.discarded[CUT_OFF]:
         yield "Raise a generator's `max_tokens` so that fewer replies are cut off."

@@ -93,6 +93,8 @@ def ask(
         out.print()
         run_summaries.print_asked(asked)
     _exit_if_unfinished(asked.report)
+    if asked.answer is None:
+        raise typer.Exit(1)
 
 
 @with_model_flags()

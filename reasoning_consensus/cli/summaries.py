@@ -48,7 +48,8 @@ def print_status(status: StoreStatus) -> None:
 
 
 def print_costs(costs: Sequence[Cost]) -> None:
-    table = table_of("stage", "model", "requests", "tokens in", "tokens out", "seconds")
+    table = table_of("stage", "model", "requests", "tokens in", "out", "seconds")
+    table.padding = (0, 1, 0, 0)  # models have long names
     for column in table.columns[2:]:
         column.justify = "right"
     rows = [(c.requests, c.prompt_tokens, c.completion_tokens, c.seconds) for c in costs]

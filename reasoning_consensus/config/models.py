@@ -10,6 +10,7 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    HttpUrl,
     JsonValue,
     PositiveInt,
     model_validator,
@@ -31,6 +32,7 @@ def _checked_endpoint(url: str) -> str:
         )
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
         raise ValueError("is not an HTTP address; write it like http://127.0.0.1:8000/v1")
+    HttpUrl(url)  # for a host that cannot be, such as 127.0.0.256
     path = parts.path.rstrip("/").removesuffix("/chat/completions")
     return f"{parts.scheme}://{parts.netloc}{path or '/v1'}"
 

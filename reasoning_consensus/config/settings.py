@@ -23,7 +23,7 @@ from reasoning_consensus.config.models import Generator, Judge, LocalModel, Mode
 from reasoning_consensus.config.panel import ModelOptions, with_tables
 from reasoning_consensus.errors import InputError
 from reasoning_consensus.records.dags import Name, field_path
-from reasoning_consensus.records.recipes import BUILTIN, DEFAULT_EMBEDDER, MAX_TRACES
+from reasoning_consensus.records.recipes import BUILTIN, DEFAULT_EMBEDDER, MAX_TRACES, Strategy
 
 _APP = "reasoning-consensus"
 _FILE = Path("consensus.toml")
@@ -36,9 +36,18 @@ _TABLES: dict[str, type[BaseModel]] = {
 _ONLY_IN_FILE = {"generators", "local", "templates"}
 
 Preset = Literal["paper"]
-_Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
 _Builtin = Annotated[Literal["builtin"], Tag("")]
 _BUILTIN_OR_TABLE = Discriminator(lambda value: "" if value == BUILTIN else ".")
+
+
+def _absolute(path: Path) -> Path:
+    try:
+        return path.expanduser().resolve()
+    except RuntimeError:
+        raise ValueError(f"cannot tell where {path} is; give a full path") from None
+
+
+_Folder = Annotated[Path, AfterValidator(_absolute)]
 
 
 def _checked_panel(panel: tuple[Generator, ...]) -> tuple[Generator, ...]:
@@ -64,7 +73,7 @@ class Settings(BaseModel):
     neo4j_database: str | None = None
 
     embedder: str = Field(default=DEFAULT_EMBEDDER, min_length=1)
-    min_similarity: float = Field(default=0.55, gt=0, le=1)  # the paper's threshold, as a cosine
+    min_similarity: float | None = Field(default=None, gt=0, le=1)
 
     preset: Preset | None = None
     generators: Annotated[tuple[Generator, ...], AfterValidator(_checked_panel)] = ()
@@ -76,6 +85,11 @@ class Settings(BaseModel):
     templates: dict[str, str] = {}
     seed: int = Field(default=0, ge=0, lt=2**63)
     vllm: str = Field(default="vllm", min_length=1)  # the program, by name or path
+
+    def threshold(self, strategy: Strategy | None) -> float:
+        """The lowest cosine of a candidate, for an LLM judge's strategy or the built-in judge."""
+        # 0.55 is the paper's. More candidates cost `partition` no more requests, and find merges.
+        return self.min_similarity or (0.45 if strategy == "partition" else 0.55)
 
     @property
     def models(self) -> list[Model]:

@@ -63,24 +63,25 @@ async def evaluate_merge(
     questions = list(chain.from_iterable(files))
     log.info("Loading %s", settings.embedder)
     embedder = Embedder(settings.embedder)
-    candidates = []
+    model = settings.judge if isinstance(settings.judge, Judge) else None
+    strategy = labels.strategy if labels else model.strategy if model else None
+    threshold, candidates = settings.threshold(strategy), []
     for question in questions:
-        candidates.append(await _candidates(question, embedder, settings.min_similarity))
+        candidates.append(await _candidates(question, embedder, threshold))
         progress("embed", len(candidates), len(questions))
 
     run = partial(_run, questions, candidates, progress)
-    strategy: Strategy | None
     if labels:
-        name, strategy = LABELS, labels.strategy
+        name = LABELS
         outcomes = await run(partial(_by_labels, labels), 1)
-    elif isinstance(model := settings.judge, Judge):
+    elif model:
         from reasoning_consensus.llm.client import Client  # openai is slow to import
 
-        name, strategy = judge_name(model.label), model.strategy
+        name = judge_name(model.label)
         async with Client(settings, Ledger()) as client:
             outcomes = await run(partial(_by_model, client, model), client.concurrency(model))
     else:
-        name, strategy = RuleJudge.name, None
+        name = RuleJudge.name
         outcomes = await run(_by_rules, 1)
 
     in_order = iter(outcomes)
@@ -91,7 +92,7 @@ async def evaluate_merge(
         noise=labels.noise if labels else 0,
         seeds=labels.seeds if labels else 1,
         embedder=settings.embedder,
-        min_similarity=settings.min_similarity,
+        min_similarity=threshold,
         files=[
             FileScores(file=str(path), **dict(pooled([next(in_order) for _ in file])))
             for path, file in zip(paths, files, strict=True)

@@ -52,6 +52,8 @@ class Batch:
                 )
                 continue
             self.add(plan)
+            if plan.is_outdated:
+                self._outdated.add(submitted.question.uid)
             unused_priors -= {trace.model for trace in plan.after.traces} | set(plan.recipe.panel)
             self._unknown_fields.update(_unknown_fields(submitted))
             if len(self._has_work) == limit:
@@ -63,8 +65,6 @@ class Batch:
     def add(self, plan: Plan, total: int | None = None) -> None:
         uid = plan.after.question.uid
         self._has_work[uid] = plan.has_work or self._has_work.get(uid, False)
-        if plan.is_outdated:
-            self._outdated.add(uid)
         self.report.traces_added += len(plan.added)
         self._progress("read", len(self._has_work), total)
 

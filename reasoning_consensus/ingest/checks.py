@@ -1,5 +1,6 @@
 """What must hold of all a question's traces together, however many lines brought them."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from reasoning_consensus.formats.jsonl import FieldError
@@ -22,6 +23,17 @@ def check_size(traces: Sequence[Trace], to_sample: int = 0) -> None:
         if size > limit:
             raise FieldError(
                 "traces", f"a question may have {limit:,} {unit} in all; give it fewer traces"
+            )
+
+
+def check_choices(choices: Sequence[str]) -> None:
+    """Before sampling. Recorded traces have voted on the choices as they are."""
+    for choice, copies in Counter(choice.strip() for choice in choices).items():
+        if not choice:
+            raise FieldError("choices", "a choice is blank; write it, or leave it out")
+        if copies > 1:
+            raise FieldError(
+                "choices", f"{choice[:80]!r} is listed twice, which would split its votes; drop one"
             )
 
 

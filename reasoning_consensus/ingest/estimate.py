@@ -13,6 +13,8 @@ from reasoning_consensus.ingest.plans import Plan
 from reasoning_consensus.ingest.templates import render, usual_template
 from reasoning_consensus.llm.chat import estimate_tokens
 from reasoning_consensus.llm.client import concurrency_limits
+from reasoning_consensus.merging.packing import MAX_SHOWN
+from reasoning_consensus.merging.partition import request_limit
 from reasoning_consensus.merging.wordings import wording
 from reasoning_consensus.records.costs import Cost, summed
 from reasoning_consensus.records.judgements import Comparison, Shown
@@ -26,8 +28,7 @@ _TOKENS_PER_SECOND = 30  # of one reply, in a full batch
 _TOKENS_PER_STEP = 45  # of a trace
 _NUMBERING = 1.15  # what numbers and quotes add to a trace
 _STEP = Shown("Fact", "A step of the usual length, which is about twenty words. " * 2)
-_SHOWN = {"partition": 10, "pairwise": 2}
-_REQUESTS_PER_STEP = 0.2  # with `partition`
+_SHOWN = {"partition": MAX_SHOWN, "pairwise": 2}
 _CANDIDATE_SHARE = 0.15  # of all pairs of distinct steps
 
 
@@ -81,7 +82,7 @@ class Estimator:
         new += sum(math.ceil(tokens / _TOKENS_PER_STEP) for tokens in unread)
         if recipe.judge != BUILTIN and new:
             pairs = new * (settled + (new - 1) / 2) * _CANDIDATE_SHARE
-            calls = pairs if recipe.strategy == "pairwise" else new * _REQUESTS_PER_STEP
+            calls = pairs if recipe.strategy == "pairwise" else request_limit(new)
             comparison = Comparison(recipe.strategy, (_STEP,) * _SHOWN[recipe.strategy])
             tokens = estimate_tokens(judge_request(question, comparison).prompt)
             yield self._cost("merge", recipe.judge, [tokens], times=math.ceil(calls))

@@ -7,9 +7,10 @@ from reasoning_consensus.ingest.checks import check_size
 from reasoning_consensus.ingest.extractor import Extractor
 from reasoning_consensus.ingest.job import Job
 from reasoning_consensus.records.dags import InvalidDag
-from reasoning_consensus.records.evidence import Extraction, Trace
+from reasoning_consensus.records.evidence import NOT_EXTRACTED, Extraction, Trace
 from reasoning_consensus.records.questions import Question
-from reasoning_consensus.store.evidence import add_extractions, read_evidence
+from reasoning_consensus.records.recipes import BUILTIN
+from reasoning_consensus.store.evidence import add_extractions, earlier_extractions, read_evidence
 
 
 async def extract(job: Job) -> None:
@@ -18,25 +19,36 @@ async def extract(job: Job) -> None:
         return
     extractor = job.models.extractor(job.recipe.extractor, job.ask)
     known = {trace.id: trace for trace in evidence.traces}
+    is_paid, earlier = job.recipe.extractor != BUILTIN, {}
+    if is_paid:
+        earlier = await job.read(lambda tx: earlier_extractions(tx, job.uid, extractor.name))
 
     async def store(traces: list[Trace]) -> None:
         known.update({trace.id: trace for trace in traces})
         check_size(list(known.values()))
         await job.write(lambda tx, _: add_extractions(tx, job.uid, traces))
 
+    async def call(trace: Trace, verdict: str) -> Trace:
+        if trace.id in earlier:
+            return replace(trace, extraction=earlier[trace.id])
+        extraction = await _extraction(extractor, evidence.question, trace, verdict)
+        if is_paid:
+            job.streaks.note(job.tab, job.recipe.extractor, extraction.error)
+        return replace(trace, extraction=extraction)
+
     calls = [
-        _extracted(extractor, evidence.question, trace, trace.verdict)
+        call(trace, trace.verdict)
         for trace in evidence.traces
         if trace.verdict and trace.verdict_key and not trace.extraction
     ]
     await (store_arrivals(calls, store) if calls else store([]))
 
 
-async def _extracted(extractor: Extractor, question: Question, trace: Trace, verdict: str) -> Trace:
+async def _extraction(
+    extractor: Extractor, question: Question, trace: Trace, verdict: str
+) -> Extraction:
     try:
         dag = await extractor.extract(question, trace.text, verdict)
     except InvalidDag as error:
-        extraction = Extraction(extractor=extractor.name, error=f"not extracted: {error}")
-    else:
-        extraction = Extraction.checked(extractor.name, dag.model_dump(mode="json"), trace.text)
-    return replace(trace, extraction=extraction)
+        return Extraction(extractor=extractor.name, error=f"{NOT_EXTRACTED}: {error}")
+    return Extraction.checked(extractor.name, dag.model_dump(mode="json"), trace.text)

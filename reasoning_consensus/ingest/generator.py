@@ -36,7 +36,9 @@ def read_sample(question: Question, reply: Reply) -> Written:
     if reply.value and not reply.cut_off:
         reasoning, answer = reply.value["reasoning"], reply.value["answer"]
         if isinstance(reasoning, str) and isinstance(answer, str):
-            text, verdict = with_verdict(reasoning, answer), answer.strip() or None
+            text = with_verdict(reasoning, answer)
+            undressed = answer.strip() and read_verdict(with_verdict("", answer), question.choices)
+            verdict = undressed or answer.strip() or None
     if reply.thoughts:
         text = f"<think>\n{reply.thoughts}\n</think>\n\n{text}".rstrip()
     return Written(text, verdict, reply.cut_off)

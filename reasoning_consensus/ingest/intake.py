@@ -1,15 +1,16 @@
 """Take a submitted question into the store. Only what is new or different changes anything."""
 
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 
 from reasoning_consensus.config import Settings
 from reasoning_consensus.formats.jsonl import FieldError
-from reasoning_consensus.ingest.checks import check_clusters, check_size
+from reasoning_consensus.ingest.checks import check_choices, check_clusters, check_size
 from reasoning_consensus.ingest.plans import Plan
 from reasoning_consensus.ingest.recipes import panel_for, recipe_for
 from reasoning_consensus.ingest.templates import render
-from reasoning_consensus.records.evidence import GIVEN, Evidence, Extraction, Trace
+from reasoning_consensus.records.evidence import GIVEN, Evidence, Extraction, Missing, Trace
 from reasoning_consensus.records.recipes import DEFAULT_TOP_K, SIMPLE
 from reasoning_consensus.store.database import Database, Transaction
 from reasoning_consensus.store.evidence import open_question, read_evidence
@@ -42,6 +43,7 @@ def plan_admission(submitted: Evidence, settings: Settings, tx: Transaction) -> 
 
     merged, recipe = _merged(stored, submitted), recipe_for(settings, standing)
     if panel := panel_for(settings, stored, submitted):
+        check_choices(question.choices)
         template = settings.template or recipe.template
         if template:
             render(template, settings.templates, question)
@@ -59,20 +61,26 @@ def plan_admission(submitted: Evidence, settings: Settings, tx: Transaction) -> 
 
 def _merged(stored: Evidence, submitted: Evidence) -> Evidence:
     traces = {trace.id: trace for trace in stored.traces}
-    gaining = {trace.model for trace in submitted.traces if trace.id not in traces}
     for trace in submitted.traces:
         traces[trace.id] = _updated(traces[trace.id], trace) if trace.id in traces else trace
-    still_missing = tuple(entry for entry in stored.missing or () if entry.model not in gaining)
     return Evidence(
         question=stored.question,
         traces=tuple(traces.values()),
-        missing=still_missing if submitted.missing is None else submitted.missing,
+        missing=_missing(stored, submitted),
         gold=submitted.gold or stored.gold,
         gold_key=submitted.gold_key or stored.gold_key,
         weighting=submitted.weighting or stored.weighting or SIMPLE,
         top_k=submitted.top_k or stored.top_k or DEFAULT_TOP_K,
         metadata=stored.metadata | submitted.metadata,
     )
+
+
+def _missing(stored: Evidence, submitted: Evidence) -> tuple[Missing, ...]:
+    """For each model, the word of whichever has more of its traces. The line wins a tie."""
+    old, new = (Counter(trace.model for trace in e.traces) for e in (stored, submitted))
+    entries = {e.model: e for e in stored.missing or () if old[e.model] >= new[e.model]}
+    entries |= {e.model: e for e in submitted.missing or () if new[e.model] >= old[e.model]}
+    return tuple(entries[model] for model in sorted(entries))
 
 
 def _updated(old: Trace, new: Trace) -> Trace:

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from reasoning_consensus.config.models import Model
 from reasoning_consensus.ingest.models import Models, Server
+from reasoning_consensus.ingest.streaks import Streaks
 from reasoning_consensus.llm.chat import Ask
 from reasoning_consensus.llm.client import Client
 from reasoning_consensus.llm.ledger import Tab
@@ -26,6 +27,7 @@ class Job:
     client: Client
     server: Server | None  # the managed one whose turn it is; no other may be asked
     tally: Counter[str]  # the whole run's
+    streaks: Streaks
     recipe: Recipe
     tab: Tab
 

@@ -154,7 +154,8 @@ def _retry(request: Request, reply: Reply, error: InvalidDag) -> Request:
     """Still one message. A reply that was no object is not worth its tokens again."""
     earlier = f"An earlier reply was:\n{json.dumps(reply.value)}\n" if reply.value else ""
     refusal = f"{earlier}A first try was refused: {quoted(str(error))}. Write it again, mended."
-    return replace(request, prompt=f"{request.prompt}\n\n{refusal}", seed=request.seed + 1)
+    prompt = f"{request.prompt}\n\n{refusal}"
+    return replace(request, prompt=prompt, seed=request.seed + 1, is_retry=True)
 
 
 def _dag(reply: Reply, sentences: list[tuple[Span, str]], text: str, seed: int) -> Dag:

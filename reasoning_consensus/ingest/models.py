@@ -15,7 +15,7 @@ from reasoning_consensus.errors import InputError
 from reasoning_consensus.ingest.embedder import Embedder
 from reasoning_consensus.ingest.extractor import Extractor
 from reasoning_consensus.ingest.llm_extractor import LlmExtractor, extractor_name
-from reasoning_consensus.ingest.llm_judge import VERSION
+from reasoning_consensus.ingest.llm_judge import judge_name
 from reasoning_consensus.ingest.rules import RuleExtractor
 from reasoning_consensus.llm.chat import Ask
 from reasoning_consensus.llm.local import LocalSampler
@@ -82,7 +82,7 @@ class Models:
         """As the steps that it places record it."""
         if recipe.judge == BUILTIN:
             return self.builtin_judge.name
-        return f"{recipe.judge} ({VERSION})" + ", pairwise" * (recipe.strategy == "pairwise")
+        return judge_name(recipe.judge) + ", pairwise" * (recipe.strategy == "pairwise")
 
     @cached_property
     def local(self) -> LocalSampler:

@@ -13,26 +13,23 @@ from reasoning_consensus.store.recipes import Standing
 def recipe_for(settings: Settings, standing: Standing | None) -> Recipe:
     """The extractor and the judge that the settings name, or else those that it has.
 
-    Until it has vectors, a mistyped embedder can be put right too.
+    Until it has vectors, a mistyped embedder can be put right too. The threshold goes with the
+    embedder and the judge, and changes only when one of them may.
     """
-    recipe = Recipe(
-        extractor=BUILTIN,
-        judge=BUILTIN,
-        embedder=settings.embedder,
-        min_similarity=settings.min_similarity,
+    blank = Recipe(extractor=BUILTIN, judge=BUILTIN, embedder="", min_similarity=0)
+    old = standing.recipe if standing else blank
+    is_embedded = standing and standing.embedded
+    new = replace(
+        old,
+        extractor=_name(settings.extractor) or old.extractor,
+        judge=_name(settings.judge) or old.judge,
+        strategy=settings.judge.strategy if isinstance(settings.judge, Judge) else old.strategy,
+        embedder=old.embedder if is_embedded else settings.embedder,
     )
-    if standing and standing.embedded:
-        recipe = standing.recipe
-    elif standing:
-        recipe = replace(
-            standing.recipe, embedder=recipe.embedder, min_similarity=recipe.min_similarity
-        )
-    return replace(
-        recipe,
-        extractor=_name(settings.extractor) or recipe.extractor,
-        judge=_name(settings.judge) or recipe.judge,
-        strategy=settings.judge.strategy if isinstance(settings.judge, Judge) else recipe.strategy,
-    )
+    if is_embedded and (new.judge, new.strategy) == (old.judge, old.strategy):
+        return new
+    strategy = None if new.judge == BUILTIN else new.strategy
+    return replace(new, min_similarity=settings.threshold(strategy))
 
 
 def panel_for(settings: Settings, stored: Evidence, submitted: Evidence) -> dict[str, int]:

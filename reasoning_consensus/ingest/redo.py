@@ -22,20 +22,26 @@ class Redo(NamedTuple):
     merges_afresh: bool
 
 
-def redo(models: Models, uid: str, given_too: bool, tx: Transaction) -> Plan | None:
+class Scope(NamedTuple):
+    given: bool  # also the DAGs and clusters that came with the input
+    failures: bool  # also what these same models had to discard, or left unreadable
+
+
+def redo(models: Models, uid: str, scope: Scope, tx: Transaction) -> Plan | None:
     """None if the question has been deleted."""
-    planned = plan_redo(models, uid, given_too, tx) if lock(tx, uid) else None
+    planned = plan_redo(models, uid, scope, tx) if lock(tx, uid) else None
     if not planned:
         return None
     if planned.merges_afresh:
-        clear_clusters(tx, uid, given_too and bool(models.settings.judge))
+        clear_clusters(tx, uid, scope.given and bool(models.settings.judge))
+    if planned.merges_afresh and scope.failures and models.settings.judge:
         delete_unreadable(tx, uid, planned.plan.recipe.judge)
     planned.plan.apply(tx)
     return planned.plan
 
 
-def plan_redo(models: Models, uid: str, given_too: bool, tx: Transaction) -> Redo | None:
-    """It only reads. `given_too` also replaces the DAGs and clusters that came with the input."""
+def plan_redo(models: Models, uid: str, scope: Scope, tx: Transaction) -> Redo | None:
+    """It only reads."""
     standing, before = read_standing(tx, uid), read_evidence(tx, uid)
     if not (standing and before):
         return None
@@ -46,16 +52,16 @@ def plan_redo(models: Models, uid: str, given_too: bool, tx: Transaction) -> Red
         if not (models.settings.extractor and trace.extraction and trace.verdict_key):
             return False
         if trace.extraction.extractor == GIVEN:
-            return given_too
+            return scope.given
         # A model that failed may since have been given a longer context; rules fail alike.
-        retried = trace.extraction.error and recipe.extractor != BUILTIN
+        retried = scope.failures and trace.extraction.error and recipe.extractor != BUILTIN
         return trace.extraction.extractor != extractor or bool(retried)
 
     stale = {trace.id for trace in before.traces if is_stale(trace)}
     traces = tuple(replace(t, extraction=None) if t.id in stale else t for t in before.traces)
-    kept = {judge, IDENTICAL} if given_too else {judge, IDENTICAL, GIVEN}
+    kept = {judge, IDENTICAL} if scope.given else {judge, IDENTICAL, GIVEN}
     misjudged = bool(models.settings.judge) and bool(
-        read_judges(tx, uid) - kept or count_unreadable(tx, uid, recipe.judge)
+        read_judges(tx, uid) - kept or (scope.failures and count_unreadable(tx, uid, recipe.judge))
     )
     causes = [f"extracted by {extractor}"] * bool(stale) + [f"judged by {judge}"] * misjudged
     # Steps that are left would otherwise keep clusters that lost steps had founded or bridged.

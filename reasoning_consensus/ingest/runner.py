@@ -9,6 +9,7 @@ from reasoning_consensus.errors import ConsensusError, ServiceError
 from reasoning_consensus.ingest.job import Job
 from reasoning_consensus.ingest.models import Models
 from reasoning_consensus.ingest.pipeline import STAGES
+from reasoning_consensus.ingest.streaks import Streaks
 from reasoning_consensus.ingest.sweeps import Sweep, first_sweep, models_from, sweeps_of
 from reasoning_consensus.llm.chat import RequestFailed
 from reasoning_consensus.llm.client import Client
@@ -39,6 +40,7 @@ class Runner:
         self._models = models
         self._progress = progress
         self._client = Client(models.settings, self.ledger)
+        self._streaks = Streaks(self.ledger)
         self._leases = Leases(db, LEASE_SECONDS)
         self._held: set[str] = set()
         self._finished: set[str] = set()  # held, and to be given back with the next renewal
@@ -148,6 +150,7 @@ class Runner:
             client=self._client,
             server=sweep.server,
             tally=self.tally,
+            streaks=self._streaks,
             recipe=recipe,
             tab=Tab(uid, sweep.stage),
         )

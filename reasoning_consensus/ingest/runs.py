@@ -3,7 +3,10 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 
+from anyio.from_thread import start_blocking_portal
+
 from reasoning_consensus.config import Settings
+from reasoning_consensus.errors import ServiceError
 from reasoning_consensus.formats.jsonl import Replacements
 from reasoning_consensus.formats.sources import Line
 from reasoning_consensus.ingest.batch import Batch
@@ -11,12 +14,14 @@ from reasoning_consensus.ingest.estimate import Estimator
 from reasoning_consensus.ingest.intake import admit, plan_admission
 from reasoning_consensus.ingest.models import Models
 from reasoning_consensus.ingest.plans import Plan
-from reasoning_consensus.ingest.redo import plan_redo, redo
+from reasoning_consensus.ingest.redo import Scope, plan_redo, redo
 from reasoning_consensus.ingest.templates import find_template
+from reasoning_consensus.llm.doctor import check_models
 from reasoning_consensus.records.evidence import Evidence
 from reasoning_consensus.records.reports import Estimate, IngestReport, Progress
 from reasoning_consensus.store.costs import total_costs
 from reasoning_consensus.store.database import Database
+from reasoning_consensus.store.work import pending_work
 
 
 class Runs:
@@ -53,20 +58,34 @@ class Runs:
         return estimator.estimate().model_copy(update={"bad_lines": batch.report.bad_lines})
 
     def redo(
-        self, uids: Sequence[str], given_too: bool, budget: int | None, progress: Progress | None
+        self, uids: Sequence[str], given: bool, budget: int | None, progress: Progress | None
     ) -> IngestReport:
-        batch = self._batch(progress)
+        self._require_working_models()
+        batch, scope = self._batch(progress), self._scope(uids, given)
         for uid in uids:
-            if plan := self._db.write(partial(redo, self._models, uid, given_too)):
+            if plan := self._db.write(partial(redo, self._models, uid, scope)):
                 batch.add(plan, total=len(uids))
         return batch.finish(budget)
 
-    def estimate_redo(self, uids: Sequence[str], given_too: bool) -> Estimate:
-        estimator = Estimator(self._models, total_costs(self._db))
+    def estimate_redo(self, uids: Sequence[str], given: bool) -> Estimate:
+        estimator, scope = Estimator(self._models, total_costs(self._db)), self._scope(uids, given)
         for uid in uids:
-            if planned := self._db.read(partial(plan_redo, self._models, uid, given_too)):
+            if planned := self._db.read(partial(plan_redo, self._models, uid, scope)):
                 estimator.add(*planned)
         return estimator.estimate()
+
+    def _scope(self, uids: Sequence[str], given: bool) -> Scope:
+        """A run that resumes must not pay again for the failures that it has just stored."""
+        return Scope(given, failures=not any(pending_work(self._db, uids)))
+
+    def _require_working_models(self) -> None:
+        """Before a mistyped name takes the place of work that is good."""
+        with start_blocking_portal() as portal:
+            checks = portal.call(check_models, self._settings.model_copy(update={"generators": ()}))
+        for check in checks:
+            if check.status == "failed":
+                fault = f"{check.subject}: {check.detail} {check.fix or ''}".strip()
+                raise ServiceError(f"{fault}\nNothing was changed.")
 
     def _batch(self, progress: Progress | None) -> Batch:
         return Batch(self._db, self._models, progress or (lambda *_: None))

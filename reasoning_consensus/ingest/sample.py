@@ -15,7 +15,7 @@ from reasoning_consensus.ingest.recipes import owed
 from reasoning_consensus.ingest.templates import render, usual_template
 from reasoning_consensus.llm.chat import Outage, RequestFailed, estimate_tokens, seed_for
 from reasoning_consensus.records.costs import Cost
-from reasoning_consensus.records.evidence import Missing, Sampling, Trace
+from reasoning_consensus.records.evidence import CUT_OFF, Missing, Sampling, Trace
 from reasoning_consensus.records.ids import digest
 from reasoning_consensus.records.questions import Question
 from reasoning_consensus.store.samples import add_missing, add_samples, read_samples
@@ -77,6 +77,8 @@ class _Sampler:
                 raise  # with no model left, there is no partial result to go on for
             self._failures[model.label].append(str(error).rstrip("."))
             return []
+        fault = CUT_OFF if written.cut_off else None if written.text else "the reply was blank"
+        job.streaks.note(job.tab, model.label, fault)
         return [self._trace(model, number, request.prompt, written)]
 
     async def _in_process(self, model: LocalModel, numbers: list[int]) -> list[Trace]:

@@ -31,6 +31,7 @@ class StoredJudge:
         key = judgement_uid(self._job.uid, self.name, comparison)
         if key not in self._known:
             self._known[key] = judgement = await self._judge.verify(question, comparison)
+            self._job.streaks.note(self._job.tab, self._job.recipe.judge, judgement.error)
             seed = judge_request(question, comparison).seed
             self._unsaved.append(Judged(comparison, judgement, seed))
             await self._save()

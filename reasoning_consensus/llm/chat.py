@@ -27,6 +27,7 @@ class Request:
     prompt: str
     seed: int
     schema: Schema | None = None  # of a JSON object; see `object_schema`
+    is_retry: bool = False  # it passes a spent budget, or the first try would be paid for again
 
 
 @dataclass(frozen=True, kw_only=True)

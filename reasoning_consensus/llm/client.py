@@ -128,7 +128,7 @@ class Client:
 
     async def _send(self, model: Model, tab: Tab, request: Request) -> Reply:
         prompt_tokens = estimate_tokens(request.prompt)
-        async with self.ledger.reserving(prompt_tokens + model.max_tokens):
+        async with self.ledger.reserving(prompt_tokens + model.max_tokens, request.is_retry):
             if outage := self._health[repr(model)].outage:
                 raise Outage(outage)
             try:

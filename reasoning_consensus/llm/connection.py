@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 
 import httpx2
 import openai
-from pydantic import ValidationError
 
 from reasoning_consensus.config.models import Model
 from reasoning_consensus.errors import ServiceError
 from reasoning_consensus.llm import wire
 from reasoning_consensus.llm.chat import Request, RequestFailed, TooLong
-from reasoning_consensus.llm.structured import whole
+from reasoning_consensus.llm.structured import read_json, whole
 
 _HEADERS = {"host", "accept", "accept-encoding", "content-length", "content-type", "user-agent"}
 _LONGEST_BACKOFF = 150  # seconds; the library honours a Retry-After of up to 120
+SHORTEST_SECRET = 8  # a shorter key is a stand-in, such as "ollama", and may be any word
 _QUOTED = 300  # characters of a server's message
 
 log = logging.getLogger(__name__)
@@ -77,10 +77,10 @@ class Connection:
                 # Retries are for quick failures: a server that hangs gets about two tries.
                 async with asyncio.timeout(2 * self.model.timeout + _LONGEST_BACKOFF):
                     response = await self._api.post("/chat/completions", body=body, cast_to=bytes)
-                return wire.Completion.model_validate_json(response)
+                return wire.Completion.model_validate(read_json(response))
             except TimeoutError:
                 raise self._timed_out() from None
-            except ValidationError:
+            except (ValueError, RecursionError):
                 said = self._quoted(response.decode(errors="replace"))
                 raise RequestFailed(f"{self._where} sent no chat completion: {said}") from None
             except openai.APIError as error:
@@ -121,10 +121,12 @@ class Connection:
             )
         message = error.body.get("message") if isinstance(error.body, dict) else None
         status, said = error.status_code, self._quoted(str(message or error.body or "no message"))
-        if status == 413 or (status in (400, 422) and wire.says_too_long(said)):
+        if status == 413 or (status in (400, 422) and wire.says_too_long(error.message)):
             return self.too_long(said)
         if fix := self._lasting_fix(error):
-            return ServiceError(f"{self._where} answered {status} ({said}). {fix}")
+            # Moderation refuses single prompts with a 403, so a probe has to tell.
+            kind = RequestFailed if status == 403 else ServiceError
+            return kind(f"{self._where} answered {status} ({said}). {fix}")
         fix = "; lower `concurrency`" if status == 429 else ""
         return RequestFailed(f"{self._where} answered {status} ({said}){fix}")
 
@@ -144,7 +146,7 @@ class Connection:
 
     def _quoted(self, message: str) -> str:
         """Servers repeat a wrong key in their messages, which are stored and printed."""
-        if self.address.key:
+        if self.address.key and len(self.address.key) >= SHORTEST_SECRET:
             message = message.replace(self.address.key, "***")
         return whole(" ".join(message.split()))[:_QUOTED]
 

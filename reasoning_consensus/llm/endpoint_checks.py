@@ -9,7 +9,7 @@ import openai
 from reasoning_consensus.errors import ConsensusError, InputError
 from reasoning_consensus.llm import probes, served
 from reasoning_consensus.llm.chat import Reply
-from reasoning_consensus.llm.connection import Address, Connection
+from reasoning_consensus.llm.connection import SHORTEST_SECRET, Address, Connection
 from reasoning_consensus.llm.structured import whole
 from reasoning_consensus.llm.subjects import Subject, sentence
 from reasoning_consensus.records.checks import Check
@@ -136,6 +136,6 @@ def _some(names: list[str]) -> str:
 def _cleaned(check: Check, key: str | None) -> Check:
     """The names in a listing are the server's words, so they may be anything."""
     texts = {"detail": check.detail, "fix": check.fix}
-    if key and len(key) >= 8:  # a shorter one is a stand-in, such as "ollama", and hits our words
+    if key and len(key) >= SHORTEST_SECRET:
         texts = {field: text and text.replace(key, "***") for field, text in texts.items()}
     return check.model_copy(update={field: text and whole(text) for field, text in texts.items()})

@@ -43,15 +43,16 @@ class Ledger:
         self._spent += cost.tokens
 
     @asynccontextmanager
-    async def reserving(self, tokens: int) -> AsyncIterator[None]:
+    async def reserving(self, tokens: int, past_budget: bool = False) -> AsyncIterator[None]:
         """Wait while the requests in flight could use up the budget, so that it is passed by one
         request at most. `tokens` is the most that this one can cost."""
-        while self._budget and not self.stop and self._spent + self._reserved >= self._budget:
-            if self._spent >= self._budget:
-                self.stop = BudgetSpent(f"The budget of {self._budget:,} tokens is spent.")
+        budget = None if past_budget else self._budget
+        while budget and not self.stop and self._spent + self._reserved >= budget:
+            if self._spent >= budget:
+                self.stop = BudgetSpent(f"The budget of {budget:,} tokens is spent.")
             else:
                 await self._settled.wait()
-        if self.stop:
+        if self.stop and not (past_budget and isinstance(self.stop, BudgetSpent)):
             raise self.stop.with_traceback(None)
         self._reserved += tokens
         try:

@@ -10,8 +10,9 @@ from reasoning_consensus.llm.chat import Reply, Schema
 _BACKSLASH = re.compile(r'\\(?:[\\"/]|u[0-9a-fA-F]{4}|([A-Za-z]*))')
 # LaTeX commands that start like the JSON escapes \n, \r and \t. \b and \f are always LaTeX.
 _COMMAND = re.compile(
-    r"n(?:abla|e|eg|eq|geq|leq|mid|ot|otin|u)|r(?:angle|ceil|floor|ho|ight\w*|m)"
-    r"|t(?:anh?|au|ext\w*|frac|herefore|heta|ilde|imes|op?|riangle)"
+    r"n(?:abla|e(?![.)])|eg|eq|ewline|exists|[gl]eq|mid|ot|otin|u|onumber|subseteq)(?![a-z])"
+    r"|r(?:angle|brace|ceil|floor|ho|ight[a-z]*|m|[vV]ert)(?![a-z])"
+    r"|t(?:ag|anh?|au|ext[a-z]*|frac|herefore|heta|ilde|imes|op?|riangle[a-z]*)(?![a-z])"
 )
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -19,6 +20,11 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 def whole(text: str) -> str:
     """Half a surrogate pair is valid JSON, and cannot be stored."""
     return _SURROGATE.sub("\ufffd", text)
+
+
+def read_json(source: str | bytes) -> Any:
+    """With whole characters only, and line breaks allowed inside strings."""
+    return json.loads(whole(json.dumps(json.loads(source, strict=False), ensure_ascii=False)))
 
 
 def with_value(reply: Reply, schema: Schema) -> Reply:
@@ -45,8 +51,7 @@ def _object(text: str) -> dict[str, Any] | None:
     of which one may be a quotation, are none."""
     source = _BACKSLASH.sub(_escaped, text[text.find("{") : text.rfind("}") + 1])
     try:
-        value = json.dumps(json.loads(source, strict=False), ensure_ascii=False)
-        return dict(json.loads(whole(value)))
+        return dict(read_json(source))
     except (ValueError, RecursionError):
         return None
 
@@ -54,5 +59,6 @@ def _object(text: str) -> dict[str, Any] | None:
 def _escaped(backslash: re.Match[str]) -> str:
     """Unmended, `\\frac` would read as a form feed and "rac", and `\\(` not at all."""
     word = backslash[1]
-    is_escape = word is None or (word.startswith(("n", "r", "t")) and not _COMMAND.fullmatch(word))
+    is_command = _COMMAND.match(backslash.string, backslash.start() + 1)
+    is_escape = word is None or (word.startswith(("n", "r", "t")) and not is_command)
     return backslash[0] if is_escape else "\\" + backslash[0]

@@ -12,6 +12,7 @@ from reasoning_consensus.records.recipes import MAX_TRACES, Weighting
 GIVEN = "given"  # stands for the extractor or the judge where the input supplied the work
 CUT_OFF = "cut off at the token limit"
 NO_VERDICT = "no verdict"
+NOT_EXTRACTED = "not extracted"  # the extractor's reason follows
 
 Metadata = dict[str, JsonValue]
 

@@ -79,6 +79,18 @@ def add_extractions(tx: Transaction, question_uid: str, traces: Sequence[Trace])
         tx.run("add_extractions", extractions=rows)
 
 
+def earlier_extractions(
+    tx: Transaction, question_uid: str, extractor: str
+) -> dict[str, Extraction]:
+    """The DAGs that this extractor once made for the traces' present verdicts, by trace id."""
+    found = {}
+    for id, stored in tx.run("earlier_extractions", uid=question_uid, extractor=extractor):
+        dag = json.loads(stored)
+        dag["nodes"] = [step | {"cluster": None} for step in dag["nodes"]]  # an export has some
+        found[id] = Extraction(extractor=extractor, dag=Dag.model_validate(dag))
+    return found
+
+
 def read_evidence(tx: Transaction, question_uid: str) -> Evidence | None:
     rows = tx.run("read_evidence", uid=question_uid)
     if not rows:
@@ -154,6 +166,7 @@ def _extraction_row(question_uid: str, trace: Trace, extraction: Extraction) -> 
         "extractor": extraction.extractor,
         "dag": None if dag is None else json.dumps(dag),
         "error": extraction.error,
+        "verdict_key": trace.verdict_key,
     }
     extraction_uid = uid("x", question_uid, trace.id, extraction.extractor, dag, extraction.error)
     steps = extraction.dag.nodes if extraction.dag else ()
