@@ -2,6 +2,7 @@ import os
 import shlex
 import sys
 from contextlib import contextmanager
+from functools import cache
 from typing import NamedTuple
 
 import neo4j
@@ -11,6 +12,7 @@ from hypothesis import settings
 from reasoning_consensus import Consensus
 from reasoning_consensus.cli import main
 from reasoning_consensus.config import load_settings
+from reasoning_consensus.ingest import models
 from reasoning_consensus.store.database import Database
 from reasoning_consensus.store.local.jars import NEO4J_VERSION
 from tests.llama import llama  # noqa: F401
@@ -38,6 +40,9 @@ def isolated(tmp_path_factory):
             if name.startswith(("NEO4J_", "CONSENSUS_")) and not keep:
                 patch.delenv(name)
         patch.setenv("CONSENSUS_HOME", str(tmp_path_factory.mktemp("unused-home")))
+        # These servers live too briefly to repay Java's optimising compiler.
+        patch.setenv("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
+        patch.setattr(models, "Embedder", cache(models.Embedder))  # loaded once, not for each test
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         yield
 

@@ -54,6 +54,7 @@ def serving(weights, *flags):
         *("--host", "127.0.0.1", "--port", str(port), "--offline", "--no-webui"),
         *("--parallel", str(SLOTS), "--ctx-size", str(SLOTS * CONTEXT), "--cache-ram", "0"),
         *("--threads", "1"),  # two wait for each other whenever Neo4j or a test takes a core
+        *("--flash-attn", "off"),  # slower on a CPU
         *("--fit", "off", "--no-warmup", *flags),
     ]
     # LLAMA_ variables would give it the tester's own settings.

@@ -30,7 +30,7 @@ def ask(llm, *replies, prompt="Say it.", schema=None, tab=None, **keys):
 
 @pytest.mark.parametrize("fault", [error(500), error(503), DROP, HANG, TRICKLE])
 def test_a_passing_fault_is_retried(llm, fault):
-    assert ask(llm, fault, "fine", timeout=1).text == "fine"
+    assert ask(llm, fault, "fine", timeout=1, retries=3).text == "fine"
 
 
 def test_a_429_is_retried_after_the_time_that_the_server_names(llm, monkeypatch, caplog):

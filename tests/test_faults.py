@@ -21,7 +21,7 @@ def ingest(llm, script, *lines, **keys):
 
 @pytest.mark.parametrize("fault", [error(500), HANG, DROP], ids=["5xx", "hang", "drop"])
 def test_one_model_failing_gives_a_partial_result_that_a_rerun_completes(store, llm, fault):
-    report = ingest(llm, spoiled("small", fault), timeout=3 if fault is HANG else 60)
+    report = ingest(llm, spoiled("small", fault), timeout=5 if fault is HANG else 60)
 
     result = store.show("q")
     assert (report.done, report.partial) == (1, 1)

@@ -48,8 +48,8 @@ needed together, so [[1, 2], [3]] means "1 and 2, or else 3". With none, write [
 inferred, in which case it needs support, or "Planning" if it only says what to work out.
 
 "conclusion" states the writer's answer, and has the same keys but for "id" and "type". It is not \
-among the steps. Leave out filler, repetition and whatever the writer takes back. Write the object \
-on one line."""
+among the steps, and its "support" names those that the writer draws the answer from. Leave out \
+filler, repetition and whatever the writer takes back. Write the object on one line."""
 
 
 class _Part(BaseModel):
