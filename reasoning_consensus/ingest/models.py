@@ -87,8 +87,8 @@ class Models:
     @cached_property
     def local(self) -> LocalSampler:
         log.warning(
-            "No generator is configured, so %s samples in this process. It is weak, and takes a "
-            "minute or so on a CPU. Name better models in consensus.toml, or with --model.",
+            "No generator is configured, so %s samples in this process. It is weak, and takes "
+            "minutes on a CPU. Name better models in consensus.toml, or with --model.",
             self.settings.local.label,
         )
         return LocalSampler(self.settings.local)
