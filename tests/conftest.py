@@ -4,7 +4,6 @@ import sys
 from contextlib import contextmanager
 from functools import cache
 from typing import NamedTuple
-from unittest import mock
 
 import neo4j
 import pytest
@@ -15,7 +14,6 @@ from reasoning_consensus.cli import main
 from reasoning_consensus.config import load_settings
 from reasoning_consensus.ingest import models
 from reasoning_consensus.store.database import Database
-from reasoning_consensus.store.local import home
 from reasoning_consensus.store.local.jars import NEO4J_VERSION
 from tests.llama import llama  # noqa: F401
 from tests.scripted import ScriptedServer
@@ -43,7 +41,7 @@ def isolated(tmp_path_factory):
                 patch.delenv(name)
         patch.setenv("CONSENSUS_HOME", str(tmp_path_factory.mktemp("unused-home")))
         # These servers live too briefly to repay Java's optimising compiler.
-        patch.setenv("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+        patch.setenv("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
         patch.setattr(models, "Embedder", cache(models.Embedder))  # loaded once, not for each test
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         yield
@@ -64,12 +62,8 @@ def server(request, tmp_path_factory, isolated):
 @contextmanager
 def local_server(tmp_path_factory):
     owner = Consensus(home=tmp_path_factory.mktemp("home"))
-    # Each test empties the graph, and Neo4j would spend half its time planning statements again.
-    settings = tmp_path_factory.mktemp("conf") / "neo4j.conf"
-    settings.write_text(home._TEMPLATE.read_text() + "dbms.cypher.min_replan_interval=1d\n")
     try:
-        with mock.patch.object(home, "_TEMPLATE", settings):
-            status = owner.db_start()
+        status = owner.db_start()
         yield Server(status.bolt_uri, status.password_file.read_text().strip())
     finally:
         owner.db_stop()

@@ -16,7 +16,7 @@ from reasoning_consensus.evaluation.judged_report import JudgedReport, Outcome, 
 from reasoning_consensus.evaluation.stored_assessor import Shown, StoredAssessor
 from reasoning_consensus.evaluation.trials import DESIGNS, RANKED, TIE, Experiment, Trial
 from reasoning_consensus.llm.client import Client
-from reasoning_consensus.llm.ledger import BudgetSpent, Ledger
+from reasoning_consensus.llm.ledger import Ledger
 from reasoning_consensus.records.calibration import Ballot
 from reasoning_consensus.records.evidence import Evidence
 from reasoning_consensus.records.ids import digest
@@ -80,7 +80,7 @@ async def evaluate_judged(
                 done.append(await _test(db, assessor, setup.experiment, ballot.uid, own))
             except ConsensusError as error:
                 ledger.halt(error)  # not raised yet, so that the replies in flight are stored
-            if ledger.stop and not isinstance(ledger.stop, BudgetSpent):
+            if ledger.fault:
                 return
             progress(setup.experiment, len(done), len(tested))
 
@@ -89,8 +89,8 @@ async def evaluate_judged(
         async with asyncio.TaskGroup() as workers:
             for _ in range(min(client.concurrency(model), _QUESTIONS_AT_ONCE)):
                 workers.create_task(work(assessor))
-    if ledger.stop and not isinstance(ledger.stop, BudgetSpent):
-        raise ledger.stop
+    if ledger.fault:
+        raise ledger.fault
 
     names = [weighting.name for weighting in rounds[0].weightings]
     return JudgedReport(

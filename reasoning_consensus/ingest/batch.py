@@ -13,6 +13,7 @@ from reasoning_consensus.errors import InputError, ServiceError
 from reasoning_consensus.formats.jsonl import FieldError, Replacements, parse_line
 from reasoning_consensus.formats.sources import Line
 from reasoning_consensus.ingest.models import Models
+from reasoning_consensus.ingest.overlap import GROUP
 from reasoning_consensus.ingest.plans import Plan
 from reasoning_consensus.ingest.presence import Presence
 from reasoning_consensus.ingest.runner import Runner
@@ -65,6 +66,7 @@ class Batch:
                 self.report.bad_lines.append(_bad_line(line, error))
                 continue
             self.add(plan)
+            self._look_ahead(plan)
             dropped |= plan.dropped
             if plan.is_outdated:
                 self._outdated.add(submitted.question.uid)
@@ -77,6 +79,12 @@ class Batch:
             log.warning("No trace is by %r, so its prior changes nothing. Check the name.", model)
         for model in sorted(dropped):
             log.warning("Samples of %r were pending. They are dropped: it is not named now.", model)
+
+    def _look_ahead(self, plan: Plan) -> None:
+        """Reading mostly waits for Neo4j, so a long run loads its embedder meanwhile."""
+        runs_here = self._presence and not self._models.settings.ray
+        if runs_here and plan.added and len(self._has_work) == GROUP:
+            self._models.embedder(plan.recipe.embedder)
 
     def change(self, uids: Sequence[str], apply: Callable[[str, Transaction], Plan | None]) -> None:
         """Have `apply` lock and change each stored question. It gives None for a deleted one."""

@@ -3,7 +3,6 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 from reasoning_consensus.ingest.job import Job
 from reasoning_consensus.merging.rule_judge.gists import gist
@@ -12,9 +11,6 @@ from reasoning_consensus.records.questions import Question
 from reasoning_consensus.store.steps import StoredStep, read_steps
 from reasoning_consensus.store.vectors import set_embeddings
 
-# Loading may be a download. Those that wait for it must not hold the threads that store replies.
-_LOADER = ThreadPoolExecutor(max_workers=1)
-
 
 async def embed(job: Job) -> None:
     stored = await asyncio.to_thread(read_steps, job.db, job.uid)
@@ -22,8 +18,8 @@ async def embed(job: Job) -> None:
         return
     steps_of = steps_by_text(stored.question, [s for s in stored.steps if not s.embedded])
 
+    embedder = await asyncio.shield(asyncio.wrap_future(job.models.embedder(job.recipe.embedder)))
     # A vector's last bits depend on its batch, so a batch never mixes questions.
-    embedder = await asyncio.wrap_future(_LOADER.submit(job.models.embedder, job.recipe.embedder))
     vectors = await embedder.embed(list(steps_of))
     await job.write(
         lambda tx, _: set_embeddings(tx, embedder.name, list(steps_of.values()), vectors)

@@ -10,7 +10,8 @@ from reasoning_consensus.errors import ServiceError
 from reasoning_consensus.store.vectors import Vectors
 
 # One question's sentences differ much in length, and a small batch wastes less on padding.
-_CPU_BATCH = 8
+_PADDED_BATCH = 8
+_UNPADDED_BATCH = 64
 _GPU_BATCH = 128
 
 
@@ -18,6 +19,8 @@ class Embedder:
     def __init__(self, name: str) -> None:
         from sentence_transformers import SentenceTransformer
         from transformers.utils.logging import disable_progress_bar
+
+        from reasoning_consensus.ingest.unpadded import unpad
 
         disable_progress_bar()
         try:
@@ -31,8 +34,11 @@ class Embedder:
                 f"Cannot load the embedding model {name!r}: {error}\nCheck the `embedder` setting. "
                 "A model's first use downloads it from huggingface.co."
             ) from None
-        self._on_cpu = self._model.device.type == "cpu"
-        self._threads = _one_core_each() if self._on_cpu else ThreadPoolExecutor(max_workers=1)
+        if self._model.device.type == "cpu":
+            self._batch = _UNPADDED_BATCH if unpad(self._model) else _PADDED_BATCH
+            self._threads = _one_core_each()
+        else:
+            self._batch, self._threads = _GPU_BATCH, ThreadPoolExecutor(max_workers=1)
         self.name = name
         self.dimensions = len(self.embed_one("a"))
 
@@ -43,8 +49,7 @@ class Embedder:
         return np.ravel(self._threads.submit(self._encode, [text]).result())
 
     def _encode(self, texts: Sequence[str]) -> Vectors:
-        batch = _CPU_BATCH if self._on_cpu else _GPU_BATCH
-        vectors = self._model.encode(list(texts), batch_size=batch, show_progress_bar=False)
+        vectors = self._model.encode(list(texts), batch_size=self._batch, show_progress_bar=False)
         return np.asarray(vectors, dtype=np.float32)
 
 

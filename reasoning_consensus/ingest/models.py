@@ -6,6 +6,7 @@ A recipe holds only names. Where each is served, and with what key, is in the se
 import logging
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 from typing import TypeVar
 
@@ -29,6 +30,8 @@ from reasoning_consensus.store.vectors import ensure_index
 Server = tuple[str, ...]
 
 _ROLES = {"sample": "--model", "extract": "--extractor", "merge": "--judge"}
+# Loading may be a download. Those that wait for it must not hold the threads that store replies.
+_LOADER = ThreadPoolExecutor(max_workers=1)
 _Model = TypeVar("_Model", bound=Model)
 
 log = logging.getLogger(__name__)
@@ -49,7 +52,7 @@ class Models:
         self._builtin_extractor = extractor or RuleExtractor()
         self._db = db
         self._offers = set(offers(settings))
-        self._embedders: dict[str, Embedder] = {}
+        self._embedders: dict[str, Future[Embedder]] = {}
         self._loading = threading.Lock()
 
     def serving(self, stage: Stage) -> list[Model]:
@@ -99,15 +102,19 @@ class Models:
         )
         return LocalSampler(self.settings.local)
 
-    def embedder(self, name: str) -> Embedder:
-        """Loaded once, with its index ready. It blocks for seconds the first time."""
+    def embedder(self, name: str) -> Future[Embedder]:
+        """Loaded once, in the background, with its index ready. A failure is tried again."""
         with self._loading:
-            if name not in self._embedders:
-                log.info("Loading %s", name)
-                embedder = Embedder(name)
-                ensure_index(self._db, name, embedder.dimensions)
-                self._embedders[name] = embedder
-        return self._embedders[name]
+            known = self._embedders.get(name)
+            if not known or (known.done() and known.exception()):
+                self._embedders[name] = _LOADER.submit(self._load_embedder, name)
+            return self._embedders[name]
+
+    def _load_embedder(self, name: str) -> Embedder:
+        log.info("Loading %s", name)
+        embedder = Embedder(name)
+        ensure_index(self._db, name, embedder.dimensions)
+        return embedder
 
 
 def offers(settings: Settings) -> list[str]:

@@ -12,7 +12,7 @@ from reasoning_consensus.ingest.pipeline import STAGES
 from reasoning_consensus.ingest.presence import Presence
 from reasoning_consensus.ingest.sweeper import POLL_SECONDS, Sweeper
 from reasoning_consensus.ingest.sweeps import Sweep, first_sweep, share_of, sweeps_of
-from reasoning_consensus.llm.ledger import BudgetSpent, Ledger
+from reasoning_consensus.llm.ledger import Ledger
 from reasoning_consensus.records.recipes import Stage
 from reasoning_consensus.records.reports import Progress
 from reasoning_consensus.store.attendance import WORKERS, offer, others
@@ -92,7 +92,7 @@ class Runner:
 
     async def _finish_group(self, uids: Sequence[str], show: Show) -> None:
         """As far as it can without waiting for another runner. A suspect must run alone, later."""
-        while not self._halt:
+        while not self.ledger.fault:
             pending = await asyncio.to_thread(self._pending, uids)
             plain = (w for w in pending if not w.leased and w.deaths < DEATHS_TO_SUSPECT)
             if not (free := self._affordable(plain)):
@@ -148,13 +148,9 @@ class Runner:
     def _show(self, total: int, stage: Stage, done: int) -> None:
         self._progress(stage, done, total)
 
-    @property
-    def _halt(self) -> Exception | None:
-        return None if isinstance(self.ledger.stop, BudgetSpent) else self.ledger.stop
-
     def _raise_if_halted(self) -> None:
-        if self._halt:
-            raise self._halt
+        if self.ledger.fault:
+            raise self.ledger.fault
 
 
 def _suspect(pending: Iterable[Pending], uids: Sequence[str]) -> list[str]:

@@ -105,7 +105,7 @@ class Runs:
         return Runner(self._db, self._models, _unseen, presence=worker)
 
     def embed(self, text: str) -> Vectors:
-        return self._models.embedder(self._settings.embedder).embed_one(text)
+        return self._models.embedder(self._settings.embedder).result().embed_one(text)
 
     def _settings_for(self, submitted: Evidence, line: Line) -> Settings:
         """A benchmark's template yields to one that the user names now, or has named before."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from reasoning_consensus.config.models import Model
 from reasoning_consensus.ingest.models import Models, Server
 from reasoning_consensus.ingest.pipeline import STAGES
-from reasoning_consensus.llm.ledger import BudgetSpent, Ledger
+from reasoning_consensus.llm.ledger import Ledger
 from reasoning_consensus.records.recipes import BUILTIN, Stage
 from reasoning_consensus.store.work import Pending
 
@@ -22,7 +22,7 @@ class Sweep(NamedTuple):
     asks_model: bool  # a language model, which spends tokens
 
     def is_stopped(self, ledger: Ledger) -> bool:
-        return bool(ledger.stop) and (self.asks_model or not isinstance(ledger.stop, BudgetSpent))
+        return bool(ledger.stop if self.asks_model else ledger.fault)
 
 
 def sweeps_of(pending: Iterable[Pending], models: Models) -> dict[Sweep, list[str]]:

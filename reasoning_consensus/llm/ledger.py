@@ -33,10 +33,14 @@ class Ledger:
         self._reserved = 0
         self._settled = asyncio.Event()
 
+    @property
+    def fault(self) -> ConsensusError | None:
+        """What stops all work. A spent budget stops only requests."""
+        return None if isinstance(self.stop, BudgetSpent) else self.stop
+
     def halt(self, error: ConsensusError) -> None:
         """The first fault stands, and outranks a spent budget."""
-        if not self.stop or isinstance(self.stop, BudgetSpent):
-            self.stop = error
+        self.stop = self.fault or error
 
     def charge(self, tab: Tab, cost: Cost) -> None:
         tab.costs.append(cost)
@@ -59,8 +63,8 @@ class Ledger:
                 self.stop = BudgetSpent(f"The budget of {budget:,} tokens is spent.")
             else:
                 await self._settled.wait()
-        if self.stop and not (past_budget and isinstance(self.stop, BudgetSpent)):
-            raise self.stop.with_traceback(None)
+        if stop := self.fault if past_budget else self.stop:
+            raise stop.with_traceback(None)
         self._reserved += tokens
         try:
             yield

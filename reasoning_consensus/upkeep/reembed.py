@@ -44,7 +44,7 @@ def _question(db: Database, models: Models, portal: BlockingPortal, uid: str) ->
     while not (outcome := db.read(partial(_obstacle, uid, settings.embedder))):
         if stored := read_steps(db, uid):
             steps_of = steps_by_text(stored.question, stored.steps)
-            vectors = portal.call(models.embedder(settings.embedder).embed, [*steps_of])
+            vectors = portal.call(models.embedder(settings.embedder).result().embed, [*steps_of])
             if outcome := db.write(partial(_swap, settings, stored, [*steps_of.values()], vectors)):
                 break
     return outcome

@@ -147,7 +147,7 @@ class ClauseSplitter:
         return Clause(text, (start, end), cue, role)
 
 
-@lru_cache(maxsize=256)  # a clause is read again for each cut that is tried around it
+@lru_cache(maxsize=2048)  # each cut tried reads a clause again, and traces repeat one another
 def _read(written: str, choices: tuple[str, ...], supposing: bool) -> tuple[str, Cue, Role]:
     cue, text = claim_of(written, supposing=supposing)
     if RETRACTION.fullmatch(written.rstrip(".!…")):  # with its openers: "Wait, no" is one

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby, zip_longest
+from operator import itemgetter
 from typing import Literal, NamedTuple
 
 from snowballstemmer.english_stemmer import EnglishStemmer  # type: ignore[import-untyped]
@@ -34,10 +35,14 @@ _SIGNS = str.maketrans(
 )
 _SUPERSCRIPT = re.compile("[⁻⁰¹²³⁴-⁹]+")
 _OPERATORS = {">": "greater", "<": "less", ">=": "atleast", "<=": "atmost", "==": "="}
-_RESPELLED = re.compile(
-    r"\b(?:{})\b(?!-)".format("|".join(sorted(lexicon.RESPELLINGS, key=len, reverse=True))),
-    re.IGNORECASE,
+# Longest first, and by first letter, since `re` would try every phrase at every word.
+_PHRASES = "|".join(
+    f"{letter}(?:{'|'.join(phrase[1:] for phrase in phrases)})"
+    for letter, phrases in groupby(
+        sorted(lexicon.RESPELLINGS, key=lambda phrase: (phrase[0], -len(phrase))), itemgetter(0)
+    )
 )
+_RESPELLED = re.compile(rf"\b(?=\w)(?:{_PHRASES})\b(?!-)", re.IGNORECASE)
 _CONTRACTION = re.compile(
     r"(?P<not>(?<!\bca)(?<!\bwo)(?<!\bsha)n't\b|!(?==)|~(?=[^\W\d]))|(?<=\w)'(?:re|ve|ll|d|m)\b"
     r"|\b(?P<subject>it|he|she|that|there)'s\b",

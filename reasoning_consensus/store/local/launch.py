@@ -23,6 +23,21 @@ _JVM_FLAGS = [
         for package in ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
     ),
 ]
+# For a server that shares a few cores with the embedder. docs/performance.md says what they gain.
+_SERVER_FLAGS = [
+    "-XX:+UseSerialGC",
+    # The optimising compiler would take as much CPU as a first ingest's queries: inline less, and
+    # compile only what is six times as hot.
+    "-XX:MaxInlineLevel=4",
+    "-XX:FreqInlineSize=50",
+    "-XX:Tier4InvocationThreshold=30000",
+    "-XX:Tier4MinInvocationThreshold=4000",
+    "-XX:Tier4CompileThreshold=90000",
+    "-XX:Tier4BackEdgeThreshold=200000",
+    # Lucene would hold new index segments on the heap, where each search copies their block lists.
+    "-Dorg.neo4j.kernel.api.impl.index.storage.DirectoryFactory.max_cached_mb=0",
+    "-Dorg.neo4j.kernel.api.impl.index.storage.DirectoryFactory.max_merge_size_mb=0",
+]
 _ADMIN = "org.neo4j.cli.AdminTool"
 _NOISE = (
     "WARNING: ",
@@ -49,6 +64,7 @@ def launch(home: Home, settings: Settings) -> None:
         process = subprocess.Popen(
             [
                 *java,
+                *_SERVER_FLAGS,
                 f"-Xmx{settings.heap}",
                 "org.neo4j.server.Neo4jCommunity",
                 f"--home-dir={home.neo4j}",
