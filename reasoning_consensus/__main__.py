@@ -11,7 +11,10 @@ def run() -> None:
     sys.setswitchinterval(0.0005)
     from reasoning_consensus.cli import main
 
-    main()
+    try:
+        main()
+    finally:
+        gc.freeze()  # or the exit spends seconds collecting torch's modules
 
 
 if __name__ == "__main__":

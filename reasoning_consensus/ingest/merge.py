@@ -93,20 +93,22 @@ def _item(step: StoredStep) -> Item:
 
 
 def _candidates(job: Job, steps: Sequence[StoredStep]) -> list[Pair]:
-    """Search once for each distinct wording that still needs a cluster."""
+    """Search once for each distinct wording that still needs a cluster, and has a rival."""
     wordings: dict[StepType, dict[str, str]] = defaultdict(dict)
     probes: dict[StepType, dict[str, str]] = defaultdict(dict)
-    for step in steps:
-        text = wordings[step.type][step.uid] = wording(step.text)
-        if step.cluster is None:
-            probes[step.type].setdefault(text, step.uid)
+    items, texts_of = [*map(_item, steps)], defaultdict(set)
+    for item in items:
+        wordings[item.type][item.uid] = wording(item.text)
+        texts_of[item.type, item.answer].add(wordings[item.type][item.uid])
+    for item in items:
+        if item.cluster is None and len(texts_of[item.type, item.answer]) > 1:
+            probes[item.type].setdefault(wordings[item.type][item.uid], item.uid)
     embedder, least = job.recipe.embedder, dict.fromkeys(probes, job.recipe.min_similarity)
     if job.recipe.judge != BUILTIN and any(step.position for step in steps):
         least["Conclusion"] = min(job.recipe.min_similarity, _NEAR_POSITIONS)
     return [
         Pair(type, *near)
         for type, uids in probes.items()
-        if len(set(wordings[type].values())) > 1
         for near in neighbours(job.db, embedder, wordings[type], list(uids.values()), least[type])
     ]
 

@@ -4,6 +4,7 @@ The embedder, Neo4j, the rules and a model's server then all have work at once, 
 early. It does not suit a managed model, which must have all its questions while it is loaded.
 """
 
+import math
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
@@ -47,6 +48,9 @@ async def overlap(
             for stage in reached:
                 report(stage)
 
+    # Each lane gets as many groups as the next, or the last few would leave the servers half empty.
+    groups = math.ceil(len(uids) / GROUP)
+    turns = max(1, groups // (width // GROUP + _SPARE_LANES))
     async with task_group() as lanes:
-        for _ in range(width // GROUP + _SPARE_LANES):
+        for _ in range(math.ceil(groups / turns)):
             lanes.create_task(lane())

@@ -10,7 +10,7 @@ from reasoning_consensus.store import evidence as store
 from reasoning_consensus.store.database import Transaction
 from reasoning_consensus.store.locking import advance
 from reasoning_consensus.store.log import append_entries
-from reasoning_consensus.store.recipes import Standing, set_recipe
+from reasoning_consensus.store.recipes import Standing
 
 
 @dataclass(frozen=True)
@@ -69,8 +69,7 @@ class Plan:
         pairs = zip(self.before.traces, self.after.traces, strict=False)
         changed = [(old, new) for old, new in pairs if old != new]
         redone = [new for old, new in changed if _needs_redoing(old, new)]
-        set_recipe(tx, uid, self.recipe)
-        store.update_question(tx, self.after, self.causes)
+        store.update_question(tx, self.after, self.causes, self.recipe)
         store.add_traces(tx, uid, self.added, first=len(self.before.traces))
         if changed:
             store.update_traces(tx, uid, [new for _, new in changed], redo={t.id for t in redone})

@@ -9,11 +9,12 @@ from reasoning_consensus.records.dags import Dag
 from reasoning_consensus.records.evidence import Evidence, Extraction, Missing, Sampling, Trace
 from reasoning_consensus.records.ids import uid
 from reasoning_consensus.records.questions import Question
-from reasoning_consensus.records.recipes import Weighting
+from reasoning_consensus.records.recipes import Recipe, Weighting
 from reasoning_consensus.store.captions import caption
 from reasoning_consensus.store.database import Transaction
 from reasoning_consensus.store.log import entries_from
 from reasoning_consensus.store.metadata import metadata_properties
+from reasoning_consensus.store.recipes import recipe_properties
 
 
 def trace_uid(question_uid: str, trace_id: str) -> str:
@@ -26,7 +27,9 @@ def open_question(tx: Transaction, question: Question) -> None:
     tx.run("open_question", uid=question.uid, properties=properties)
 
 
-def update_question(tx: Transaction, evidence: Evidence, causes: Sequence[str]) -> None:
+def update_question(
+    tx: Transaction, evidence: Evidence, causes: Sequence[str], recipe: Recipe | None = None
+) -> None:
     properties = {
         "open_ended": evidence.question.open_ended,
         "gold": evidence.gold,
@@ -35,6 +38,7 @@ def update_question(tx: Transaction, evidence: Evidence, causes: Sequence[str]) 
         "top_k": evidence.top_k,
         **metadata_properties(evidence.metadata),
         **missing_properties(evidence.missing or ()),
+        **(recipe_properties(recipe) if recipe else {}),
     }
     tx.run("update_question", uid=evidence.question.uid, properties=properties, causes=causes)
 
@@ -63,7 +67,8 @@ def add_traces(tx: Transaction, question_uid: str, traces: Sequence[Trace], firs
         for position, trace in enumerate(traces, start=first)
     ]
     rows.sort(key=lambda row: str(row["model_uid"]))  # writers then lock models in one order
-    tx.run("add_traces", uid=question_uid, traces=rows)
+    if rows:
+        tx.run("add_traces", uid=question_uid, traces=rows)
 
 
 def update_traces(
@@ -177,7 +182,7 @@ def _extraction_row(question_uid: str, trace: Trace, extraction: Extraction) -> 
     }
     extraction_uid = uid("x", question_uid, trace.id, extraction.extractor, dag, extraction.error)
     steps = extraction.dag.nodes if extraction.dag else ()
-    uids = {step.id: uid("s", extraction_uid, step.id) for step in steps}
+    at = {step.id: position for position, step in enumerate(steps)}
     return {
         "uid": extraction_uid,
         "trace": trace_uid(question_uid, trace.id),
@@ -185,19 +190,19 @@ def _extraction_row(question_uid: str, trace: Trace, extraction: Extraction) -> 
         "properties": properties,
         "steps": [
             {
-                "uid": uids[step.id],
+                "uid": uid("s", extraction_uid, step.id),
                 "id": step.id,
-                "position": position,
+                "position": at[step.id],
                 "name": caption(step.text),
                 "type": step.type,
                 "text": step.text,
                 "span": step.span,
                 "cluster": step.cluster,
             }
-            for position, step in enumerate(steps)
+            for step in steps
         ],
         "edges": [
-            {"type": type, "premise": uids[member], "target": uids[step.id], "bundle": n}
+            {"type": type, "premise": at[member], "target": at[step.id], "bundle": n}
             for step in steps
             for type, bundles in (("STEP_SUPPORTS", step.support), ("STEP_DEFEATS", step.defeats))
             for n, bundle in enumerate(bundles)

@@ -24,10 +24,13 @@ def read_standing(tx: Transaction, uid: str) -> Standing | None:
 
 
 def set_recipe(tx: Transaction, uid: str, recipe: Recipe) -> None:
+    tx.run("update_question", uid=uid, properties=recipe_properties(recipe), causes=[])
+
+
+def recipe_properties(recipe: Recipe) -> dict[str, object]:
     properties = asdict(recipe)
     panel = properties.pop("panel")
-    properties |= {"panel_models": list(panel), "panel_samples": list(panel.values())}
-    tx.run("update_question", uid=uid, properties=properties, causes=[])
+    return properties | {"panel_models": list(panel), "panel_samples": list(panel.values())}
 
 
 def recipe_from(stored: Mapping[str, Any]) -> Recipe:

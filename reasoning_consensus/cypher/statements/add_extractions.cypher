@@ -12,8 +12,9 @@ CALL (q, t, extraction) {
   UNWIND extraction.steps AS step
   CREATE (t)-[:HAS_STEP]->(s:Step:$(step.type))
   SET s = step, s.question = q.uid, s.collection = q.collection
+  WITH s ORDER BY step.position
+  RETURN collect(s) AS steps
 }
 UNWIND extraction.edges AS edge
-MATCH (premise:Step {uid: edge.premise})
-MATCH (target:Step {uid: edge.target})
+WITH edge, steps[edge.premise] AS premise, steps[edge.target] AS target
 CREATE (premise)-[:$(edge.type) {bundle: edge.bundle}]->(target)
