@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-import neo4j
-
 from benchmarks.recall import candidate_recall
 from benchmarks.report import print_rows
+from benchmarks.scratch import login, plain_driver
 from benchmarks.timing import medians
 from reasoning_consensus import Consensus
 from reasoning_consensus.cypher.named import bind
@@ -29,12 +28,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     argparse.ArgumentParser(description=__doc__).parse_args(argv)
     with Consensus() as store:
         server, [example] = store.db_start(), store.query(_A_CLAIM).rows
-        if not (server.bolt_uri and server.password_file and server.home):
-            raise SystemExit("This benchmark reads the private server. Unset NEO4J_URI.")
-        auth = ("neo4j", server.password_file.read_text().strip())
-        with neo4j.GraphDatabase.driver(
-            server.bolt_uri, auth=auth, notifications_min_severity="OFF"
-        ) as driver:
+        with plain_driver(*login(store)) as driver:
             for query in store.queries():
                 given = {p.name: example[p.name] for p in query.parameters if p.required}
                 [time] = medians(partial(store.query, query.name, given), rounds=3)

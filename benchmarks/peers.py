@@ -17,7 +17,7 @@ import neo4j
 from neo4j_graphrag.components.resolver import FuzzyMatchResolver, SinglePropertyExactMatchResolver
 
 from benchmarks.report import Tally, file_arguments, print_rows
-from benchmarks.scratch import read_questions, scratch_store
+from benchmarks.scratch import login, plain_driver, read_questions, scratch_store
 from reasoning_consensus import Consensus
 
 Line = dict[str, Any]
@@ -75,13 +75,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     arguments, rows = file_arguments(__doc__).parse_args(argv), []
     with scratch_store() as store:
         store.demo()
-        server = store.db_status()
-        assert server.bolt_uri
-        assert server.password_file
-        auth = ("neo4j", server.password_file.read_text().strip())
-        with neo4j.GraphDatabase.driver(
-            server.bolt_uri, auth=auth, notifications_min_severity="OFF"
-        ) as driver:
+        with plain_driver(*login(store)) as driver:
             run = driver.execute_query
             driver.execute_query = lambda text, *a, **k: run(_APOC.sub(_PLAIN, text), *a, **k)
             methods = {

@@ -9,23 +9,22 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from functools import partial
-from statistics import median
 
-import neo4j
 from fastapi import FastAPI
 
 from benchmarks.report import Row, print_rows
+from benchmarks.scratch import login, plain_driver
 from benchmarks.servers import rate, request, serving, uvicorn
 from benchmarks.timing import medians
 from reasoning_consensus import Consensus
 
 CLIENTS = 16
-_ROUNDS = 5
+_ROUNDS = 9
+_WARM_UP = 5_000  # requests
 
 
 def bare() -> FastAPI:
-    auth = ("neo4j", os.environ["NEO4J_PASSWORD"])
-    app, driver = FastAPI(), neo4j.GraphDatabase.driver(os.environ["NEO4J_URI"], auth=auth)
+    app, driver = FastAPI(), plain_driver(os.environ["NEO4J_URI"], os.environ["NEO4J_PASSWORD"])
 
     @app.get("/v1/questions/{uid}/consensus")
     def read(uid: str) -> list[str | None]:
@@ -36,28 +35,17 @@ def bare() -> FastAPI:
     return app
 
 
-def over_http(store: Consensus, uids: Sequence[str]) -> list[Row]:
-    """Half of the questions warm both servers up. The others are read once, and then again."""
-    database = store.db_status()
-    if not (database.bolt_uri and database.password_file):
-        raise SystemExit("This benchmark reads the private server. Unset NEO4J_URI.")
-    password = database.password_file.read_text().strip()
-    login = {"NEO4J_URI": database.bolt_uri, "NEO4J_PASSWORD": password}
+def over_http(store: Consensus, uids: Sequence[str]) -> Row:
+    """Neither server keeps what it has sent, so a second read of a question costs as the first."""
+    environment = dict(zip(["NEO4J_URI", "NEO4J_PASSWORD"], login(store), strict=True))
     reads = [request("GET", f"/v1/questions/{uid}/consensus") for uid in uids]
-    warming, timed = reads[::2], reads[1::2]
     with (
-        serving(["reasoning_consensus", "serve"], "/readyz", **login) as ours,
-        serving(uvicorn("benchmarks.reads:bare"), "/docs", **login) as theirs,
+        serving(["reasoning_consensus", "serve"], "/readyz", **environment) as ours,
+        serving(uvicorn("benchmarks.reads:bare"), "/docs", **environment) as theirs,
     ):
-        for url in (ours, theirs):
-            rate(url, warming * (1 + 5_000 // len(warming)), CLIENTS)
-        first, *later = (
-            [rate(url, timed, CLIENTS) for url in (ours, theirs)] for _ in range(1 + _ROUNDS)
-        )
-    return [
-        _row("first GETs/s", *first),
-        _row("later GETs/s", *map(median, zip(*later, strict=True))),
-    ]
+        rounds = [partial(rate, url, reads, CLIENTS) for url in (ours, theirs)]
+        times = medians(*rounds, rounds=_ROUNDS, warm_up=1 + _WARM_UP // len(reads))
+    return _row("GETs/s", *(len(reads) / time for time in times))
 
 
 def on_the_command_line(uid: str) -> Row:
@@ -78,7 +66,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--collection", metavar="NAME")
     with Consensus() as store:
         uids = [found.uid for found in store.list(collection=parser.parse_args(argv).collection)]
-        print_rows([*over_http(store, uids), on_the_command_line(uids[0])], False)
+        print_rows([over_http(store, uids), on_the_command_line(uids[0])], False)
 
 
 if __name__ == "__main__":

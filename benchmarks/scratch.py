@@ -9,10 +9,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Unpack
 
+import neo4j
 import psutil
 
 from reasoning_consensus import Consensus
 from reasoning_consensus.config.panel import ModelOptions
+from reasoning_consensus.store.local.home import Home
 
 
 @contextmanager
@@ -31,6 +33,19 @@ def start_command(store: Consensus, *arguments: str) -> psutil.Popen:
     environment = os.environ | {"CONSENSUS_HOME": str(store.db_start().home)}
     command = [sys.executable, "-m", "reasoning_consensus", *arguments]
     return psutil.Popen(command, env=environment, stdout=sys.stderr)
+
+
+def login(store: Consensus) -> tuple[str, str]:
+    """The private server's address and password, for a baseline with a driver of its own."""
+    server = store.db_start()
+    if not (server.bolt_uri and server.home):
+        raise SystemExit("This benchmark reads the private server. Unset NEO4J_URI.")
+    return server.bolt_uri, Home(server.home).password()
+
+
+def plain_driver(uri: str, password: str) -> neo4j.Driver:
+    auth = ("neo4j", password)
+    return neo4j.GraphDatabase.driver(uri, auth=auth, notifications_min_severity="OFF")
 
 
 def read_questions(path: Path) -> list[dict[str, Any]]:

@@ -2,11 +2,13 @@
 
 import csv
 import io
+import socket
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
 
 import pytest
 
+from reasoning_consensus.api.server import listen
 from tests.builders import question, stating, trace, worked_example
 from tests.serving import path, problem, serving, settled
 
@@ -85,11 +87,20 @@ def test_sending_again_changes_nothing_however_many_race(api):
     assert "409 id: 'q' is already stored" in problem(other)
 
 
-def test_a_consensus_that_was_sent_before_is_never_stale(api, store):
+def test_a_body_does_not_wait_for_its_head_to_be_acknowledged():
+    with (
+        listen("127.0.0.1", 0, False) as listener,
+        socket.create_connection(listener.getsockname()),
+    ):
+        with listener.accept()[0] as accepted:
+            assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
+def test_a_stored_result_is_passed_on_just_as_it_would_be_parsed(api, store, cypher):
     def assert_fresh():
-        for _ in range(2):
-            sent = api.get(path("q", "/consensus")).json()
-            assert sent == store.show("q").model_dump(mode="json")
+        for query, below in (("", None), ("?review_below=0.5", 0.5)):
+            sent = api.get(path("q", f"/consensus{query}")).text
+            assert sent == store.show("q", review_below=below).model_dump_json()
 
     store.ingest(worked_example())
     assert_fresh()
@@ -104,6 +115,10 @@ def test_a_consensus_that_was_sent_before_is_never_stale(api, store):
     store.delete("q", reviewed=True)
     assert api.get(path("q", "/consensus")).status_code == 404
     store.ingest(question(NO))
+    assert_fresh()
+    cypher("MATCH (q:Question) SET q.status = 'failed'")
+    assert_fresh()
+    cypher("MATCH (r:Revision) SET r.shape = null, r.result = '{\"revision\": 1}'")  # an old one
     assert_fresh()
 
 

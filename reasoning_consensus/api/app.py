@@ -12,7 +12,6 @@ from fastapi_offline import FastAPIOffline
 from reasoning_consensus.api import problems
 from reasoning_consensus.api.access import Keys
 from reasoning_consensus.api.front import Front
-from reasoning_consensus.api.latest import Latest
 from reasoning_consensus.api.openapi import completed
 from reasoning_consensus.api.routes import (
     analysis,
@@ -48,7 +47,7 @@ _ROUTERS = (
 
 def create_app(store: ServedStore, keys: Keys, work: bool) -> FastAPI:
     """With `work`, it also finishes what is submitted."""
-    service = Service(store, keys, Watch(store), Latest(store))
+    service = Service(store, keys, Watch(store))
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

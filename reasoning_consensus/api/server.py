@@ -59,7 +59,11 @@ def listen(host: str, port: int, beyond_loopback: bool) -> socket.socket:
                 f"Other machines could reach {host}, so it needs keys. Set CONSENSUS_API_KEYS to "
                 "NAME:SCOPE:SECRET, or leave out --host."
             )
-        return socket.create_server(address, family=family, backlog=1024)
+        listener = socket.create_server(address, family=family, backlog=1024)
+        # Connections inherit it. asyncio sets it on no socket made this way, and a body would
+        # then wait 40 ms for its head to be acknowledged.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return listener
     except (OSError, UnicodeError) as error:
         raise InputError(
             f"Cannot listen on {host!r}, port {port}: {error}. Choose another --host or --port."

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from starlette.requests import HTTPConnection
 
 from reasoning_consensus.api.access import Keys
-from reasoning_consensus.api.latest import Latest
 from reasoning_consensus.api.metrics import Metrics
 from reasoning_consensus.api.served import ServedStore
 from reasoning_consensus.api.watch import Watch
@@ -17,7 +16,6 @@ class Service:
     store: ServedStore
     keys: Keys
     watch: Watch
-    latest: Latest
     metrics: Metrics = field(default_factory=Metrics)
     in_flight: Counter[type] = field(default_factory=Counter)  # by the class of route
 

@@ -1,13 +1,16 @@
 """Each change to a result appends an immutable, dated revision."""
 
-import json
+from functools import cache
 from importlib.metadata import version
+from typing import Any
 
 from reasoning_consensus.errors import NotFoundError
-from reasoning_consensus.records.ids import uid
+from reasoning_consensus.records.ids import digest, uid
 from reasoning_consensus.records.recipes import Weighting
 from reasoning_consensus.records.results import QuestionResult, Result
 from reasoning_consensus.store.database import Database, Transaction
+
+_Row = dict[str, Any]
 
 _HEADLINE = {
     "answer",
@@ -27,6 +30,17 @@ _HEADLINE = {
     "unaltered_key",
     "doubt",
 }
+
+
+@cache
+def _software_version() -> str:
+    return version("reasoning-consensus")
+
+
+@cache
+def _shape() -> str:
+    """Tells a stored result from one of another release, which may lack fields."""
+    return digest(Result.model_json_schema(), length=12)
 
 
 def headline(result: Result) -> dict[str, object]:
@@ -56,23 +70,36 @@ def revise(
         "name": f"revision {result.revision}",
         "number": result.revision,
         "cause": cause,
-        "software_version": version("reasoning-consensus"),
+        "software_version": _software_version(),
         "weighting_json": weighting.model_dump_json(),
+        "shape": _shape(),
         "result": result.model_dump_json(),
     }
     tx.run("add_revision", uid=question_uid, properties=properties)
     return result
 
 
-def stamp(db: Database, id: str, collection: str | None) -> tuple[str, str] | None:
-    """The uid of the one question so named, and a text that changes when its latest result does."""
-    rows = db.glance("read_stamps", id=id, collection=collection)
-    return (rows[0]["uid"], repr(tuple(rows[0]))) if len(rows) == 1 else None
+def latest_json(
+    db: Database, id: str, collection: str | None, review_below: float | None
+) -> bytes | None:
+    """The latest result as JSON, by id or uid, in one round trip. None unless that names exactly
+    one question. Parsing a stored result would cost as much as all the rest, so it is passed on."""
+    rows = db.glance("read_revision", id=id, uid=id, collection=collection, number=None)
+    if len(rows) != 1:
+        return None
+    question, revision, review = rows[0]
+    if not revision or revision["shape"] != _shape():
+        return _parsed(question, revision, review).flagged(review_below).model_dump_json().encode()
+    rest = QuestionResult(**_around(question, revision, review), confidence=revision["confidence"])
+    status = rest.model_dump_json(include={"status"})
+    _, result = revision["result"].split(",", 1)  # without its own status, which comes first
+    after = rest.flagged(review_below).model_dump_json(exclude=set(Result.model_fields))
+    return f"{status[:-1]},{result[:-1]},{after[1:]}".encode()
 
 
 def read_revision(tx: Transaction, question_uid: str, number: int | None) -> QuestionResult:
     """With no number, the latest, whose status says whether more work is under way."""
-    rows = tx.run("read_revision", uid=question_uid, number=number)
+    rows = tx.run("read_revision", id=None, uid=question_uid, collection=None, number=number)
     if not rows:
         raise NotFoundError(f"The question {question_uid} has just been deleted.")
     question, revision, review = rows[0]
@@ -85,26 +112,27 @@ def read_revision(tx: Transaction, question_uid: str, number: int | None) -> Que
             )
         known = f"Its latest is {latest}." if latest else "It has none yet."
         raise NotFoundError(f"{question['id']!r} has no revision {number}. {known}")
+    return _parsed(question | ({} if number is None else {"status": "done"}), revision, review)
+
+
+def _parsed(question: _Row, revision: _Row | None, review: _Row | None) -> QuestionResult:
     if revision is None:
         return QuestionResult.model_validate(question)
+    stored = Result.model_validate_json(revision["result"])
+    if "unaltered_key" not in stored.model_fields_set and stored.answers:  # from before overrides
+        stored.unaltered_answer, stored.unaltered_key = stored.answer, stored.answers[0].key
+    return QuestionResult(**vars(stored) | _around(question, revision, review))
+
+
+def _around(question: _Row, revision: _Row, review: _Row | None) -> _Row:
+    """What a QuestionResult has besides its Result."""
     weighting = Weighting.model_validate_json(revision["weighting_json"])
-    stored = json.loads(revision["result"])
-    if "unaltered_key" not in stored and stored["answers"]:  # from before there were overrides
-        stored |= {
-            "unaltered_answer": stored["answer"],
-            "unaltered_key": stored["answers"][0]["key"],
-        }
-    return QuestionResult.model_validate(
-        stored
-        | question
-        | {
-            "status": question["status"] if number is None else "done",
-            "revised_at": revision["created_at"].to_native(),
-            "cause": revision["cause"],
-            "software_version": revision["software_version"],
-            "priors": weighting.priors,
-            "default_vote": weighting.default,
-            "curve": weighting.confidence,
-            "review": review and review | {"at": review["at"].to_native()},
-        }
-    )
+    return question | {
+        "revised_at": revision["created_at"].to_native(),
+        "cause": revision["cause"],
+        "software_version": revision["software_version"],
+        "priors": weighting.priors,
+        "default_vote": weighting.default,
+        "curve": weighting.confidence,
+        "review": review and review | {"at": review["at"].to_native()},
+    }

@@ -4,19 +4,19 @@ from functools import partial
 from typing import Annotated
 from urllib.parse import unquote
 
-from fastapi import Path, Query, Request, Response
+from fastapi import Path, Query, Response
 
 from reasoning_consensus.api.etags import NOT_MODIFIED, IfNoneMatch, tagged
 from reasoning_consensus.api.paging import NUMBER, Cursor, Limit, Page, page_of, place_of
 from reasoning_consensus.api.parameters import QUESTION, Named, Version
 from reasoning_consensus.api.routing import Read, router
-from reasoning_consensus.api.service import service_of
 from reasoning_consensus.api.views import Graph, Proofs
 from reasoning_consensus.records.audit import Explanation
 from reasoning_consensus.records.changes import RevisionSummary
 from reasoning_consensus.records.results import QuestionResult
 from reasoning_consensus.records.sources import StoredTrace
 from reasoning_consensus.store import history, sources
+from reasoning_consensus.store.revisions import latest_json
 
 routes = router(Read, "Results")
 
@@ -34,7 +34,6 @@ def read_claim(
 
 @routes.get(QUESTION + "/consensus", response_model=QuestionResult, responses=NOT_MODIFIED)
 def read_consensus(
-    request: Request,
     version: Version,
     review_below: Annotated[
         float | None, Query(ge=0, le=1, description="The confidence that sets `needs_review`.")
@@ -42,12 +41,10 @@ def read_consensus(
     if_none_match: IfNoneMatch = None,
 ) -> Response:
     """One whole revision of the result. Before the first, `revision` is 0 and `answer` null."""
-    if version.revision is not None or version.as_of is not None:
-        return tagged(version.read(review_below), if_none_match)
-    _, id, collection = version.question
-    return (
-        service_of(request).latest.consensus(id, collection, review_below).response(if_none_match)
-    )
+    (store, id, collection), revision, as_of = version
+    is_latest = revision is None and as_of is None
+    stored = latest_json(store.db, id, collection, review_below) if is_latest else None
+    return tagged(stored or version.read(review_below), if_none_match)
 
 
 @routes.get(QUESTION + "/proofs", response_model=Proofs, responses=NOT_MODIFIED)

@@ -1,7 +1,12 @@
 // One immutable node holds the whole result, so a reader never sees a mix of two.
-// With $number null, the latest.
+// With $number null, the latest. Questions are found as in find_question.cypher.
 CYPHER 25
-MATCH (q:Question {uid: $uid})
+CALL () {
+  MATCH (q:Question {id: $id}) RETURN q
+  UNION
+  MATCH (q:Question {uid: $uid}) RETURN q
+}
+FILTER $id IS NULL OR q.judge IS NOT NULL AND q.collection = coalesce($collection, q.collection)
 OPTIONAL CALL (q) {
   MATCH (q)-[:HAS_REVISION]->(r:Revision)
   WHERE r.result IS NOT NULL AND ($number IS NULL OR r.number = $number)
@@ -15,5 +20,6 @@ OPTIONAL CALL (q) {
 RETURN q {
   .id, .collection, .uid, .context, .choices, .gold, .status,
   question: q.text, latest_revision: q.revision
-} AS question, r {.result, .created_at, .cause, .software_version, .weighting_json} AS revision,
+} AS question,
+r {.result, .shape, .confidence, .created_at, .cause, .software_version, .weighting_json} AS revision,
 e {entry: e.number, .by, .at, .revision, .state, .imported} AS review
