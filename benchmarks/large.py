@@ -4,7 +4,7 @@ import argparse
 import random
 from collections.abc import Sequence
 from functools import partial
-from itertools import count
+from itertools import count, cycle
 from typing import Any
 
 import httpx2
@@ -45,7 +45,7 @@ def ladder(rungs: int) -> dict[str, Any]:
     return {"id": "ladder", "question": "Which way up?", "traces": [_trace(steps, "A")]}
 
 
-def web(claims: int, traces: int = 20, each: int = 100) -> dict[str, Any]:
+def web(claims: int, each: int, traces: int = 20) -> dict[str, Any]:
     """Each trace takes some of the claims, and infers most from its two or three before."""
     chance, written = random.Random(0), []
     for number in range(traces):
@@ -56,7 +56,7 @@ def web(claims: int, traces: int = 20, each: int = 100) -> dict[str, Any]:
             for at, id in enumerate(ids)
         }
         written.append(_trace(steps, "AB"[number % 2], f"m{number}"))
-    return {"id": "web", "question": "What follows?", "traces": written}
+    return {"id": f"web-{each}", "question": "What follows?", "traces": written}
 
 
 def _trace(steps: dict[str, list[list[str]]], answer: str, model: str = "m") -> dict[str, Any]:
@@ -70,11 +70,16 @@ def _trace(steps: dict[str, list[list[str]]], answer: str, model: str = "m") -> 
 
 
 def large_graphs(store: Consensus) -> list[Row]:
-    evidence = parse_line(Line("", 1, ladder(40)), Replacements())
-    store.ingest(web(500))
-    times = medians(partial(derive, evidence), partial(store.rescore, "web"), rounds=5)
-    names = "2^40 proofs", f"{len(store.show('web').claims)} claims"
-    return [{"work": name, "seconds": time} for name, time in zip(names, times, strict=True)]
+    """Each rescoring takes the other rule, so it writes a new graph and a revision."""
+    rows, rules = [], cycle(["paper", "vote"])
+    for line in (ladder(40), web(500, each=30), web(500, each=100)):
+        assert store.ingest(line).done == 1
+        evidence, id = parse_line(Line("", 1, line), Replacements()), line["id"]
+        works = partial(derive, evidence), lambda id=id: store.rescore(id, rule=next(rules))
+        times, result = medians(*works, rounds=7, warm_up=3), store.show(id)
+        size = {"graph": id, "claims": len(result.claims), "bundles": len(result.bundles)}
+        rows.append(size | dict(zip(["derive_s", "rescore_s"], times, strict=True)))
+    return rows
 
 
 def _row(name: str, few: float, many: float) -> Row:

@@ -91,9 +91,9 @@ def test_a_body_does_not_wait_for_its_head_to_be_acknowledged():
     with (
         listen("127.0.0.1", 0, False) as listener,
         socket.create_connection(listener.getsockname()),
+        listener.accept()[0] as accepted,
     ):
-        with listener.accept()[0] as accepted:
-            assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+        assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
 def test_a_stored_result_is_passed_on_just_as_it_would_be_parsed(api, store, cypher):

@@ -3,16 +3,22 @@
 A proof passes through a rejected claim only where there is no way round it.
 """
 
-import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
 
 from reasoning_consensus.scoring.graph import Link
 from reasoning_consensus.scoring.weights import WeightedGraph
 
 # Frontiers kept at one claim. It bounds the search's time by BEAM * k for each bundle.
 BEAM = 256
+# A search that has had to drop frontiers is a guess however wide, and a wide one gains little. So
+# it keeps only as many as let it end within about this many steps.
+GUESS_STEPS, NARROWEST = 30_000, 4
+
+_Picks = tuple[Link, "_Picks"] | None  # a linked list, which partial proofs share
+# A score, the bundles' attestation, minus a bit for each claim's place, and the picks: so they sort
+# by merit. Of two with the same claims, the better attested one is shown.
+_Partial = tuple[float, float, int, _Picks]
 
 
 def claims_below(support: Mapping[str, list[Link]], answer: str) -> list[str]:
@@ -52,22 +58,6 @@ def strongest_proof(graph: WeightedGraph, answer: str) -> list[Link]:
     return proof
 
 
-class _Picks(NamedTuple):
-    """A linked list, which partial proofs share."""
-
-    link: Link
-    earlier: "_Picks | None"
-
-
-class _Partial(NamedTuple):
-    """Ordered by merit. Of two with the same claims, the better attested one is shown."""
-
-    score: float
-    claims: int  # a bit for each claim's place in the order
-    attestation: float
-    picks: _Picks | None
-
-
 def top_proofs(graph: WeightedGraph, answer: str, k: int) -> tuple[list[list[Link]], bool]:
     """The k proofs with the highest sums of weight, and whether the search was exact.
 
@@ -81,42 +71,38 @@ def top_proofs(graph: WeightedGraph, answer: str, k: int) -> tuple[list[list[Lin
 
     # The place of the next claim to settle (-1 when none is left) -> frontier -> claims -> best.
     waiting: dict[int, dict[int, dict[int, _Partial]]] = defaultdict(lambda: defaultdict(dict))
-    waiting[0][1][1] = _Partial(weight[0], 1, 0.0, None)
-    exact = True
+    waiting[0][1][1] = weight[0], 0.0, -1, None
+    exact, beam = True, BEAM
     for index, claim in enumerate(order):
-        frontiers = [
-            (heapq.nlargest(k, partials.values(), key=_merit), frontier)
-            for frontier, partials in waiting.pop(index, {}).items()
-        ]
-        if len(frontiers) > BEAM:
-            frontiers = heapq.nlargest(BEAM, frontiers, key=lambda entry: _merit(entry[0][0]))
-            exact = False
-        for link in graph.options[claim]:
+        reached = waiting.pop(index, {})
+        frontiers = list(reached)
+        if len(frontiers) > beam:
+            if exact:
+                bundles = sum(len(graph.options[later]) for later in order[index:])
+                exact, beam = False, min(BEAM, max(NARROWEST, GUESS_STEPS // (k * bundles)))
+            frontiers.sort(key=lambda frontier: max(reached[frontier].values())[:3], reverse=True)
+        kept = [(f, sorted(reached[f].values(), reverse=True)[:k]) for f in frontiers[:beam]]
+        for link in graph.options[claim] if kept else ():
             members = [place[member] for member in link.members]
             bits, mass = sum(1 << m for m in members), float(graph.bundle_mass(link))
-            for partials, frontier in frontiers:
-                gain = sum(weight[m] for m in members if not frontier >> m & 1)
+            for frontier, partials in kept:
+                gain = sum([weight[m] for m in members if not frontier >> m & 1])
                 after = (frontier ^ 1 << index) | bits
                 best = waiting[(after & -after).bit_length() - 1][after]
-                for old in partials:
-                    claims, attestation = old.claims | bits, old.attestation + mass
-                    if claims not in best or attestation > best[claims].attestation:
-                        picks = _Picks(link, old.picks)
-                        best[claims] = _Partial(old.score + gain, claims, attestation, picks)
+                for score, attested, negated, picks in partials:
+                    claims, attestation = -negated | bits, attested + mass
+                    if claims not in best or attestation > best[claims][1]:
+                        best[claims] = score + gain, attestation, -claims, (link, picks)
 
-    found = heapq.nlargest(k, waiting[-1][0].values(), key=_merit)
-    return [list(_links(partial.picks))[::-1] for partial in found], exact
+    found = sorted(waiting[-1][0].values(), reverse=True)[:k]
+    return [list(_links(picks))[::-1] for *_, picks in found], exact
 
 
 def _premises(support: Mapping[str, list[Link]], claim: str) -> list[str]:
     return sorted({member for link in support[claim] for member in link.members})
 
 
-def _merit(partial: _Partial) -> tuple[float, float, int]:
-    return partial.score, partial.attestation, -partial.claims
-
-
-def _links(picks: _Picks | None) -> Iterator[Link]:
+def _links(picks: _Picks) -> Iterator[Link]:
     while picks:
-        yield picks.link
-        picks = picks.earlier
+        link, picks = picks
+        yield link
