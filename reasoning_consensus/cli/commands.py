@@ -5,9 +5,9 @@ from pkgutil import resolve_name
 import typer
 
 _COMMANDS = {
-    "demo": "runs:demo",
-    "ask": "runs:ask",
-    "ingest": "runs:ingest",
+    "demo": "demo:demo",
+    "ask": "ask:ask",
+    "ingest": "ingest:ingest",
     "show": "stored:show",
     "list": "stored:list_questions",
     "status": "stored:status",
@@ -22,8 +22,8 @@ _COMMANDS = {
     "eval": "evaluate:app",
     "serve": "serve:serve",
     "worker": "serve:worker",
-    "retry": "runs:retry",
-    "redo": "runs:redo",
+    "retry": "again:retry",
+    "redo": "again:redo",
     "reembed": "upkeep:reembed",
     "check": "upkeep:check",
     "doctor": "doctor:doctor",

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from reasoning_consensus import Consensus
 from reasoning_consensus.config import load_settings
+from reasoning_consensus.ingest.overlap import GROUP
 from reasoning_consensus.store.database import Database
 from tests.builders import write_lines
 from tests.players import repairs
@@ -30,7 +31,7 @@ class Size:
     patient: bool  # waits for leases to expire, and has requests retried
 
 
-FULL, SHORT = Size(6, 60, True), Size(3, 1, False)
+FULL, SHORT = Size(GROUP + 2, 60, True), Size(3, 1, False)  # the first overlaps its stages
 
 
 class World:
