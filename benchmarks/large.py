@@ -72,11 +72,12 @@ def _trace(steps: dict[str, list[list[str]]], answer: str, model: str = "m") -> 
 def large_graphs(store: Consensus) -> list[Row]:
     """Each rescoring takes the other rule, so it writes a new graph and a revision."""
     rows, rules = [], cycle(["paper", "vote"])
-    for line in (ladder(40), web(500, each=30), web(500, each=100)):
+    for line in (ladder(40), question(10**6, 250), web(500, each=30), web(500, each=100)):
         assert store.ingest(line).done == 1
-        evidence, id = parse_line(Line("", 1, line), Replacements()), line["id"]
+        [merged] = store.export(id := line["id"])
+        evidence = parse_line(Line("", 1, merged), Replacements())
         works = partial(derive, evidence), lambda id=id: store.rescore(id, rule=next(rules))
-        times, result = medians(*works, rounds=7, warm_up=3), store.show(id)
+        times, result = medians(*works, rounds=5, warm_up=2), store.show(id)
         size = {"graph": id, "claims": len(result.claims), "bundles": len(result.bundles)}
         rows.append(size | dict(zip(["derive_s", "rescore_s"], times, strict=True)))
     return rows

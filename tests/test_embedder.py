@@ -24,10 +24,11 @@ def test_vectors_are_the_librarys_whatever_the_batch():
     np.testing.assert_allclose(embedder.embed_one(TEXTS[2]), expected[2], atol=1e-5)
 
 
-def test_another_architecture_is_left_to_the_library():
-    first = nn.Module()
-    first.auto_model = nn.Identity()
+def test_a_model_that_computes_anything_else_is_left_to_the_library():
+    model = SentenceTransformer(DEFAULT_EMBEDDER, local_files_only=True, device="cpu")
+    model[0].auto_model.encoder.register_forward_pre_hook(lambda _, given: (-given[0], *given[1:]))
+    expected = model.encode(TEXTS)
 
-    assert not unpad([first])
+    assert not unpad(model)
+    np.testing.assert_array_equal(model.encode(TEXTS), expected)
     assert not unpad([nn.Identity()])
-    assert "forward" not in vars(first)

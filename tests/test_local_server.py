@@ -17,6 +17,7 @@ import pytest
 
 from reasoning_consensus import Consensus, InputError, ServiceError
 from reasoning_consensus.store import database
+from reasoning_consensus.store.local import launch
 from tests.builders import question, write_lines
 
 
@@ -166,6 +167,12 @@ def test_a_server_that_cannot_start_shows_its_log(tmp_path, monkeypatch):
 
     with pytest.raises(ServiceError, match=r"(?s)stopped while starting.*heap"):
         Consensus(home=tmp_path).db_start()
+
+
+def test_a_collector_that_the_environment_names_is_the_only_one(monkeypatch):
+    assert launch._collector() == ["-XX:+UseSerialGC"]
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-Xss2m -XX:+UseG1GC")
+    assert launch._collector() == []
 
 
 def test_a_home_that_cannot_be_used_is_named(tmp_path):

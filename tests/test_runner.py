@@ -63,8 +63,8 @@ def test_a_long_run_finishes_questions_early_and_ends_like_one_that_goes_stage_b
     store.demo()
     stage_by_stage, seen = list(store.export()), []
     store.delete(collection="demo")
-    for module, name in [(overlap, "GROUP"), (runner, "GROUP"), (overlap, "_SPARE_LANES")]:
-        monkeypatch.setattr(module, name, 1)
+    for name in ("GROUP", "_SPARE_LANES"):
+        monkeypatch.setattr(overlap, name, 1)
     monkeypatch.setattr(sweeper, "IN_FLIGHT", 1)  # which leaves two lanes for four groups
 
     def interrupt(at, done, total):
@@ -82,6 +82,19 @@ def test_a_long_run_finishes_questions_early_and_ends_like_one_that_goes_stage_b
     for stage in ("extract", "embed", "merge", "score"):
         counts = [done for at, done, _ in seen if at == stage]
         assert (counts, counts[-1]) == (sorted(counts), 4)
+
+
+def test_a_long_run_starts_to_load_its_embedder_while_it_reads(store, monkeypatch):
+    events, embedder = [], Models.embedder
+    monkeypatch.setattr(overlap, "GROUP", 1)
+    monkeypatch.setattr(Models, "embedder", lambda *of: events.append("load") or embedder(*of))
+
+    store.demo(progress=lambda stage, *_: events.append(stage))
+    assert events[:4] == ["read", "read", "load", "read"]
+
+    events.clear()
+    store.demo()
+    assert events == []
 
 
 def test_a_failing_question_is_set_aside_and_loses_no_reply(store, db):

@@ -1,10 +1,6 @@
 import pytest
 
-from benchmarks.large import web
-from reasoning_consensus.formats.jsonl import Replacements, parse_line
-from reasoning_consensus.formats.sources import Line
 from reasoning_consensus.scoring import proofs
-from reasoning_consensus.scoring.derive import derive
 from tests.builders import derived, question, trace, weights, worked_example
 
 
@@ -179,17 +175,6 @@ def test_top_proofs_are_exact_among_2_to_the_40():
     assert best.top_proofs_exact
     assert [proof.score for proof in best.top_proofs] == [82] * 5
     assert len({frozenset(proof.claims) for proof in best.top_proofs}) == 5
-
-
-def test_a_dense_graph_gets_proofs_nearly_as_good_from_the_narrowest_search(monkeypatch):
-    evidence = parse_line(Line("", 1, web(200, each=40)), Replacements())
-    wide = derive(evidence).answers[0]
-    monkeypatch.setattr(proofs, "GUESS_STEPS", 1)
-    narrow = derive(evidence).answers[0]
-
-    assert not narrow.top_proofs_exact
-    assert len({frozenset(proof.claims) for proof in narrow.top_proofs}) == 5
-    assert narrow.top_proofs[0].score == pytest.approx(wide.top_proofs[0].score, rel=0.03)
 
 
 def test_a_search_that_is_cut_short_says_so(monkeypatch):

@@ -13,7 +13,7 @@ from reasoning_consensus.errors import InputError, ServiceError
 from reasoning_consensus.formats.jsonl import FieldError, Replacements, parse_line
 from reasoning_consensus.formats.sources import Line
 from reasoning_consensus.ingest.models import Models
-from reasoning_consensus.ingest.overlap import GROUP
+from reasoning_consensus.ingest.overlap import overlaps
 from reasoning_consensus.ingest.plans import Plan
 from reasoning_consensus.ingest.presence import Presence
 from reasoning_consensus.ingest.runner import Runner
@@ -47,6 +47,7 @@ class Batch:
         self._started = time.monotonic()
         self._has_work: dict[str, bool] = {}  # by uid; all that is held of a question
         self._outdated: set[str] = set()
+        self._has_looked_ahead = False
 
     def read(
         self,
@@ -82,8 +83,9 @@ class Batch:
 
     def _look_ahead(self, plan: Plan) -> None:
         """Reading mostly waits for Neo4j, so a long run loads its embedder meanwhile."""
-        runs_here = self._presence and not self._models.settings.ray
-        if runs_here and plan.added and len(self._has_work) == GROUP:
+        is_long = overlaps(self._models.settings, len(self._has_work))
+        if is_long and self._presence and plan.added and not self._has_looked_ahead:
+            self._has_looked_ahead = True
             self._models.embedder(plan.recipe.embedder)
 
     def change(self, uids: Sequence[str], apply: Callable[[str, Transaction], Plan | None]) -> None:

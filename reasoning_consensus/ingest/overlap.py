@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
+from reasoning_consensus.config import Settings
 from reasoning_consensus.ingest.sweeper import task_group
 from reasoning_consensus.records.recipes import Stage
 from reasoning_consensus.records.reports import Progress
@@ -17,6 +18,10 @@ GROUP = 16  # questions; each stage of a group costs a few transactions besides 
 _SPARE_LANES = 3  # for groups at stages that ask no language model
 
 Show = Callable[[Stage, int], None]  # how many of a group's questions have passed a stage
+
+
+def overlaps(settings: Settings, questions: int) -> bool:
+    return questions > GROUP and not (settings.ray or any(m.managed for m in settings.models))
 
 
 async def overlap(

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from reasoning_consensus.ingest.models import Models
-from reasoning_consensus.ingest.overlap import GROUP, Show, overlap
+from reasoning_consensus.ingest.overlap import Show, overlap, overlaps
 from reasoning_consensus.ingest.pipeline import STAGES
 from reasoning_consensus.ingest.presence import Presence
 from reasoning_consensus.ingest.sweeper import POLL_SECONDS, Sweeper
@@ -64,8 +64,7 @@ class Runner:
         the first managed model's sweep, since loading it takes minutes.
         """
         async with self.sweeper as sweeper:
-            is_managed = any(model.managed for model in self._models.settings.models)
-            if isinstance(sweeper, Sweeper) and len(uids) > GROUP and not is_managed:
+            if isinstance(sweeper, Sweeper) and overlaps(self._models.settings, len(uids)):
                 self._counted_at = time.monotonic()
                 await overlap(uids, self._finish_group, sweeper.width(STAGES), self._progress)
                 self._raise_if_halted()

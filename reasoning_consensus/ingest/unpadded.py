@@ -5,24 +5,31 @@ matrix in place of several short ones, which saves a third. sentence-transformer
 only with flash attention, on a GPU.
 """
 
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 
+_PROBES = ["Yes.", "The tenant paid the rent, but not until the tenth of May."]
+
 
 def unpad(model: Any) -> bool:
-    """Change a SentenceTransformer in place, if it starts with a plain BERT, and say whether."""
+    """Change a SentenceTransformer in place, and say whether. It must start with a BERT, and give
+    the same vectors afterwards: some pool other outputs than the last layer's."""
     bert = getattr(model[0], "auto_model", None)
     if type(bert).__module__ != "transformers.models.bert.modeling_bert":
         return False
-    config = model[0].auto_model.config
-    if config.is_decoder or getattr(config, "position_embedding_type", "absolute") != "absolute":
-        return False
-    model[0].forward = partial(_forward, bert)
-    return True
+    encode = partial(model.encode, _PROBES, show_progress_bar=False)
+    expected, model[0].forward = encode(), partial(_forward, bert)
+    with suppress(Exception):
+        if np.allclose(encode(), expected, atol=1e-5):
+            return True
+    del model[0].forward
+    return False
 
 
 def _forward(bert: Any, features: dict[str, Tensor], **_: object) -> dict[str, Tensor]:

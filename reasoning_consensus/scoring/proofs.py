@@ -11,9 +11,6 @@ from reasoning_consensus.scoring.weights import WeightedGraph
 
 # Frontiers kept at one claim. It bounds the search's time by BEAM * k for each bundle.
 BEAM = 256
-# A search that has had to drop frontiers is a guess however wide, and a wide one gains little. So
-# it keeps only as many as let it end within about this many steps.
-GUESS_STEPS, NARROWEST = 30_000, 4
 
 _Picks = tuple[Link, "_Picks"] | None  # a linked list, which partial proofs share
 # A score, the bundles' attestation, minus a bit for each claim's place, and the picks: so they sort
@@ -72,16 +69,14 @@ def top_proofs(graph: WeightedGraph, answer: str, k: int) -> tuple[list[list[Lin
     # The place of the next claim to settle (-1 when none is left) -> frontier -> claims -> best.
     waiting: dict[int, dict[int, dict[int, _Partial]]] = defaultdict(lambda: defaultdict(dict))
     waiting[0][1][1] = weight[0], 0.0, -1, None
-    exact, beam = True, BEAM
+    exact = True
     for index, claim in enumerate(order):
         reached = waiting.pop(index, {})
         frontiers = list(reached)
-        if len(frontiers) > beam:
-            if exact:
-                bundles = sum(len(graph.options[later]) for later in order[index:])
-                exact, beam = False, min(BEAM, max(NARROWEST, GUESS_STEPS // (k * bundles)))
+        if len(frontiers) > BEAM:
+            exact = False
             frontiers.sort(key=lambda frontier: max(reached[frontier].values())[:3], reverse=True)
-        kept = [(f, sorted(reached[f].values(), reverse=True)[:k]) for f in frontiers[:beam]]
+        kept = [(f, sorted(reached[f].values(), reverse=True)[:k]) for f in frontiers[:BEAM]]
         for link in graph.options[claim] if kept else ():
             members = [place[member] for member in link.members]
             bits, mass = sum(1 << m for m in members), float(graph.bundle_mass(link))

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import subprocess
 import tempfile
 import threading
@@ -23,9 +24,8 @@ _JVM_FLAGS = [
         for package in ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
     ),
 ]
-# For a server that shares a few cores with the embedder. docs/performance.md says what they gain.
+# For a server that shares a few cores with the embedder.
 _SERVER_FLAGS = [
-    "-XX:+UseSerialGC",
     # The optimising compiler would take as much CPU as a first ingest's queries: inline less, and
     # compile only what is six times as hot.
     "-XX:MaxInlineLevel=4",
@@ -38,6 +38,7 @@ _SERVER_FLAGS = [
     "-Dorg.neo4j.kernel.api.impl.index.storage.DirectoryFactory.max_cached_mb=0",
     "-Dorg.neo4j.kernel.api.impl.index.storage.DirectoryFactory.max_merge_size_mb=0",
 ]
+_OPTION_VARIABLES = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
 _ADMIN = "org.neo4j.cli.AdminTool"
 _NOISE = (
     "WARNING: ",
@@ -65,6 +66,7 @@ def launch(home: Home, settings: Settings) -> None:
             [
                 *java,
                 *_SERVER_FLAGS,
+                *_collector(),
                 f"-Xmx{settings.heap}",
                 "org.neo4j.server.Neo4jCommunity",
                 f"--home-dir={home.neo4j}",
@@ -95,6 +97,12 @@ def _java(settings: Settings) -> list[str]:
         java = find_java(settings.cache)
         fetch_jars(pinned_jars(), jars, settings.maven_mirror)
     return [java, *_JVM_FLAGS, "-cp", str(jars / "*")]
+
+
+def _collector() -> list[str]:
+    """The one that takes the least CPU. Java refuses to start if it is given two."""
+    given = " ".join(os.environ.get(name, "") for name in _OPTION_VARIABLES)
+    return [] if re.search(r"\+Use\w+GC\b", given) else ["-XX:+UseSerialGC"]
 
 
 def _set_password(java: list[str], home: Home) -> None:
