@@ -11,10 +11,7 @@ def run() -> None:
     sys.setswitchinterval(0.0005)
     from reasoning_consensus.cli import main
 
-    try:
-        main()
-    finally:
-        gc.freeze()  # or the exit spends seconds collecting torch's modules
+    main()
 
 
 if __name__ == "__main__":

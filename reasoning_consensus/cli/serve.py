@@ -22,7 +22,7 @@ def serve(
     *,
     models: ModelOptions,
 ) -> None:
-    """Serve the HTTP API."""
+    """Serve the HTTP API and the audit page."""
     from reasoning_consensus.api import served, server
 
     with served.ServedStore(**models) as store:
