@@ -1,6 +1,8 @@
 """The command's process. What is tuned here would not be a library's to tune."""
 
+import atexit
 import gc
+import os
 import sys
 
 
@@ -9,9 +11,23 @@ def run() -> None:
     gc.set_threshold(100_000)
     # torch takes the interpreter's lock back after every operation, and would wait 5 ms for it.
     sys.setswitchinterval(0.0005)
+    status = None
+
+    @atexit.register  # before any other, so it runs after them all
+    def leave() -> None:
+        """Taking torch's modules apart would cost seconds."""
+        if isinstance(status, int) and "torch" in sys.modules:
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(status)
+
     from reasoning_consensus.cli import main
 
-    main()
+    try:
+        main()
+    except SystemExit as end:
+        status = end.code
+        raise
 
 
 if __name__ == "__main__":
