@@ -15,6 +15,7 @@ from benchmarks.scratch import scratch_store
 from benchmarks.servers import serving, uvicorn
 from benchmarks.timing import medians
 from reasoning_consensus import Consensus
+from reasoning_consensus.__main__ import tune
 from reasoning_consensus.formats.jsonl import Replacements, parse_line
 from reasoning_consensus.formats.sources import Line
 from reasoning_consensus.scoring.derive import derive
@@ -72,7 +73,12 @@ def _trace(steps: dict[str, list[list[str]]], answer: str, model: str = "m") -> 
 def large_graphs(store: Consensus) -> list[Row]:
     """Each rescoring takes the other rule, so it writes a new graph and a revision."""
     rows, rules = [], cycle(["paper", "vote"])
-    for line in (ladder(40), question(10**6, 250), web(500, each=30), web(500, each=100)):
+    for line in (
+        ladder(40),
+        question(10**6, 480) | {"id": "many"},
+        web(500, each=30),
+        web(500, each=100),
+    ):
         assert store.ingest(line).done == 1
         [merged] = store.export(id := line["id"])
         evidence = parse_line(Line("", 1, merged), Replacements())
@@ -89,6 +95,7 @@ def _row(name: str, few: float, many: float) -> Row:
 
 def main(argv: Sequence[str] | None = None) -> None:
     argparse.ArgumentParser(description=__doc__).parse_args(argv)
+    tune()  # as the command does
     with (
         serving(uvicorn("benchmarks.slots:app"), "/served", LATENCY="0") as url,
         scratch_store() as store,

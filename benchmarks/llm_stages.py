@@ -12,6 +12,7 @@ from benchmarks.scratch import scratch_store
 from benchmarks.servers import rate, request, serving, uvicorn
 from benchmarks.slots import SLOTS
 from benchmarks.timing import seconds
+from reasoning_consensus.__main__ import tune
 
 
 def measure(questions: int, latency: float) -> Row:
@@ -49,6 +50,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--questions", type=int, default=200)
     parser.add_argument("--latency", type=float, nargs="+", default=[2.0], metavar="SECONDS")
     arguments = parser.parse_args(argv)
+    tune()  # as the command does
     print_rows([measure(arguments.questions, latency) for latency in arguments.latency], False)
 
 

@@ -6,11 +6,15 @@ import os
 import sys
 
 
-def run() -> None:
+def tune() -> None:
     # Imports and ingests make many objects and little garbage: the default collects far too often.
     gc.set_threshold(100_000)
     # torch takes the interpreter's lock back after every operation, and would wait 5 ms for it.
     sys.setswitchinterval(0.0005)
+
+
+def run() -> None:
+    tune()
     status = None
 
     @atexit.register  # before any other, so it runs after them all

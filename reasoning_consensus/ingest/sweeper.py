@@ -57,6 +57,10 @@ class Sweeper:
         self._client = Client(models.settings, ledger)
         self._streaks = Streaks(ledger)
         self._leases = Leases(db, LEASE_SECONDS, owner)
+        # Shared by all sweeps. Were every question to wait for the judge at once, all would end
+        # together, and its server would stand idle while they are scored.
+        judges = sum(map(self._client.concurrency, models.serving("merge")))
+        self._at_judge = asyncio.Semaphore(judges + IN_FLIGHT)
 
     async def __aenter__(self) -> Self:
         return self
@@ -104,6 +108,8 @@ class Sweeper:
     ) -> None:
         """A question starts as soon as another ends, so a server's batches never drain."""
         slots = asyncio.Semaphore(self.width([sweep.stage] * sweep.asks_model))
+        if sweep.stage == "merge" and sweep.asks_model:
+            slots = self._at_judge
 
         async def work(uid: str, recipe: Recipe) -> None:
             try:
@@ -122,6 +128,7 @@ class Sweeper:
                 for uid, recipe in recipes.items():
                     await slots.acquire()
                     if sweep.is_stopped(self._ledger):
+                        slots.release()
                         return
                     group.create_task(work(uid, recipe))
 
