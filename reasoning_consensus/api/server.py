@@ -26,7 +26,7 @@ def serve(store: ServedStore, host: str, port: int, work: bool) -> None:
         server = make_server(store, keys, work)
         name, port = listener.getsockname()[:2]
         url = f"http://{f'[{name}]' if ':' in name else name}:{port}"
-        log.info("The audit page is at %s, and the API at %s/v1. Ctrl-C stops it.", url, url)
+        log.info("Serving %s/v1, and the audit page at %s (Ctrl-C stops it).", url, url)
         server.run([listener])
 
 
