@@ -1,4 +1,4 @@
-"""Embedding without padding gives the library's own vectors."""
+"""Embedding without padding, and each text once, gives the library's own vectors."""
 
 import asyncio
 
@@ -6,7 +6,7 @@ import numpy as np
 from sentence_transformers import SentenceTransformer
 from torch import nn
 
-from reasoning_consensus.ingest import models
+from reasoning_consensus.ingest import models, recent_vectors
 from reasoning_consensus.ingest.unpadded import unpad
 from reasoning_consensus.records.recipes import DEFAULT_EMBEDDER
 
@@ -32,3 +32,25 @@ def test_a_model_that_computes_anything_else_is_left_to_the_library():
     assert not unpad(model)
     np.testing.assert_array_equal(model.encode(TEXTS), expected)
     assert not unpad([nn.Identity()])
+
+
+def lengths(texts):
+    return np.array([[len(text), 1] for text in texts], dtype=np.float32)
+
+
+def test_a_recent_text_is_not_embedded_again(monkeypatch):
+    monkeypatch.setattr(recent_vectors, "_MOST_TEXTS", 3)
+    asked, long = [], "x" * 501
+    encode = recent_vectors.remembering(lambda texts: asked.append(texts) or lengths(texts))
+    asked.clear()
+
+    for texts in (["a", "bb", long], ["ccc", "a", long], ["bb"], [], ["dddd"], ["a"]):
+        assert encode(texts).tolist() == lengths(texts).tolist()
+    assert asked == [["a", "bb", long], ["ccc", long], ["dddd"], ["a"]]
+
+
+def test_vectors_that_depend_on_their_batch_are_not_shared():
+    def encode(texts):
+        return lengths(texts) * np.float32(1 + 1e-7 * (len(texts) - 1))
+
+    assert recent_vectors.remembering(encode) is encode

@@ -19,7 +19,7 @@ async def embed(job: Job) -> None:
     steps_of = steps_by_text(stored.question, [s for s in stored.steps if not s.embedded])
 
     embedder = await asyncio.shield(asyncio.wrap_future(job.models.embedder(job.recipe.embedder)))
-    # A vector's last bits depend on its batch, so a batch never mixes questions.
+    # A vector's last bits can depend on its batch, so a batch never mixes questions.
     vectors = await embedder.embed(list(steps_of))
     await job.write(
         lambda tx, _: set_embeddings(tx, embedder.name, list(steps_of.values()), vectors)

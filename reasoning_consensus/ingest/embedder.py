@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from reasoning_consensus.errors import ServiceError
+from reasoning_consensus.ingest.recent_vectors import Encode, remembering
 from reasoning_consensus.store.vectors import Vectors
 
 # One question's sentences differ much in length, and a small batch wastes less on padding.
@@ -34,16 +35,19 @@ class Embedder:
                 f"Cannot load the embedding model {name!r}: {error}\nCheck the `embedder` setting. "
                 "A model's first use downloads it from huggingface.co."
             ) from None
-        if self._model.device.type == "cpu":
-            self._batch = _UNPADDED_BATCH if unpad(self._model) else _PADDED_BATCH
-            self._threads = _one_core_each()
-        else:
+        self._embed: Encode = self._encode
+        if self._model.device.type != "cpu":
             self._batch, self._threads = _GPU_BATCH, ThreadPoolExecutor(max_workers=1)
+        elif unpad(self._model):
+            self._batch, self._threads = _UNPADDED_BATCH, _one_core_each()
+            self._embed = self._threads.submit(remembering, self._encode).result()
+        else:
+            self._batch, self._threads = _PADDED_BATCH, _one_core_each()
         self.name = name
         self.dimensions = len(self.embed_one("a"))
 
     async def embed(self, texts: Sequence[str]) -> Vectors:
-        return await asyncio.wrap_future(self._threads.submit(self._encode, texts))
+        return await asyncio.wrap_future(self._threads.submit(self._embed, texts))
 
     def embed_one(self, text: str) -> Vectors:
         return np.ravel(self._threads.submit(self._encode, [text]).result())
