@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from tests.builders import question, trace, write_lines
 from tests.serving import path, serving
 
@@ -83,3 +85,33 @@ def test_a_question_keeps_its_rule_until_another_is_named(store, cli):
     assert rule_after("rescore --collection c --weighting simple --rule paper") == ("paper", {})
     store.ingest(outvoted("later"))
     assert store.show("later").rule == "paper"
+
+
+def derived_graph(cypher):
+    nodes = "MATCH (n:Claim|Bundle|Proof) RETURN labels(n), properties(n) ORDER BY n.uid"
+    edges = """MATCH (a)-[r]->(b) WHERE a:Claim|Bundle|Proof OR b:Claim|Bundle|Proof
+        RETURN a.uid, type(r), b.uid, r {.*, kept: null} ORDER BY a.uid, type(r), b.uid"""
+    return cypher(nodes), cypher(edges)
+
+
+@pytest.mark.parametrize(
+    ("steps", "is_kept"),
+    [
+        ("f; g; h < f+g; A < h", True),
+        ("f; g < f; A < g", False),  # it closes a cycle, which the weights now break elsewhere
+    ],
+)
+def test_a_new_weighting_leaves_the_graph_that_a_rewrite_would(store, cypher, steps, is_kept):
+    traces = [trace("B", "g; f < g; d; B < f ! d", model) for model in ("poor", "worse")]
+    store.ingest(question(trace("A", steps, "good"), *traces, collection="c"))
+    store.audit.override("q", {"action": "reject_claim", "claim": "d", "reason": "Unfounded."})
+    store.ingest(*(outvoted(f"q{n}", gold="A") for n in range(12)))
+    store.calibrate("c")
+    cypher("MATCH (:Question {id: 'q'})-[r:HAS_CLAIM]->() SET r.kept = true")
+
+    assert store.rescore("q", collection="c", weighting="calibrated").other_answer == 1
+    assert bool(cypher("MATCH ()-[r:HAS_CLAIM {kept: true}]->() RETURN 1")) is is_kept
+    reweighed = derived_graph(cypher)
+    assert store.rescore("q").unchanged == 1
+    assert cypher("MATCH ()-[r:HAS_CLAIM {kept: true}]->() RETURN 1") == []
+    assert derived_graph(cypher) == reweighed

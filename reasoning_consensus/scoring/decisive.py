@@ -4,6 +4,8 @@ import heapq
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from itertools import islice
+from operator import itemgetter
 
 from reasoning_consensus.scoring.graph import Link
 from reasoning_consensus.scoring.ranking import Ranking
@@ -29,6 +31,14 @@ def decisive_claims(
     return {claim: won for claim, won in trials.winners.items() if won != answers[0]}, exact
 
 
+def _by_strength(graph: WeightedGraph, links: list[Link]) -> dict[str, list[tuple[Fraction, int]]]:
+    """The strengths and places of each kind of bundle, the strongest first."""
+    kinds = defaultdict(list)
+    for index, link in enumerate(links):
+        kinds[link.kind].append((graph.strength(link), index))
+    return {kind: sorted(found, key=itemgetter(0), reverse=True) for kind, found in kinds.items()}
+
+
 class _Trials:
     """A rejection drops no other bundles from cycles, so only weights above it can change."""
 
@@ -40,7 +50,7 @@ class _Trials:
         self._left: dict[str, Mapping[str, Fraction]] = {}  # the answers that could then win
         self._weights = {a: graph.weight[a] for a in answers if a not in graph.barred}
         self._links = [graph.options[claim] + graph.defeats[claim] for claim in self.order]
-        self._strengths = [list(map(graph.strength, links)) for links in self._links]
+        self._strongest_first = [_by_strength(graph, links) for links in self._links]
         self._uses: dict[str, list[tuple[int, int]]] = defaultdict(list)  # target, its bundle
         for place, links in enumerate(self._links):
             if self.order[place] not in graph.barred:
@@ -91,10 +101,11 @@ class _Trials:
         """None if it is barred."""
         claim = self.order[place]
         strengths: dict[str, list[Fraction]] = {"support": [], "defeat": [ZERO]}
-        for index, link in enumerate(self._links[place]):
-            if index not in touched:
-                strengths[link.kind].append(self._strengths[place][index])
-            elif not touched[index]:
+        for kind, bundles in self._strongest_first[place].items():
+            strengths[kind] += islice((s for s, index in bundles if index not in touched), 1)
+        for index, has_barred in touched.items():
+            if not has_barred:
+                link = self._links[place][index]
                 strengths[link.kind].append(self._strength(link, changed))
         self._work += len(self._links[place]) * self._cost(claim)
         if not strengths["support"]:

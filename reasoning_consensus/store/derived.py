@@ -1,4 +1,4 @@
-"""Write a result into the graph as claims, bundles and proofs, in place of the last one."""
+"""Write a result into the graph as claims, bundles and proofs."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -17,10 +17,31 @@ _Row = dict[str, object]
 _Uids = Mapping[str, str]  # by id
 
 
+def delete_derived(tx: Transaction, question_uid: str) -> None:
+    tx.run("delete_derived", uid=question_uid)
+
+
+def same_graph(one: Result, other: Result) -> bool:
+    """Whether their claims and bundles differ in properties alone."""
+
+    def outline(result: Result) -> tuple[object, object]:
+        claims = {claim.id: (claim.type, claim.steps_hash) for claim in result.claims}
+        return claims, {bundle.id: (bundle.dropped, bundle.trace_ids) for bundle in result.bundles}
+
+    return outline(one) == outline(other)
+
+
 def write_derived(
-    tx: Transaction, evidence: Evidence, result: Result, pending: Sequence[str]
+    tx: Transaction,
+    evidence: Evidence,
+    result: Result,
+    pending: Sequence[str] = (),
+    in_place: bool = False,
 ) -> None:
-    """`pending` are the causes of work that the result does not yet include."""
+    """The question has no claims, or `in_place` those of a result with the `same_graph`.
+
+    `pending` are the causes of work that the result does not yet include.
+    """
     question = evidence.question.uid
     traces = {trace.id: trace_uid(question, trace.id) for trace in evidence.traces}
     claims = {claim.id: uid("c", question, claim.id) for claim in result.claims}
@@ -31,7 +52,6 @@ def write_derived(
     roles = _roles(decision)
     keys = _position_keys(evidence) if result.open_ended else {}
 
-    tx.run("delete_derived", uid=question)
     tx.run(
         "write_summary",
         uid=question,
@@ -48,14 +68,15 @@ def write_derived(
             for t in evidence.traces
         ],
     )
-    tx.run(
-        "write_claims",
-        uid=question,
-        claims=[_claim(c, claims) | roles[c.id] for c in result.claims],
-        claim_uids=claims,
-        moved=_moved(evidence) if result.overridden else {},
-    )
-    tx.run("write_bundles", bundles=[_bundle(b, bundles, claims, traces) for b in result.bundles])
+    claim_rows = [_claim(c, claims) | roles[c.id] for c in result.claims]
+    bundle_rows = [_bundle(b, bundles, claims, traces) for b in result.bundles]
+    if in_place:
+        properties = [row["properties"] for row in bundle_rows]
+        tx.run("update_derived", uid=question, claims=claim_rows, bundles=properties)
+    else:
+        moved = _moved(evidence) if result.overridden else {}
+        tx.run("write_claims", uid=question, claims=claim_rows, claim_uids=claims, moved=moved)
+        tx.run("write_bundles", bundles=bundle_rows)
     tx.run(
         "write_answers",
         uid=question,

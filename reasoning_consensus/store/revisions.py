@@ -55,13 +55,17 @@ def headline(result: Result) -> dict[str, object]:
 
 
 def revise(
-    tx: Transaction, question_uid: str, result: Result, weighting: Weighting, cause: str
+    tx: Transaction,
+    question_uid: str,
+    latest: QuestionResult | None,
+    result: Result,
+    weighting: Weighting,
+    cause: str,
 ) -> Result:
-    """Number `result`, and append it unless it is the latest revision over again."""
-    latest = read_revision(tx, question_uid, None)
-    result = result.model_copy(update={"revision": latest.revision})
-    same_result = result == latest.as_result().model_copy(update={"status": "done"})
-    if latest.revision and same_result and latest.votes == weighting:
+    """Number `result`, and append it unless it is the `latest` revision over again."""
+    result = result.model_copy(update={"revision": latest.revision if latest else 0})
+    before = latest and latest.votes == weighting and latest.as_result()
+    if result.revision and before and result == before.model_copy(update={"status": "done"}):
         return result
 
     result.revision += 1
