@@ -187,3 +187,21 @@ def test_ctrl_c_exits_with_130_and_the_next_run_resumes(cli):
     assert (process.returncode, complaints.strip()) == (130, "Interrupted. Run it again to resume.")
     assert "Pending: 4 at embed" in cli("status").prose
     assert "4 done" in cli("ingest in.jsonl").prose
+
+
+@pytest.mark.parametrize(("argument", "status"), [("--help", 0), ("--no-such-flag", 2)])
+def test_the_quick_exit_keeps_the_status_the_output_and_exit_handlers(argument, status):
+    program = """if True:
+        import atexit, sys
+        from reasoning_consensus.__main__ import run
+        sys.modules["torch"] = None  # as good as loaded
+        try:
+            run()
+        finally:
+            atexit.register(print, "handled", end="")
+    """
+    done = subprocess.run([sys.executable, "-c", program, argument], capture_output=True, text=True)
+
+    assert done.returncode == status
+    assert done.stdout.endswith("handled")
+    assert "Usage" in done.stdout + done.stderr
