@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from contextlib import closing
+from functools import partial
 
 import numpy as np
 
@@ -18,6 +19,7 @@ def candidate_recall(store: Consensus, questions: int) -> float:
     uids, threshold = [found.uid for found in store.list()], settings.threshold(None)
     steps = f"""MATCH (:Question {{uid: $uid}})<-[:ABOUT]-()-[:HAS_STEP]->(s)
         RETURN s.type AS type, s.uid AS uid, s.text AS text, s.{index_name(settings.embedder)}"""
+    search = partial(neighbours, embedder=settings.embedder, min_similarity=threshold)
     with closing(Database(settings)) as db:
         for uid in uids[:: max(1, len(uids) // questions)]:
             by_type = defaultdict(list)
@@ -26,7 +28,7 @@ def candidate_recall(store: Consensus, questions: int) -> float:
             for rows in by_type.values():
                 text_of = {step: text for step, text, _ in rows}
                 probes, texts, vectors = zip(*{row[1]: row for row in rows}.values(), strict=True)
-                found = neighbours(db, settings.embedder, text_of, list(probes), threshold)
+                found = db.read(partial(search, text_of=text_of, probes=probes))
                 exact = exact_neighbours(texts, np.array(vectors, dtype=np.float32), threshold)
                 tally.add({near[:2] for near in found}, {near[:2] for near in exact})
     return tally.scores()["recall"]

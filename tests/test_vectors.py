@@ -26,7 +26,9 @@ def test_candidates_are_found_behind_a_crowd_of_copies(db, cypher, monkeypatch, 
     add_steps(db, cypher, "other", "Fact", ["elsewhere"] * 300, np.zeros(300))
     add_steps(db, cypher, "q", "Reasoning", ["another type"] * 300, np.zeros(300))
 
-    found = vectors.neighbours(db, DEFAULT_EMBEDDER, text_of, ["q-Fact-0"], 0.55)
+    found = db.read(
+        lambda tx: vectors.neighbours(tx, DEFAULT_EMBEDDER, text_of, ["q-Fact-0"], 0.55)
+    )
 
     assert found == [("copy", "near", 0.9), ("copy", "just in", 0.56)]
 

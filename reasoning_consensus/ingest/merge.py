@@ -30,7 +30,7 @@ async def merge(job: Job) -> None:
     if not stored or stored.stage != "merge":  # traces arrived, and they merge along with these
         return
     steps = _as_compared([step for step in stored.steps if step.verdict_key])
-    candidates = await asyncio.to_thread(_candidates, job, steps)
+    candidates = await job.read(lambda tx: _candidates(tx, job, steps))
     merges = await _merges(job, stored.question, [_item(s) for s in steps], candidates)
     judge = job.models.judge_name(job.recipe)
     memberships = [
@@ -92,7 +92,7 @@ def _item(step: StoredStep) -> Item:
     )
 
 
-def _candidates(job: Job, steps: Sequence[StoredStep]) -> list[Pair]:
+def _candidates(tx: Transaction, job: Job, steps: Sequence[StoredStep]) -> list[Pair]:
     """Search once for each distinct wording that still needs a cluster, and has a rival."""
     wordings: dict[StepType, dict[str, str]] = defaultdict(dict)
     probes: dict[StepType, dict[str, str]] = defaultdict(dict)
@@ -109,7 +109,7 @@ def _candidates(job: Job, steps: Sequence[StoredStep]) -> list[Pair]:
     return [
         Pair(type, *near)
         for type, uids in probes.items()
-        for near in neighbours(job.db, embedder, wordings[type], list(uids.values()), least[type])
+        for near in neighbours(tx, embedder, wordings[type], list(uids.values()), least[type])
     ]
 
 

@@ -3,7 +3,6 @@
 import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 
 import numpy as np
 from neo4j.vector import Vector
@@ -61,7 +60,7 @@ def set_embeddings(
 
 
 def neighbours(
-    db: Database,
+    tx: Transaction,
     embedder: str,
     text_of: Mapping[str, str],
     probes: Sequence[str],
@@ -72,7 +71,7 @@ def neighbours(
     `text_of` maps the uids of those steps to their texts, and `probes` are some of the uids.
     """
     search = _compare_exactly if len(text_of) > EXACT_ABOVE else _search_index
-    found = db.read(partial(search, embedder, text_of, probes, min_similarity))
+    found = search(tx, embedder, text_of, probes, min_similarity)
     return _listed({text_of[probe]: near for probe, near in found.items()})
 
 
@@ -96,11 +95,11 @@ def _listed(found: Mapping[str, Mapping[str, float]]) -> list[Neighbour]:
 
 
 def _search_index(
+    tx: Transaction,
     embedder: str,
     text_of: Mapping[str, str],
     probes: Sequence[str],
     min_similarity: float,
-    tx: Transaction,
 ) -> dict[str, dict[str, float]]:
     """Copies of one sentence crowd a top k, so the limit widens for a probe that fills it."""
     search = for_embedder("find_candidates", embedder)
@@ -121,11 +120,11 @@ def _search_index(
 
 
 def _compare_exactly(
+    tx: Transaction,
     embedder: str,
     text_of: Mapping[str, str],
     probes: Sequence[str],
     min_similarity: float,
-    tx: Transaction,
 ) -> dict[str, dict[str, float]]:
     one_of_each = {text: uid for uid, text in text_of.items()}
     vector_of = dict(_read_vectors(tx, embedder, sorted(one_of_each.values())))

@@ -8,7 +8,7 @@ from reasoning_consensus.merging.rule_judge import lexicon
 from reasoning_consensus.merging.rule_judge.conflicts import CONFLICTS
 from reasoning_consensus.merging.rule_judge.likeness import likeness
 from reasoning_consensus.merging.rule_judge.stances import read_stance, sameness
-from reasoning_consensus.merging.rule_judge.statement import Statement, read_statement
+from reasoning_consensus.merging.rule_judge.statement import Statement, read_statement, read_terms
 from reasoning_consensus.merging.rule_judge.tokens import stem
 from reasoning_consensus.records.questions import Question
 
@@ -22,10 +22,8 @@ class RuleJudge:
 
     async def compare(self, question: Question, pairs: Sequence[Pair]) -> Sequence[float]:
         read = cache(read_statement)  # lives as long as this call
-        asked = frozenset().union(
-            *(read(text).terms for text in (question.text, *question.choices))
-        )
-        topic = read(question.text).terms | read(question.context or "").terms
+        asked = read_terms(question.text).union(*map(read_terms, question.choices))
+        topic = read_terms(question.text) | read_terms(question.context or "")
         stance = cache(partial(read_stance, question=question.text))
 
         def score(pair: Pair) -> float:

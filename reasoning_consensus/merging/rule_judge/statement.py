@@ -77,6 +77,13 @@ class Statement:
         return gaps
 
 
+@lru_cache(maxsize=256)  # the judge reads a question again for each batch of pairs
+def read_terms(text: str) -> frozenset[str]:
+    """The `terms` of its statement, without the cost of the rest."""
+    clauses = split_clauses(tokenise(normalise(text)))
+    return frozenset(_terms(clauses.given + clauses.main))
+
+
 @lru_cache(maxsize=4096)  # scoring reads a question's facts again, soon after merging has
 def read_statement(text: str) -> Statement:
     text = normalise(text)

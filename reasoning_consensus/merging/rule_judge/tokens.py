@@ -176,7 +176,8 @@ def _is_letter(text: str, end: int, opening: bool) -> bool:
     return word[0] in "=<>*/+-"
 
 
-def _word(text: str, opening: bool) -> list[Token]:
+@lru_cache(maxsize=20_000)
+def _word(text: str, opening: bool) -> Sequence[Token]:
     lower = text.lower()
     if lower == "may" and text[0] == "M" and not opening:
         return [Token("name", "May", text)]
