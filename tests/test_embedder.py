@@ -34,6 +34,16 @@ def test_a_model_that_computes_anything_else_is_left_to_the_library():
     assert not unpad([nn.Identity()])
 
 
+def test_a_questions_vectors_do_not_depend_on_the_questions_before_it():
+    texts = [f"The tenant paid {n} dollars{', and later more' * (n % 7)}." for n in range(70)]
+    embedder = models.Embedder(DEFAULT_EMBEDDER)
+    expected = embedder._threads.submit(embedder._encode, texts).result()
+
+    for earlier in (texts[:1], texts[5:9], texts[::3]):
+        asyncio.run(embedder.embed(earlier))
+    np.testing.assert_array_equal(asyncio.run(embedder.embed(texts)), expected)
+
+
 def lengths(texts):
     return np.array([[len(text), 1] for text in texts], dtype=np.float32)
 

@@ -11,13 +11,15 @@ Encode = Callable[[Sequence[str]], Vectors]
 _MOST_TEXTS = 8_192
 _LONGEST = 500  # characters; a longer text hardly recurs
 _PROBES = ["No.", "The rent was late.", "The buyer kept the goods, and paid for them. " * 20]
+_COPIES = 5  # as many tokens as a full batch has
 
 
 def remembering(encode: Encode) -> Encode:
     """`encode` itself where a vector's last bits depend on its batch, as they may on some
     processors: a result would then depend on which questions came before."""
     alone = np.concatenate([encode([text]) for text in _PROBES])
-    return _Recent(encode) if np.array_equal(alone, encode(_PROBES)) else encode
+    together = encode(_PROBES * _COPIES)
+    return _Recent(encode) if np.array_equal(np.tile(alone, (_COPIES, 1)), together) else encode
 
 
 class _Recent:
