@@ -71,7 +71,7 @@ def _trace(steps: dict[str, list[list[str]]], answer: str, model: str = "m") -> 
 
 
 def large_graphs(store: Consensus) -> list[Row]:
-    """Each rescoring takes the other rule, so it writes a new graph and a revision."""
+    """Each rescoring takes the other rule, so it reweighs the graph and adds a revision."""
     rows, rules = [], cycle(["paper", "vote"])
     for line in (
         ladder(40),
