@@ -54,7 +54,7 @@ def question_uids(db: Database, collection: str | None) -> list[str]:
 
 
 def summaries(db: Database, uids: Sequence[str]) -> Iterator[QuestionSummary]:
-    return (QuestionSummary(**row["summary"]) for row in db.fetch_each("question_summaries", uids))
+    return db.fetch_each_as(lambda row: QuestionSummary(**row[0]), "question_summaries", uids)
 
 
 def status(db: Database) -> StoreStatus:
@@ -71,7 +71,7 @@ def status(db: Database) -> StoreStatus:
         collections=[CollectionStatus(collection=name, **count) for name, count in counts.items()],
         pending_by_stage={stage: stages[stage] for stage in get_args(Stage) if stages[stage]},
         backlog=backlog(db),
-        failures=[Failure(**row["failure"]) for row in db.fetch("list_failures")],
+        failures=db.fetch_as(lambda row: Failure(**row["failure"]), "list_failures"),
         costs=total_costs(db),
     )
 

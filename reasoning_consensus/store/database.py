@@ -1,13 +1,15 @@
 """A connection to Neo4j that runs the packaged statements and explains its failures."""
 
 import re
+import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import neo4j
 from neo4j import exceptions
+from pydantic import ValidationError
 
 from reasoning_consensus.config import Settings
 from reasoning_consensus.cypher import statement
@@ -19,7 +21,13 @@ _LOST_RACE = "Neo.ClientError.Schema.EquivalentSchemaRuleAlreadyExists"
 _PAGE = 500
 _RETRY_SECONDS = 15  # for deadlocks and dropped connections
 
+# Reads take no locks, and a node that is deleted under one has nulls for the properties not yet
+# read. Parsing such a row raises one of these.
+TORN = (ValidationError, TypeError, AttributeError)
+_TORN_PAUSES = (0, 0.01, 0.05, 0.2)  # seconds, for the deletion's commit to end
+
 _T = TypeVar("_T")
+_Parse = Callable[[neo4j.Record], _T]
 Rows = list[neo4j.Record]
 
 
@@ -80,8 +88,17 @@ class Database:
             return list(session.run(statement(name), parameters))
 
     def read(self, work: Callable[[Transaction], _T]) -> _T:
-        with self._session() as session:
-            return session.execute_read(lambda tx: work(Transaction(tx)))
+        """`work` runs again if its rows were torn, so it should be what parses them."""
+
+        def attempt() -> _T:
+            with self._session() as session:
+                return session.execute_read(lambda tx: work(Transaction(tx)))
+
+        for pause in _TORN_PAUSES:
+            with suppress(*TORN):
+                return attempt()
+            time.sleep(pause)
+        return attempt()
 
     def write(self, work: Callable[[Transaction], _T]) -> _T:
         """`work` runs again after a deadlock, so it must change nothing but the database."""
@@ -92,10 +109,17 @@ class Database:
         """Run one statement that only reads."""
         return self.read(lambda tx: tx.run(name, **parameters))
 
+    def fetch_as(self, parse: _Parse[_T], name: str, /, **parameters: Any) -> list[_T]:
+        """`fetch`, which is repeated if `parse` meets a torn row."""
+        return self.read(lambda tx: [parse(row) for row in tx.run(name, **parameters)])
+
     def fetch_each(self, name: str, uids: Sequence[str]) -> Iterator[neo4j.Record]:
         """Run a statement that reads `$uids`, a page of them at a time."""
+        return self.fetch_each_as(lambda row: row, name, uids)
+
+    def fetch_each_as(self, parse: _Parse[_T], name: str, uids: Sequence[str]) -> Iterator[_T]:
         for start in range(0, len(uids), _PAGE):
-            yield from self.fetch(name, uids=uids[start : start + _PAGE])
+            yield from self.fetch_as(parse, name, uids=uids[start : start + _PAGE])
 
     def execute(self, name: str, /, **parameters: Any) -> Rows:
         """Run one statement that writes."""

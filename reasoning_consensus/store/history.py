@@ -2,16 +2,19 @@
 
 from datetime import UTC, date, datetime, time
 
+from neo4j import Record
+
 from reasoning_consensus.errors import InputError, NotFoundError
 from reasoning_consensus.records.changes import RevisionSummary
 from reasoning_consensus.store.database import Database
 
 
 def list_revisions(db: Database, uid: str, after: int, limit: int) -> list[RevisionSummary]:
-    return [
-        RevisionSummary(**revision | {"revised_at": revision["revised_at"].to_native()})
-        for [revision] in db.fetch("list_revisions", uid=uid, after=after, limit=limit)
-    ]
+    def parse(row: Record) -> RevisionSummary:
+        [revision] = row
+        return RevisionSummary(**revision | {"revised_at": revision["revised_at"].to_native()})
+
+    return db.fetch_as(parse, "list_revisions", uid=uid, after=after, limit=limit)
 
 
 def revision_at(db: Database, uid: str, when: str | date) -> int:

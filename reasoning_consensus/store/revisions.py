@@ -1,5 +1,6 @@
 """Each change to a result appends an immutable, dated revision."""
 
+from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
 from typing import Any
@@ -8,7 +9,7 @@ from reasoning_consensus.errors import NotFoundError
 from reasoning_consensus.records.ids import digest, uid
 from reasoning_consensus.records.recipes import Weighting
 from reasoning_consensus.records.results import QuestionResult, Result
-from reasoning_consensus.store.database import Database, Transaction
+from reasoning_consensus.store.database import TORN, Database, Transaction
 
 _Row = dict[str, Any]
 
@@ -87,11 +88,19 @@ def latest_json(
     db: Database, id: str, collection: str | None, review_below: float | None
 ) -> bytes | None:
     """The latest result as JSON, by id or uid, in one round trip. None unless that names exactly
-    one question. Parsing a stored result would cost as much as all the rest, so it is passed on."""
+    one question, which was not deleted meanwhile."""
     rows = db.glance("read_revision", id=id, uid=id, collection=collection, number=None)
-    if len(rows) != 1:
-        return None
-    question, revision, review = rows[0]
+    if len(rows) == 1:
+        question, revision, review = rows[0]
+        with suppress(*TORN):
+            return _as_json(question, revision, review, review_below)
+    return None
+
+
+def _as_json(
+    question: _Row, revision: _Row | None, review: _Row | None, review_below: float | None
+) -> bytes:
+    """Parsing a stored result would cost as much as all the rest, so it is passed on."""
     if not revision or revision["shape"] != _shape():
         return _parsed(question, revision, review).flagged(review_below).model_dump_json().encode()
     rest = QuestionResult(**_around(question, revision, review), confidence=revision["confidence"])
