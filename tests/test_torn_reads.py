@@ -4,6 +4,7 @@ import pytest
 
 from reasoning_consensus.cypher import statement
 from reasoning_consensus.errors import NotFoundError
+from reasoning_consensus.store.attendance import announce, retire
 from reasoning_consensus.store.database import Database, Transaction
 from tests.builders import question, stating
 from tests.serving import path, problem, serving
@@ -72,6 +73,25 @@ def test_its_revisions_are_left_out(overtake):
     with serving(work=False) as api:
         overtake("list_revisions", "Revision", "created_at")
         assert api.get(path("gone", "/revisions")).json()["items"] == []
+
+
+def test_the_status_leaves_it_out(overtake, store):
+    overtake("count_questions", "Question", "collection")
+    assert store.status().questions == 1
+
+
+def test_the_status_leaves_out_a_run_that_ends(store, db, monkeypatch):
+    announce(db, "ending", {"command": "ingest"}, seconds=60)
+    run = Transaction.run
+
+    def then_end(self, name, /, **parameters):
+        rows = run(self, name, **parameters)
+        if name == "living_runners":
+            retire(db, "ending")
+        return rows
+
+    monkeypatch.setattr(Transaction, "run", then_end)
+    assert store.status().backlog.runners == []
 
 
 def test_lasting_damage_is_not_taken_for_a_deletion(store, cypher):

@@ -6,11 +6,15 @@ from typing import get_args
 from reasoning_consensus.records.recipes import BUILTIN, Stage
 from reasoning_consensus.records.reports import Backlog, RunnerStatus
 from reasoning_consensus.store.attendance import offer
-from reasoning_consensus.store.database import Database
+from reasoning_consensus.store.database import Database, Transaction
 
 
 def backlog(db: Database) -> Backlog:
-    runners = [row["runner"] for row in db.fetch("living_runners")]
+    return db.read(_read)
+
+
+def _read(tx: Transaction) -> Backlog:
+    runners = [row["runner"] for row in tx.run("living_runners")]
     rates: dict[Stage, float] = defaultdict(float)
     for runner in runners:
         if runner["busy"]:
@@ -22,7 +26,7 @@ def backlog(db: Database) -> Backlog:
     work: dict[Stage, float] = defaultdict(float)
     ahead: dict[Stage, float] = defaultdict(float)
     lacking, delays = set(), set()
-    for stage, models, questions, queued, budgeted, share, error in db.fetch("count_pending"):
+    for stage, models, questions, queued, budgeted, share, error in tx.run("count_pending"):
         counts.update(queued=queued, budgeted=budgeted)
         work[stage] += share
         ahead[stage] += questions

@@ -58,22 +58,28 @@ def summaries(db: Database, uids: Sequence[str]) -> Iterator[QuestionSummary]:
 
 
 def status(db: Database) -> StoreStatus:
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
-    stages: Counter[Stage] = Counter()
-    for collection, state, stage, questions, traces, scored in db.fetch("count_questions"):
-        counts[collection].update({state: questions}, questions=questions)
-        counts[collection].update(traces=traces, traces_scored=scored)
-        if state == "pending":
-            stages[stage] += questions
+    collections, stages = db.read(_count)
     return StoreStatus(
         schema_version=schema_version(db),
-        questions=sum(count["questions"] for count in counts.values()),
-        collections=[CollectionStatus(collection=name, **count) for name, count in counts.items()],
+        questions=sum(collection.questions for collection in collections),
+        collections=collections,
         pending_by_stage={stage: stages[stage] for stage in get_args(Stage) if stages[stage]},
         backlog=backlog(db),
         failures=db.fetch_as(lambda row: Failure(**row["failure"]), "list_failures"),
         costs=total_costs(db),
     )
+
+
+def _count(tx: Transaction) -> tuple[list[CollectionStatus], Counter[Stage]]:
+    """The questions of each collection, and those pending at each stage."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    stages: Counter[Stage] = Counter()
+    for collection, state, stage, questions, traces, scored in tx.run("count_questions"):
+        counts[collection].update({state: questions}, questions=questions)
+        counts[collection].update(traces=traces, traces_scored=scored)
+        if state == "pending":
+            stages[stage] += questions
+    return [CollectionStatus(collection=name, **count) for name, count in counts.items()], stages
 
 
 def read_whole(db: Database, uid: str, work: Callable[[Transaction], _T]) -> _T | None:

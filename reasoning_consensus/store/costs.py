@@ -22,4 +22,4 @@ def add_costs(tx: Transaction, question_uid: str, costs: Iterable[Cost]) -> None
 
 
 def total_costs(db: Database) -> list[Cost]:
-    return summed(Cost(**row) for row in db.fetch("total_costs"))
+    return summed(db.fetch_as(lambda row: Cost(**row), "total_costs"))
