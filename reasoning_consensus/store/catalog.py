@@ -54,7 +54,7 @@ def question_uids(db: Database, collection: str | None) -> list[str]:
 
 
 def summaries(db: Database, uids: Sequence[str]) -> Iterator[QuestionSummary]:
-    return db.fetch_each_as(lambda row: QuestionSummary(**row[0]), "question_summaries", uids)
+    return db.fetch_each(lambda row: QuestionSummary(**row["summary"]), "question_summaries", uids)
 
 
 def status(db: Database) -> StoreStatus:
@@ -120,7 +120,7 @@ def snapshot(db: Database, uid: str) -> tuple[Evidence, Result] | None:
 def delete(db: Database, uids: Sequence[str], reviewed: bool, by: str) -> int:
     """Erase questions and all that they own, and say how many were there."""
     if not reviewed:
-        _refuse_reviewed([row["id"] for row in db.fetch_each("reviewed_questions", uids)])
+        _refuse_reviewed(list(db.fetch_each(lambda row: row["id"], "reviewed_questions", uids)))
 
     def erase(uid: str, tx: Transaction) -> bool:
         if not (state := lock(tx, uid)):

@@ -113,11 +113,8 @@ class Database:
         """`fetch`, which is repeated if `parse` meets a torn row."""
         return self.read(lambda tx: [parse(row) for row in tx.run(name, **parameters)])
 
-    def fetch_each(self, name: str, uids: Sequence[str]) -> Iterator[neo4j.Record]:
-        """Run a statement that reads `$uids`, a page of them at a time."""
-        return self.fetch_each_as(lambda row: row, name, uids)
-
-    def fetch_each_as(self, parse: _Parse[_T], name: str, uids: Sequence[str]) -> Iterator[_T]:
+    def fetch_each(self, parse: _Parse[_T], name: str, uids: Sequence[str]) -> Iterator[_T]:
+        """`fetch_as` for a statement that reads `$uids`, a page of them at a time."""
         for start in range(0, len(uids), _PAGE):
             yield from self.fetch_as(parse, name, uids=uids[start : start + _PAGE])
 

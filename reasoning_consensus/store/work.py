@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 from uuid import uuid4
 
+from neo4j import Record
+
 from reasoning_consensus.records.evidence import Missing
 from reasoning_consensus.records.recipes import BUILTIN, Recipe, Stage
 from reasoning_consensus.records.reports import Failure
@@ -34,15 +36,19 @@ class Outcome(NamedTuple):
 
 
 def pending_work(db: Database, uids: Sequence[str]) -> Iterator[Pending]:
-    return (Pending(*row) for row in db.fetch_each("pending_work", uids))
+    return db.fetch_each(Pending._make, "pending_work", uids)
 
 
 def outcomes(db: Database, uids: Sequence[str]) -> Iterator[Outcome]:
-    for uid, question, discards, unreadable in db.fetch_each("work_outcomes", uids):
-        failure = Failure.model_validate(question) if question["status"] == "failed" else None
-        yield Outcome(
-            uid, question["status"], failure, Counter(discards), missing_from(question), unreadable
-        )
+    return db.fetch_each(_outcome, "work_outcomes", uids)
+
+
+def _outcome(row: Record) -> Outcome:
+    uid, question, discards, unreadable = row
+    failure = Failure.model_validate(question) if question["status"] == "failed" else None
+    return Outcome(
+        uid, question["status"], failure, Counter(discards), missing_from(question), unreadable
+    )
 
 
 def record_failure(db: Database, uid: str, stage: Stage, error: str, max_attempts: int) -> None:
@@ -54,7 +60,7 @@ def record_failure(db: Database, uid: str, stage: Stage, error: str, max_attempt
 
 
 def to_retry(db: Database, uids: Sequence[str]) -> list[str]:
-    return [row["uid"] for row in db.fetch_each("to_retry", uids)]
+    return list(db.fetch_each(lambda row: row["uid"], "to_retry", uids))
 
 
 def queued_work(db: Database, asks_model: bool, offers: Sequence[str], limit: int) -> list[str]:
