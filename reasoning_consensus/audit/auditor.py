@@ -131,7 +131,7 @@ def _override(uid: str, request: Request, by: str, tx: Transaction) -> Outcome:
     if is_review:
         restate(tx, evidence, before)
     else:
-        rescore(tx, evidence, cause, pending=state.causes)
+        rescore(tx, evidence, before, cause, pending=state.causes)
     after = read_revision(tx, uid, None)
     entry = with_states(evidence.log, after, after.votes)[-1]
     record_change(tx, uid, "reviewed" if is_review else "overridden", cause)

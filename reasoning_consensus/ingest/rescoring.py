@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from reasoning_consensus.errors import InputError
-from reasoning_consensus.ingest.score import rescore, reweigh
+from reasoning_consensus.ingest.score import rescore
 from reasoning_consensus.records.audit import Rescored
 from reasoning_consensus.records.recipes import DEFAULT_RULE, SIMPLE, Rule, Weighting
 from reasoning_consensus.records.reports import Progress
@@ -75,7 +75,7 @@ def _rescore(
     if state.stage or not state.revision:
         return ["unfinished"]
     cause, latest = causes[0] if causes else "derived again", read_revision(tx, uid, None)
-    result = reweigh(tx, after, latest, cause) if causes else rescore(tx, after, cause)
+    result = rescore(tx, after, latest, cause, reweighing=bool(causes))
     if result.revision == state.revision:
         return ["unchanged"]
     record_change(tx, uid, "rescored", cause)

@@ -24,39 +24,34 @@ async def score(job: "Job") -> None:
     def write(tx: Transaction, state: Locked) -> None:
         if state.stage == "score" and (evidence := read_evidence(tx, job.uid)):
             cause = ", ".join(state.causes)
-            (rescore if state.revision else _score_first)(tx, evidence, cause)
+            latest = read_revision(tx, job.uid, None) if state.revision else None
+            rescore(tx, evidence, latest, cause)
             record_change(tx, job.uid, "rescored" if state.revision else "completed", cause)
 
     await job.write(write)
 
 
-def rescore(tx: Transaction, evidence: Evidence, cause: str, pending: Sequence[str] = ()) -> Result:
-    """The caller holds the lock. `pending` are the causes of work that `evidence` leaves out."""
-    result = _revised(tx, evidence, read_revision(tx, evidence.question.uid, None), cause)
-    delete_derived(tx, evidence.question.uid)
-    write_derived(tx, evidence, result, pending)
-    return result
-
-
-def reweigh(tx: Transaction, evidence: Evidence, latest: QuestionResult, cause: str) -> Result:
-    """`rescore` where no evidence has changed since `latest`, so that the graph can mostly stay."""
-    result = _revised(tx, evidence, latest, cause)
-    if not (in_place := same_graph(latest, result)):
-        delete_derived(tx, evidence.question.uid)
-    write_derived(tx, evidence, result, in_place=in_place)
-    return result
-
-
-def _score_first(tx: Transaction, evidence: Evidence, cause: str) -> None:
-    write_derived(tx, evidence, _revised(tx, evidence, None, cause))
-
-
-def _revised(
-    tx: Transaction, evidence: Evidence, latest: QuestionResult | None, cause: str
+def rescore(
+    tx: Transaction,
+    evidence: Evidence,
+    latest: QuestionResult | None,
+    cause: str,
+    *,
+    pending: Sequence[str] = (),
+    reweighing: bool = False,
 ) -> Result:
-    weighting = evidence.weighting or SIMPLE
-    result = revise(tx, evidence.question.uid, latest, derive(evidence), weighting, cause)
+    """The caller holds the lock, and has read `latest` under it; None if it was never scored.
+
+    `pending` are the causes of work that `evidence` leaves out. When `reweighing`, only the
+    weighting has changed since `latest`, so the graph can mostly stay.
+    """
+    uid, weighting = evidence.question.uid, evidence.weighting or SIMPLE
+    result = revise(tx, uid, latest, derive(evidence), weighting, cause)
     restate(tx, evidence, result)
+    in_place = reweighing and latest is not None and same_graph(latest, result)
+    if latest and not in_place:
+        delete_derived(tx, uid)
+    write_derived(tx, evidence, result, pending, in_place)
     return result
 
 

@@ -35,8 +35,8 @@ def write_derived(
     tx: Transaction,
     evidence: Evidence,
     result: Result,
-    pending: Sequence[str] = (),
-    in_place: bool = False,
+    pending: Sequence[str],
+    in_place: bool,
 ) -> None:
     """The question has no claims, or `in_place` those of a result with the `same_graph`.
 

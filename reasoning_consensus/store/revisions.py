@@ -65,8 +65,12 @@ def revise(
 ) -> Result:
     """Number `result`, and append it unless it is the `latest` revision over again."""
     result = result.model_copy(update={"revision": latest.revision if latest else 0})
-    before = latest and latest.votes == weighting and latest.as_result()
-    if result.revision and before and result == before.model_copy(update={"status": "done"}):
+    if (
+        latest
+        and latest.revision
+        and latest.votes == weighting
+        and latest.as_result().model_copy(update={"status": "done"}) == result
+    ):
         return result
 
     result.revision += 1

@@ -79,16 +79,16 @@ def _rebuild(uid: str, tx: Transaction) -> list[Fault]:
     if not stored or parts & {"evidence", "log"}:
         return found
     try:
-        latest = read_revision(tx, uid, None).revision
+        latest = read_revision(tx, uid, None)
     except UNREADABLE:
         return found
-    if latest != stored.question.get("revision"):  # a new one would take a lost one's number
-        return found
+    if latest.revision != stored.question.get("revision"):
+        return found  # a new one would take a lost one's number
     if "state" in parts:
         advance(tx, uid)
     state, evidence = lock(tx, uid), read_evidence(tx, uid)
-    if state and evidence and latest and state.stage in (None, "score"):
-        if rescore(tx, evidence, _CAUSE).revision != latest:
+    if state and evidence and latest.revision and state.stage in (None, "score"):
+        if rescore(tx, evidence, latest, _CAUSE).revision != latest.revision:
             record_change(tx, uid, "rescored", _CAUSE)
         if state.stage:
             advance(tx, uid)

@@ -74,12 +74,13 @@ def _score(tx: Transaction, uid: str, before: Locked) -> None:
     state, evidence = lock(tx, uid), read_evidence(tx, uid)
     assert state
     assert evidence
+    latest = read_revision(tx, uid, None)
     if state.stage == "score" or (before.revision and not state.stage):
-        rescore(tx, evidence, ", ".join([*state.causes, _CAUSE]))
+        rescore(tx, evidence, latest, ", ".join([*state.causes, _CAUSE]))
         advance(tx, uid)
     elif before.revision:
         ready = replace(evidence, traces=tuple(filter(is_merged, evidence.traces)))
-        rescore(tx, ready, _CAUSE, pending=state.causes or [_CAUSE])
+        rescore(tx, ready, latest, _CAUSE, pending=state.causes or [_CAUSE])
 
 
 def _without_quotes(left: Evidence, trace: Trace) -> list[Entry]:
