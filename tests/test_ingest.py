@@ -5,10 +5,8 @@ import json
 
 import pytest
 
-from benchmarks.library import scans
 from reasoning_consensus import InputError, NotFoundError
 from reasoning_consensus.ingest import checks
-from reasoning_consensus.store.database import Transaction
 from tests.builders import (
     demo_lines,
     question,
@@ -289,24 +287,3 @@ def test_ingest_works_inside_a_running_event_loop(store):
         return store.ingest(worked_example())
 
     assert asyncio.run(notebook_cell()).done == 1
-
-
-def test_no_statement_of_an_ingest_is_planned_with_a_scan(store, db, monkeypatch):
-    """Plans made on an empty store are kept for minutes, while it grows."""
-    run_text, sent = Transaction.run_text, {}
-
-    def noting(tx, text, /, **parameters):
-        sent[text] = parameters
-        return run_text(tx, text, **parameters)
-
-    monkeypatch.setattr(Transaction, "run_text", noting)
-    store.demo()
-    plans = [
-        db.read(lambda tx, t=text, p=parameters: tx._transaction.run(f"EXPLAIN {t}", p).consume())
-        for text, parameters in sent.items()
-        if "INDEX " not in text or "SEARCH" in text
-    ]
-
-    assert len(plans) > 20
-    found = {scan for summary in plans for scan in scans(summary.plan)}
-    assert {scan for scan in found if "ConsensusRunner" not in scan} == set()

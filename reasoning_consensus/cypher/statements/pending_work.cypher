@@ -2,6 +2,7 @@
 CYPHER 25
 UNWIND $uids AS uid
 MATCH (q:Question {uid: uid})
+USING INDEX q:Question(uid)  // or the planner may start from the index of statuses
 FILTER q.status = 'pending'
 RETURN uid, q.stage AS stage, coalesce(q.lease_until > datetime(), false) AS leased,
        q.queued_at IS NOT NULL AS queued,

@@ -2,6 +2,7 @@
 CYPHER 25
 UNWIND $uids AS uid
 MATCH (q:Question {uid: uid})
+USING INDEX q:Question(uid)  // or the planner may start from the index of statuses
 FILTER q.status = 'done'
 RETURN uid, q.id AS id, COLLECT {
   MATCH (q)<-[:ABOUT]-(t:Trace)

@@ -1,6 +1,7 @@
 // No row for a question that this transaction has only just created.
 CYPHER 25
 MATCH (q:Question {uid: $uid})
+USING INDEX q:Question(uid)  // or the planner may start from the index of statuses
 FILTER q.status IS NOT NULL
 RETURN q {
   .extractor, .embedder, .judge, .min_similarity, .strategy,

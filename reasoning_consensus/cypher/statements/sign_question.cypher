@@ -2,6 +2,7 @@
 // `advance` takes it off their queue once nothing is pending, and so does a budget.
 CYPHER 25
 MATCH (q:Question {uid: $uid})
+USING INDEX q:Question(uid)  // or the planner may start from the index of statuses
 WHERE q.status = 'pending'
 SET q.runs = COLLECT {
       MATCH (r:ConsensusRunner) WHERE r.uid IN q.runs AND r.uid <> coalesce($run, '') RETURN r.uid
