@@ -8,6 +8,7 @@ from unittest.mock import ANY
 import neo4j
 import pytest
 
+from benchmarks.library import scans
 from reasoning_consensus import Consensus, InputError
 from reasoning_consensus.cypher.named import bind, library
 from tests.library_store import fill
@@ -78,12 +79,6 @@ def names(text):
     return set(re.findall(r"`(\w+)`", text))
 
 
-def operators(plan):
-    yield plan["operatorType"]
-    for child in plan.get("children", ()):
-        yield from operators(child)
-
-
 @pytest.mark.parametrize(("call", "expected"), CASES, ids=[call for call, _ in CASES])
 def test_rows(driver, call, expected):
     name, *pairs = call.split()
@@ -123,7 +118,7 @@ def test_a_question_is_found_by_id_or_uid_with_no_scan(driver, name):
 
     plan = read(driver, f"EXPLAIN {query.cypher}", examples).summary.plan
 
-    assert [operator for operator in operators(plan) if "Scan" in operator] == []
+    assert list(scans(plan)) == []
     if name == "similar_claims":
         examples["min_similarity"] = 0.0  # The examples have nothing in common.
     assert run(driver, name, **examples | {"id": uid}) == run(driver, name, **examples) != []

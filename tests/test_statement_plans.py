@@ -7,17 +7,17 @@ import pytest
 
 from benchmarks.library import scans
 from reasoning_consensus.store.database import Transaction
+from reasoning_consensus.store.readonly.plans import operators
 
 
 def plan(db, text, parameters=None):
     return db.read(lambda tx: tx._transaction.run(f"EXPLAIN {text}", parameters).consume()).plan
 
 
-def question_indexes(operator):
-    details = operator["args"].get("Details", "")
-    yield from re.findall(r"(?:INDEX|UNIQUE) \w+:Question\((\w+)\)", details)
-    for child in operator.get("children", ()):
-        yield from question_indexes(child)
+def question_indexes(root):
+    for operator in operators(root):
+        details = operator["args"].get("Details", "")
+        yield from re.findall(r"(?:INDEX|UNIQUE) \w+:Question\((\w+)\)", details)
 
 
 @pytest.fixture(params=[0, 500], ids=["empty", "without-statuses"])
@@ -53,7 +53,7 @@ def test_no_statement_of_an_ingest_is_planned_with_a_scan(store, db, monkeypatch
     plans = [
         plan(db, text, parameters)
         for text, parameters in sent.items()
-        if "INDEX " not in text.replace("USING INDEX ", "") or "SEARCH" in text
+        if not re.search(r"CREATE (VECTOR )?INDEX ", text)
     ]
 
     assert len(plans) > 20

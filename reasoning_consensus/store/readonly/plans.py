@@ -37,7 +37,7 @@ def reading(explained: ResultSummary) -> Plan:
 
 def check(plan: Plan, database: str) -> None:
     """Raise `RefusedError` unless the plan only reads, and only from `database`."""
-    for operator in _operators(plan):
+    for operator in operators(plan):
         if database_of(operator) != database:
             raise RefusedError("it uses another database")
         name = re.split(r"[(@]", operator["operatorType"])[0]
@@ -48,7 +48,7 @@ def check(plan: Plan, database: str) -> None:
         check_clauses(details)  # a subquery inside an expression has no operators of its own
 
 
-def _operators(plan: Plan) -> Iterator[Plan]:
+def operators(plan: Plan) -> Iterator[Plan]:
     waiting = [plan]
     while waiting:
         yield (operator := waiting.pop())
