@@ -5,8 +5,8 @@ from pathlib import Path
 
 from benchmarks.report import Row, file_arguments, print_rows
 from benchmarks.scratch import read_questions
-from reasoning_consensus.formats.answers import answer_key
-from reasoning_consensus.formats.verdicts import read_verdict
+from reasoning_consensus.verdicts.keys import answer_key
+from reasoning_consensus.verdicts.reading import read_verdict
 
 _NONE = ""
 

@@ -1,6 +1,6 @@
 import pytest
 
-from reasoning_consensus.formats.answers import answer_key
+from reasoning_consensus.verdicts.keys import answer_key
 
 
 @pytest.mark.parametrize(

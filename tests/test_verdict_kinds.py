@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from reasoning_consensus.formats.answers import answer_key
-from reasoning_consensus.formats.verdicts import read_verdict
 from reasoning_consensus.ingest.rules.extractor import extract_dag
+from reasoning_consensus.verdicts.keys import answer_key
+from reasoning_consensus.verdicts.reading import read_verdict
 
 PARTIES = ["the landlord", "the tenant", "the guarantor", "the agent"]
 TRUTH = ["True", "False", "Uncertain"]

@@ -2,8 +2,8 @@ import time
 
 import pytest
 
-from reasoning_consensus.formats.answers import answer_key
-from reasoning_consensus.formats.verdicts import read_verdict
+from reasoning_consensus.verdicts.keys import answer_key
+from reasoning_consensus.verdicts.reading import read_verdict
 
 PARTIES = ["the landlord", "the tenant", "the guarantor", "A court must decide"]
 TRUTH = ["True", "False", "Uncertain"]

@@ -8,11 +8,9 @@ import pydantic_core
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, ValidationError
 
 from reasoning_consensus.errors import InputError
-from reasoning_consensus.formats.answers import answer_key
 from reasoning_consensus.formats.log import FIELD, LogField, is_log
 from reasoning_consensus.formats.readers.files import MAX_LINE_BYTES
 from reasoning_consensus.formats.readers.lines import TOO_DEEP, Line
-from reasoning_consensus.formats.verdicts import read_verdict
 from reasoning_consensus.records.dags import Name, field_path
 from reasoning_consensus.records.evidence import (
     GIVEN,
@@ -25,6 +23,8 @@ from reasoning_consensus.records.evidence import (
 )
 from reasoning_consensus.records.questions import Question
 from reasoning_consensus.records.recipes import MAX_TRACES, Rule, TopK, Weighting
+from reasoning_consensus.verdicts.keys import answer_key
+from reasoning_consensus.verdicts.reading import read_verdict
 
 DEFAULT_COLLECTION = "default"
 MAX_TEXT = 1_000_000  # characters, about five times a 30,000-word trace

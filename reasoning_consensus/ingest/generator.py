@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from reasoning_consensus.formats.verdicts import read_verdict
 from reasoning_consensus.llm.chat import Reply, Request, Schema, object_schema
 from reasoning_consensus.records.questions import Question, lettered
+from reasoning_consensus.verdicts.reading import read_verdict
 
 _TEXT: Schema = {"type": "string"}
 

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from reasoning_consensus.formats.answers import answer_key
-from reasoning_consensus.formats.open_ended import is_evidently_open, with_position
 from reasoning_consensus.records.evidence import GIVEN, Evidence, Extraction, Trace
+from reasoning_consensus.verdicts.keys import answer_key
+from reasoning_consensus.verdicts.open_ended import is_evidently_open, with_position
 
 
 def settle(stored: Evidence, submitted: Evidence) -> tuple[Evidence, Evidence]:

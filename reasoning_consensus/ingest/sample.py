@@ -6,9 +6,7 @@ from collections.abc import Callable, Coroutine, Iterator
 from typing import Any
 
 from reasoning_consensus.config.models import Generator, LocalModel
-from reasoning_consensus.formats.answers import answer_key
 from reasoning_consensus.formats.jsonl import MAX_TEXT
-from reasoning_consensus.formats.open_ended import is_evidently_open, with_position
 from reasoning_consensus.ingest.arrivals import store_arrivals
 from reasoning_consensus.ingest.generator import Written, read_sample, sample_request, with_verdict
 from reasoning_consensus.ingest.job import Job
@@ -33,6 +31,8 @@ from reasoning_consensus.store.samples import (
     read_samples,
 )
 from reasoning_consensus.store.steps import clear_clusters
+from reasoning_consensus.verdicts.keys import answer_key
+from reasoning_consensus.verdicts.open_ended import is_evidently_open, with_position
 
 
 async def sample(job: Job) -> None:

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 
 from reasoning_consensus.config.models import LocalModel
 from reasoning_consensus.errors import ServiceError
-from reasoning_consensus.formats.answers import answer_key
-from reasoning_consensus.formats.verdicts import read_verdict
 from reasoning_consensus.llm.chat import TooLong, defused
 from reasoning_consensus.records.questions import lettered
+from reasoning_consensus.verdicts.keys import answer_key
+from reasoning_consensus.verdicts.reading import read_verdict
 
 if TYPE_CHECKING:
     from torch import Tensor

@@ -8,10 +8,10 @@ import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 
-from reasoning_consensus.formats.answers import answer_key
 from reasoning_consensus.formats.readers.grids import Doubtful
 from reasoning_consensus.formats.readers.names import is_blank
 from reasoning_consensus.records.questions import lettered
+from reasoning_consensus.verdicts.keys import answer_key
 
 _WHOLE = re.compile(r"(-?\d+)\.0+", re.ASCII)
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d{0,16}[1-9]|\.0|(\.\d+)?[eE][-+]\d\d?)?", re.ASCII)

@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from reasoning_consensus.formats.answers import answer_key
 from reasoning_consensus.formats.jsonl import MAX_CHARACTERS, too_many
 from reasoning_consensus.formats.readers.lines import TOO_DEEP, Line
 from reasoning_consensus.formats.readers.spool import Spool
 from reasoning_consensus.records.ids import digest
 from reasoning_consensus.records.recipes import MAX_TRACES
+from reasoning_consensus.verdicts.keys import answer_key
 
 _ASKED = ("question", "context", "choices")
 

@@ -18,7 +18,7 @@ from reasoning_consensus.formats.readers.log_parts import (
     own_fields,
     relettered,
 )
-from reasoning_consensus.formats.verdicts import read_verdict
+from reasoning_consensus.verdicts.reading import read_verdict
 
 _ATTACHED = "attachment://"
 _REWRITTEN = re.compile(r"ANSWER: [A-Z, ]++")

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 
 from reasoning_consensus.errors import InputError
-from reasoning_consensus.formats.answers import answer_key
 from reasoning_consensus.formats.readers.files import File
 from reasoning_consensus.formats.readers.grids import Table
 from reasoning_consensus.formats.readers.names import USUAL, choice_columns, folded, is_blank, named
+from reasoning_consensus.verdicts.keys import answer_key
 
 Layout = dict[str, list[str]]  # the columns of each field; only choices and text have several
 

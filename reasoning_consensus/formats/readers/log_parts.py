@@ -7,12 +7,12 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from reasoning_consensus.formats.answers import answer_key
 from reasoning_consensus.formats.readers.lines import Line
-from reasoning_consensus.formats.verdicts import find_verdicts, read_verdict
 from reasoning_consensus.records.dags import field_path
 from reasoning_consensus.records.ids import digest
 from reasoning_consensus.records.questions import lettered
+from reasoning_consensus.verdicts.keys import answer_key
+from reasoning_consensus.verdicts.reading import find_verdicts, read_verdict
 
 # A data set's own field of one of these names would be taken for the file format's.
 _RESERVED = {

@@ -6,7 +6,6 @@ from contextlib import suppress
 from typing import Any
 
 from reasoning_consensus.errors import InputError
-from reasoning_consensus.formats.answers import answer_key
 from reasoning_consensus.formats.jsonl import LineFields, TraceFields
 from reasoning_consensus.formats.readers import cells
 from reasoning_consensus.formats.readers.cells import BadCell
@@ -18,6 +17,7 @@ from reasoning_consensus.formats.readers.lines import Line
 from reasoning_consensus.formats.readers.names import USUAL, folded, is_blank
 from reasoning_consensus.formats.readers.native import is_whole
 from reasoning_consensus.records.questions import lettered
+from reasoning_consensus.verdicts.keys import answer_key
 
 _READ: dict[str, Callable[[object], object]] = {
     "id": cells.identifier,

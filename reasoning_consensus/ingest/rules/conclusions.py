@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from reasoning_consensus.formats.answers import answer_key
-from reasoning_consensus.formats.verdicts import read_verdict
 from reasoning_consensus.ingest.rules.clauses import Clause
 from reasoning_consensus.ingest.rules.roles import NO_STEP, Role
 from reasoning_consensus.records.questions import lettered
+from reasoning_consensus.verdicts.keys import answer_key
+from reasoning_consensus.verdicts.reading import read_verdict
 
 _SHORT_CHOICE = 24  # characters; up to here a choice reads as a label, such as "Not guilty"
 _FORM_LINE = re.compile(r"(?:(?:final )?answer: ?)?[a-z]{2,}\.", re.IGNORECASE)

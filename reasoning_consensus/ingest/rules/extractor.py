@@ -3,18 +3,18 @@
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
-from reasoning_consensus.formats.answers import answer_key
-from reasoning_consensus.formats.positions import position_span
-from reasoning_consensus.formats.verdicts import find_verdicts
 from reasoning_consensus.ingest.rules.clauses import Clause, ClauseSplitter
 from reasoning_consensus.ingest.rules.conclusions import concluding_clause, conclusion_text
 from reasoning_consensus.ingest.rules.linking import Node, link
 from reasoning_consensus.ingest.rules.passages import Passage, reasoning_passage
 from reasoning_consensus.ingest.rules.roles import NO_STEP, Role
 from reasoning_consensus.ingest.rules.screening import screen, without_loops
-from reasoning_consensus.ingest.rules.sentences import sentence_spans
 from reasoning_consensus.records.dags import MAX_STEPS, Dag, InvalidDag, Step
 from reasoning_consensus.records.questions import Question
+from reasoning_consensus.text.sentences import sentence_spans
+from reasoning_consensus.verdicts.keys import answer_key
+from reasoning_consensus.verdicts.positions import position_span
+from reasoning_consensus.verdicts.reading import find_verdicts
 
 
 class RuleExtractor:

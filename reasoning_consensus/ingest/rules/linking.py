@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from reasoning_consensus.ingest.rules.clauses import Clause
 from reasoning_consensus.ingest.rules.roles import NO_STEP, Role
 from reasoning_consensus.ingest.rules.wording import Cue
-from reasoning_consensus.ingest.rules.words import has_verb, terms
+from reasoning_consensus.text.words import has_verb, terms
 
 _REFERS_BACK = re.compile(
     r"(?:This|That|These|Such|Using (?:this|these)|Substituting|Plugging|Solving|Simplifying"

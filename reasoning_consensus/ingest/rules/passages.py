@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from reasoning_consensus.formats.json_replies import find_field
-from reasoning_consensus.ingest.rules.masking import mask
+from reasoning_consensus.text.masking import mask
+from reasoning_consensus.verdicts.json_fields import find_field
 
 Span = tuple[int, int]
 

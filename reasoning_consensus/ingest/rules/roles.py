@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from reasoning_consensus.formats.verdicts import Force, find_verdicts
-from reasoning_consensus.ingest.rules.words import has_verb
+from reasoning_consensus.text.words import has_verb
+from reasoning_consensus.verdicts.reading import Force, find_verdicts
 
 
 class Role(Enum):

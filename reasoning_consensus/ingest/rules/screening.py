@@ -8,8 +8,8 @@ from dataclasses import replace
 from reasoning_consensus.ingest.rules.clauses import Clause
 from reasoning_consensus.ingest.rules.passages import Passage, Span
 from reasoning_consensus.ingest.rules.roles import Role
-from reasoning_consensus.ingest.rules.words import has_verb
 from reasoning_consensus.records.questions import lettered
+from reasoning_consensus.text.words import has_verb
 
 _HEADING = re.compile(r"#{1,6} .*+|\*\*(?:Step \d|[^*\d])++\*\*")
 

@@ -3,8 +3,8 @@
 import re
 from enum import Enum, auto
 
-from reasoning_consensus.ingest.rules.masking import HIDDEN, VERBATIM
-from reasoning_consensus.ingest.rules.sentences import LIST_MARKER
+from reasoning_consensus.text.masking import HIDDEN, VERBATIM
+from reasoning_consensus.text.sentences import LIST_MARKER
 
 
 class Cue(Enum):

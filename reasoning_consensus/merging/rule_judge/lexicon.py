@@ -1,22 +1,9 @@
 """The English that the judge knows. Content words are listed in any inflection."""
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-def _respellings(table: str) -> dict[str, str]:
-    """Read rows of `standard: variant, variant`, which end at a semicolon."""
-    rows = (row.split(":") for row in table.split(";"))
-    return {
-        " ".join(variant.split()): standard.strip()
-        for standard, variants in rows
-        for variant in variants.split(",")
-    }
-
+from reasoning_consensus.text.words import respellings, word_set
 
 # Logical vocabulary is reduced to one spelling each, so that later rules look for few words.
-RESPELLINGS = _respellings("""
+RESPELLINGS = respellings("""
     can not: cannot, can't, could not, couldn't, unable to, incapable of, barred from,
         prevented from, precluded from, prohibited from;
     will not: won't; must not: shan't, may not;
@@ -72,20 +59,20 @@ RESPELLINGS = _respellings("""
         in order, the fact that, a type of, a kind of, a form of
 """)
 
-COPULAS = _words("is are was were be been being am")
-MODALS = _words("must may can should will would")
-DETERMINERS = _words("the a an this these those its their his her our your my such any another")
-PRONOUNS = _words("it he she they we you him them us there itself themselves himself herself")
-PREPOSITIONS = _words("of to from by for against with in on at into than as upon through via per")
-SEPARATORS = _words(", ; and or but while whereas although though however")
-RELATIVES = _words("that which who whom whose where what how why")
-NEGATIONS = _words("not no notso without")
-CONNECTIVES = _words("if when onlyif iff unless because since so implies then whether")
-QUANTIFIERS = _words("""
+COPULAS = word_set("is are was were be been being am")
+MODALS = word_set("must may can should will would")
+DETERMINERS = word_set("the a an this these those its their his her our your my such any another")
+PRONOUNS = word_set("it he she they we you him them us there itself themselves himself herself")
+PREPOSITIONS = word_set("of to from by for against with in on at into than as upon through via per")
+SEPARATORS = word_set(", ; and or but while whereas although though however")
+RELATIVES = word_set("that which who whom whose where what how why")
+NEGATIONS = word_set("not no notso without")
+CONNECTIVES = word_set("if when onlyif iff unless because since so implies then whether")
+QUANTIFIERS = word_set("""
     all some someone most many few several only always usually often sometimes rarely
 """)
-AUXILIARIES = _words("do does did has have had having get gets got")
-FILLERS = _words("""
+AUXILIARIES = word_set("do does did has have had having get gets got")
+FILLERS = word_set("""
     also again actually indeed simply just still already now here both either very really clearly
     definitely certainly specifically necessarily approximately about given ever
     nevertheless nonetheless additionally furthermore moreover similarly well own regarding
@@ -100,40 +87,40 @@ VERB_OPENERS = COPULAS | MODALS | AUXILIARIES
 DIRECTED = PREPOSITIONS - {"with"} | {"is", "has", "have", "/", "-", "^"}
 
 # "We cannot tell whether P" is about knowledge: it neither negates P nor sets a condition.
-KNOWING = _words("""
+KNOWING = word_set("""
     know known determine determined conclude concluded deduce infer inferred say said tell tells
     state states stated specify specifies specified indicate indicates information evidence sure
     certain clear guaranteed guarantee confirm evaluate check see decide assess verify consider
     test ask asks asked establish mention mentions
 """)
-DOUBTS = _words("uncertain unclear unknown unsure insufficient impossible undetermined")
+DOUBTS = word_set("uncertain unclear unknown unsure insufficient impossible undetermined")
 DOUBT_FRAME = (
     KNOWING
     | DOUBTS
-    | _words("""
+    | word_set("""
     premise premises enough sufficient direct explicit explicitly specific provide provides provided
     directly give gives possible way anything conclusively certainty
 """)
 )
 
 # "Ann alleges that she paid" does not assert that she paid.
-REPORTING = _words("""
+REPORTING = word_set("""
     allege alleges alleged allegedly deny denies denied believes believed argues argued contends
     claimed pretended attempted tried almost doubt doubts doubted disputes disputed
 """)
 
 # Their two parties can change places.
-SYMMETRIC = _words("""
+SYMMETRIC = word_set("""
     married marries marry spouse sibling siblings cousin cousins similar adjacent related parallel
     perpendicular same different differs differ meets met borders resembles friends next * +
 """)
 
-VERDICT_WORDS = _words("""
+VERDICT_WORDS = word_set("""
     answer option choice verdict statement conclusion claim hypothesis output result correct right
     best final true uncertain unknown yes
 """)
 
-IRREGULAR_VERBS = _respellings("""
+IRREGULAR_VERBS = respellings("""
     pay: paid; buy: bought; sell: sold; give: gave, given; take: took, taken; make: made;
     lose: lost; win: won; write: wrote, written; break: broke, broken; hold: held; find: found;
     tell: told; send: sent; lend: lent; leave: left; bring: brought; teach: taught; build: built;
@@ -146,13 +133,13 @@ IRREGULAR_VERBS = _respellings("""
     forget: forgot; forbid: forbade, forbidden; draw: drew, drawn; speak: spoke, spoken; feed: fed;
     sue: sued; owe: owed; own: owned; use: used
 """)
-IRREGULAR_NOUNS = _respellings("""
+IRREGULAR_NOUNS = respellings("""
     child: children; person: people; man: men; woman: women; mouse: mice; nucleus: nuclei;
     bacterium: bacteria, bacterial; mitochondrion: mitochondria; fungus: fungi; virus: viruses,
     viral; gas: gases; tooth: teeth
 """)
 
-SYNONYMS = _respellings("""
+SYNONYMS = respellings("""
     increase: rise, raise, grow; decrease: reduce, reduction, fall, drop, decline, diminish;
     greater: larger, bigger, higher, more, exceed; less: smaller, lower, fewer; large: big;
     buy: purchase; seller: vendor; tenant: lessee, renter; landlord: lessor;
@@ -201,7 +188,7 @@ SCALES = """
 """
 
 # Other words with these prefixes ("income", "discover") negate nothing.
-NEGATED_BY_PREFIX = _words("""
+NEGATED_BY_PREFIX = word_set("""
     invalid inadmissible incorrect inconsistent incomplete insufficient inapplicable ineligible
     inactive insoluble independent indirect inaccurate ineffective incompatible inadequate infinite
     invisible involuntary incompetent inorganic inelastic impossible improper impermissible
@@ -210,47 +197,17 @@ NEGATED_BY_PREFIX = _words("""
     invalidate invalidates invalidated
 """)
 NEGATING_PREFIXES = ("in", "im", "il", "ir", "dis", "a", "an", "ab", "anti", "de", "mis")
-CONTRASTING_PREFIXES = _words("""
+CONTRASTING_PREFIXES = word_set("""
     hyper hypo endo exo inter intra extra pre post over under sub super homo hetero mono poly
     micro macro pro eu up down nano milli centi kilo mega giga
 """)
-DIRECTIONS = _respellings("way: to, from, by; side: for, against")
+DIRECTIONS = respellings("way: to, from, by; side: for, against")
 
 # What a word makes of the number after it.
-BOUNDS = _respellings("""
+BOUNDS = respellings("""
     >: greater, over, above, beyond, longer, older; <: less, under, below, shorter, younger;
     >=: atleast, minimum; <=: atmost, maximum, within; before: before, until; after: after
 """)
 
 # "Managed to pay" asserts the payment, as "forgot to pay" and "plans to pay" do not.
-ASSERTING = _words("manage continue begin proceed go happen choose help serve act work use")
-
-NUMBER_WORDS = dict(
-    zip(
-        """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
-        fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty
-        ninety""".split(),  # noqa: SIM905
-        [*range(20), *range(20, 100, 10)],
-        strict=True,
-    )
-)
-MAGNITUDES = {"dozen": 12, "hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9}
-OTHER_NUMBERS = _respellings("""
-    0.25: quarter; 0.5: half, halves, halved; 1: once; 2: second, twice, double, doubles, doubled;
-    3: third, triple, triples, tripled; 4: fourth, quadruple, quadruples, quadrupled; 5: fifth;
-    6: sixth; 7: seventh; 8: eighth; 9: ninth; 10: tenth; 11: eleventh; 12: twelfth; 13: thirteenth;
-    14: fourteenth; 15: fifteenth
-""")
-
-UNITS = _respellings("""
-    $: $, dollar, USD; €: €, euro, EUR; £: £, GBP; cent: cent; %: %, percent; s: s, sec, second;
-    min: min, minute; h: h, hr, hour; day: day; week: week; month: month; year: year, yr;
-    m: m, meter, metre; km: km, kilometer, kilometre; cm: cm, centimeter, centimetre;
-    mm: mm, millimeter, millimetre; nm: nm, nanometer, nanometre; mile: mile; ft: ft, foot, feet;
-    inch: inch, inches; acre: acre; g: g, gram; kg: kg, kilogram; mg: mg, milligram;
-    lb: lb, pound; L: L, liter, litre; mL: mL, ml, milliliter, millilitre; mol: mol, mole;
-    J: J, joule; kJ: kJ, kilojoule; N: N, newton; W: W, watt; kW: kW, kilowatt; V: V, volt;
-    Hz: Hz, hertz; Pa: Pa, pascal; kPa: kPa; atm: atm; eV: eV; keV: keV; MeV: MeV; GeV: GeV;
-    K: K, kelvin; C: C, celsius; F: F, fahrenheit; cal: cal, calorie; kcal: kcal; am: am, AM;
-    pm: pm, PM
-""")
+ASSERTING = word_set("manage continue begin proceed go happen choose help serve act work use")

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from snowballstemmer.english_stemmer import EnglishStemmer  # type: ignore[import-untyped]
 
 from reasoning_consensus.merging.rule_judge import lexicon
-from reasoning_consensus.merging.rule_judge.numbers import NUMBER, read_number
+from reasoning_consensus.text.numbers import NUMBER, read_number
 
 Kind = Literal["function", "operator", "word", "name", "symbol", "number"]
 

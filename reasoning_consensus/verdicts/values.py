@@ -4,8 +4,8 @@ import ast
 import re
 import warnings
 
-from reasoning_consensus.formats.verdict_asides import PLACEHOLDER
-from reasoning_consensus.formats.verdict_phrases import (
+from reasoning_consensus.verdicts.asides import PLACEHOLDER
+from reasoning_consensus.verdicts.choices import (
     DECORATION,
     SEVERAL,
     Reading,

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from reasoning_consensus.formats.answers import answer_key
-from reasoning_consensus.formats.json_replies import JsonField, find_field, first_object_end
-from reasoning_consensus.formats.run_ons import run_on_start, unmarked_question
-from reasoning_consensus.formats.verdict_asides import is_example, without_thinking
-from reasoning_consensus.formats.verdict_phrases import Reading, Unclear, read_choice
-from reasoning_consensus.formats.verdict_revisions import RETRACTION, is_withdrawn, standing_verdict
-from reasoning_consensus.formats.verdict_statements import (
+from reasoning_consensus.verdicts.asides import is_example, without_thinking
+from reasoning_consensus.verdicts.choices import Reading, Unclear, read_choice
+from reasoning_consensus.verdicts.json_fields import JsonField, find_field, first_object_end
+from reasoning_consensus.verdicts.keys import answer_key
+from reasoning_consensus.verdicts.run_ons import run_on_start, unmarked_question
+from reasoning_consensus.verdicts.second_thoughts import RETRACTION, is_withdrawn, standing_verdict
+from reasoning_consensus.verdicts.statements import (
     PHRASE_LENGTH,
     Force,
     Statement,
@@ -23,7 +23,7 @@ from reasoning_consensus.formats.verdict_statements import (
     replied,
     statement,
 )
-from reasoning_consensus.formats.verdict_values import is_literal, solution
+from reasoning_consensus.verdicts.values import is_literal, solution
 
 __all__ = ["RETRACTION", "Force", "Statement", "Verdicts", "find_verdicts", "read_verdict"]
 

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from reasoning_consensus.ingest.rules.masking import HIDDEN
-from reasoning_consensus.ingest.rules.passages import Span
-from reasoning_consensus.ingest.rules.words import has_verb
+from reasoning_consensus.text.masking import HIDDEN
+from reasoning_consensus.text.words import has_verb
+
+Span = tuple[int, int]
 
 LIST_MARKER = r"(?:[-*+•–>]|\d{1,4}[.)]|\(\d{1,2}\))[ \t]++"
 

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
-from reasoning_consensus.formats.answers import answer_key
-from reasoning_consensus.formats.verdict_asides import is_conditional, is_example, is_supposed, lead
-from reasoning_consensus.formats.verdict_phrases import (
+from reasoning_consensus.verdicts.asides import is_conditional, is_example, is_supposed, lead
+from reasoning_consensus.verdicts.choices import (
     NUMBERED,
     Reading,
     Unclear,
     closing_brace,
     read_choice,
 )
-from reasoning_consensus.formats.verdict_values import is_literal, read_value
+from reasoning_consensus.verdicts.keys import answer_key
+from reasoning_consensus.verdicts.values import is_literal, read_value
 
 
 class Force(IntEnum):

@@ -8,7 +8,7 @@ import json
 import re
 from dataclasses import dataclass
 
-from reasoning_consensus.formats.verdict_asides import PLACEHOLDER, is_example
+from reasoning_consensus.verdicts.asides import PLACEHOLDER, is_example
 
 _MOST_EXAMPLES = 20  # passed over in one reply, which keeps time linear in a loop of them
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from functools import lru_cache
 
-from reasoning_consensus.formats.answers import answer_key
 from reasoning_consensus.records.questions import lettered
+from reasoning_consensus.verdicts.keys import answer_key
 
 
 class Unclear(Enum):

@@ -4,16 +4,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reasoning_consensus.formats.answers import answer_key
-from reasoning_consensus.formats.positions import (
+from reasoning_consensus.records.evidence import GIVEN, Evidence, Trace
+from reasoning_consensus.verdicts.keys import answer_key
+from reasoning_consensus.verdicts.positions import (
     in_full,
     prose_words,
     read_conclusion,
     states_position,
     without_lead,
 )
-from reasoning_consensus.formats.verdicts import read_verdict
-from reasoning_consensus.records.evidence import GIVEN, Evidence, Trace
+from reasoning_consensus.verdicts.reading import read_verdict
 
 _REPLIES = ("yes", "no")  # values, whatever reasons follow them
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from reasoning_consensus.formats.answers import answer_key
-from reasoning_consensus.formats.verdict_asides import lead
-from reasoning_consensus.formats.verdict_statements import Force, Statement
+from reasoning_consensus.verdicts.asides import lead
+from reasoning_consensus.verdicts.keys import answer_key
+from reasoning_consensus.verdicts.statements import Force, Statement
 
 _SECOND_THOUGHTS = re.compile(
     r"\b(?:(?:(?<![a-z] )|(?<=but )|(?<=oh )|(?<=no ))(?:wait|actually|correction)"

@@ -29,3 +29,17 @@ def terms(text: str) -> frozenset[str]:
     """The numbers and the stems of the content words."""
     words = (word for word in _TERM.findall(text.lower()) if word not in _STOP_WORDS)
     return frozenset(w if w[0].isdigit() else w.removesuffix("s")[:_STEM_LENGTH] for w in words)
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def respellings(table: str) -> dict[str, str]:
+    """Read rows of `standard: variant, variant`, which end at a semicolon."""
+    rows = (row.split(":") for row in table.split(";"))
+    return {
+        " ".join(variant.split()): standard.strip()
+        for standard, variants in rows
+        for variant in variants.split(",")
+    }

@@ -2,8 +2,8 @@
 
 import re
 
-from reasoning_consensus.formats.verdict_asides import without_thinking
-from reasoning_consensus.formats.verdicts import RETRACTION, find_verdicts
+from reasoning_consensus.verdicts.asides import without_thinking
+from reasoning_consensus.verdicts.reading import RETRACTION, find_verdicts
 
 _REACH = 2_000  # characters: the longest position, and how far from the end a conclusion is sought
 

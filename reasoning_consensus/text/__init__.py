@@ -1,0 +1,1 @@
+"""Pure rules of language that every stage shares: sentences, words, numbers and replies."""

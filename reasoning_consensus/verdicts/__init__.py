@@ -1,0 +1,1 @@
+"""Pure: finding the verdict that a trace gives, and when two verdicts are one answer."""
