@@ -5,7 +5,8 @@ from datetime import timedelta
 
 from reasoning_consensus.cli.summaries import first, print_costs, print_failures, say
 from reasoning_consensus.cli.terminal import count, notice
-from reasoning_consensus.records.evidence import CUT_OFF, NO_VERDICT, NOT_EXTRACTED
+from reasoning_consensus.records.endings import CutOff
+from reasoning_consensus.records.evidence import NO_VERDICT, NOT_EXTRACTED
 from reasoning_consensus.records.reading import Understood
 from reasoning_consensus.records.reports import Asked, BadLine, Estimate, IngestReport
 
@@ -109,7 +110,7 @@ def _advice(report: IngestReport) -> Iterator[str]:
     if extracted and any(reason.startswith(NOT_EXTRACTED) for reason in report.discarded):
         yield f"The extractor had to discard some traces. {_REDO}"
     sampled = sum(cost.requests for cost in report.costs if cost.stage == "sample")
-    if sampled and report.discarded[CUT_OFF]:
+    if sampled and report.discarded[CutOff.LIMIT]:
         yield "Raise a generator's `max_tokens` so that fewer replies are cut off."
     if sampled and 4 * report.discarded[NO_VERDICT] >= sampled:
         yield "Many replies gave no verdict. `constrain = true` makes a generator give one."

@@ -56,7 +56,7 @@ async def assess(ask: Ask, request: Request, shown: int) -> Assessment:
     except TooLong as error:
         return Assessment(None, str(error))
     if reply.cut_off:
-        return Assessment(None, "the reply was cut off at the token limit")
+        return Assessment(None, f"the reply was {reply.cut_off}")
     if reply.value is None:
         return Assessment(None, reply.problem or "the reply was not a JSON object")
     if shown == 2:

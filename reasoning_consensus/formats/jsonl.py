@@ -11,7 +11,9 @@ from reasoning_consensus.errors import InputError
 from reasoning_consensus.formats.log import FIELD, LogField, is_log
 from reasoning_consensus.formats.readers.files import MAX_LINE_BYTES
 from reasoning_consensus.formats.readers.lines import TOO_DEEP, Line
+from reasoning_consensus.formats.unfinished import breaks_off, stated_cut_off
 from reasoning_consensus.records.dags import Name, field_path
+from reasoning_consensus.records.endings import CutOff
 from reasoning_consensus.records.evidence import (
     GIVEN,
     Evidence,
@@ -225,6 +227,8 @@ def _traces(question: Question, given: list[TraceFields], deleted: int) -> tuple
 def _trace(id: str, question: Question, fields: TraceFields) -> Trace:
     verdict_given = "answer" in fields.model_fields_set
     verdict = fields.answer if verdict_given else read_verdict(fields.text, question.choices)
+    if ending := _ending(fields, verdict, question.choices):
+        verdict, verdict_given = None, True
     extraction = None
     if fields.dag is not None:
         extraction = Extraction.checked(fields.extractor or GIVEN, fields.dag, fields.text)
@@ -237,7 +241,18 @@ def _trace(id: str, question: Question, fields: TraceFields) -> Trace:
         verdict=verdict,
         verdict_key=answer_key(verdict, question.choices),
         verdict_given=verdict_given,
+        ending=ending,
         sampling=fields.sampling,
         extraction=extraction,
         metadata=fields.model_extra or {},
     )
+
+
+def _ending(fields: TraceFields, verdict: str | None, choices: Sequence[str]) -> CutOff | None:
+    """What left the trace without a verdict. An export has settled that already."""
+    if fields.trace_hash:
+        return None if verdict else next((c for c in CutOff if c == fields.discarded), None)
+    cut_off = stated_cut_off(fields.model_extra or {})
+    if cut_off and cut_off.may_follow_verdict and verdict:
+        return cut_off if not fields.answer and breaks_off(fields.text, choices) else None
+    return cut_off

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from reasoning_consensus.llm.chat import Reply, Request, Schema, object_schema
+from reasoning_consensus.records.endings import CutOff
 from reasoning_consensus.records.questions import Question, lettered
 from reasoning_consensus.verdicts.reading import read_verdict
 
@@ -12,7 +13,7 @@ _TEXT: Schema = {"type": "string"}
 class Written(NamedTuple):
     text: str
     verdict: str | None
-    cut_off: bool
+    cut_off: CutOff | None
 
 
 def sample_request(question: Question, task: str, seed: int, constrain: bool) -> Request:

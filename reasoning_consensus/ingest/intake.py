@@ -135,7 +135,7 @@ def _updated(old: Trace, new: Trace) -> Trace:
     """A verdict or a DAG that is given corrects the stored one."""
     trace = replace(old, metadata=old.metadata | new.metadata)
     if new.verdict_given:
-        trace = replace(trace, verdict=new.verdict, verdict_key=new.verdict_key)
+        trace = replace(trace, verdict=new.verdict, verdict_key=new.verdict_key, ending=new.ending)
     if _adds_to(old.extraction, new.extraction):
         return replace(trace, extraction=new.extraction)
     if old.extraction and trace.verdict_key != old.verdict_key:

@@ -52,7 +52,7 @@ class LlmJudge:
             if reply.value is None:
                 raise _Unreadable(reply.problem or "the reply was not a JSON object")
             if reply.cut_off:
-                raise _Unreadable("the reply was cut off at the token limit")
+                raise _Unreadable(f"the reply was {reply.cut_off}")
             if comparison.strategy == "pairwise":
                 return Judgement(_read_pair(reply.value))
             return Judgement(_read_groups(reply.value, len(comparison.steps)))

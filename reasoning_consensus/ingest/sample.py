@@ -16,7 +16,8 @@ from reasoning_consensus.ingest.recipes import owed
 from reasoning_consensus.ingest.templates import render, usual_template
 from reasoning_consensus.llm.chat import Outage, RequestFailed, estimate_tokens, seed_for
 from reasoning_consensus.records.costs import Cost
-from reasoning_consensus.records.evidence import CUT_OFF, Missing, Sampling, Trace
+from reasoning_consensus.records.endings import CutOff
+from reasoning_consensus.records.evidence import Missing, Sampling, Trace
 from reasoning_consensus.records.ids import digest
 from reasoning_consensus.records.questions import Question
 from reasoning_consensus.store.attendance import WORKERS, offer, others
@@ -140,7 +141,7 @@ class _Sampler:
                 raise  # with no model left, there is no partial result to go on for
             self._failures[model.label].append(str(error).rstrip("."))
             return []
-        fault = CUT_OFF if written.cut_off else None if written.text else "the reply was blank"
+        fault = written.cut_off or (None if written.text else "the reply was blank")
         job.streaks.note(job.tab, model.label, fault)
         return [self._trace(model, number, request.prompt, written)]
 
@@ -160,7 +161,10 @@ class _Sampler:
             )
             job.client.ledger.charge(job.tab, cost)
         written = (
-            Written(with_verdict(r.reasoning, r.verdict), r.verdict, r.cut_off) for r in replies
+            Written(
+                with_verdict(r.reasoning, r.verdict), r.verdict, CutOff.LIMIT if r.cut_off else None
+            )
+            for r in replies
         )
         return [self._trace(model, n, self._task, w) for n, w in zip(numbers, written, strict=True)]
 
@@ -176,12 +180,13 @@ class _Sampler:
             text=written.text,
             verdict=written.verdict,
             verdict_key=answer_key(written.verdict, self._question.choices),
+            ending=written.cut_off,
             sampling=Sampling(
                 sample=number,
                 seed=self._seed(model, number),
                 temperature=model.temperature,
                 prompt=f"{self._template} ({digest(prompt, length=8)})",
-                cut_off=written.cut_off,
+                cut_off=bool(written.cut_off),
                 weak=isinstance(model, LocalModel),
             ),
         )

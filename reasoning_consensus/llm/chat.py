@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from reasoning_consensus.errors import ConsensusError, ServiceError
+from reasoning_consensus.records.endings import CutOff
 from reasoning_consensus.records.ids import digest
 from reasoning_consensus.records.questions import Question, lettered
 
@@ -34,7 +35,7 @@ class Request:
 class Reply:
     text: str
     thoughts: str = ""  # a reasoning model's, wherever the server put them
-    cut_off: bool = False  # at the token limit
+    cut_off: CutOff | None = None
     value: dict[str, Any] | None = None  # under a schema: the object, if it has the required keys
     problem: str | None = None  # under a schema: why there is no value
 

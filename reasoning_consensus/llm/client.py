@@ -25,11 +25,13 @@ from reasoning_consensus.llm.connection import Address, Connection
 from reasoning_consensus.llm.gpu import Gpu
 from reasoning_consensus.llm.ledger import Ledger, Tab
 from reasoning_consensus.records.costs import Cost
+from reasoning_consensus.records.endings import CutOff
 
 CONCURRENCY = 16  # kind to a hosted API, and to a server with few slots
 MANAGED_CONCURRENCY = 128  # vLLM's batches are ours to fill
 STRIKES = 3  # questions that fail in a row before a probe asks whether the model is to blame
 _PAGE_SECONDS = 30
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 8  # seconds before a reply that broke off is asked for again
 
 log = logging.getLogger(__name__)
 
@@ -127,6 +129,19 @@ class Client:
         return fault and f"{model.label} {fault}."
 
     async def _send(self, model: Model, tab: Tab, request: Request) -> Reply:
+        """A server that fails in the middle of a reply still answers 200, and bills it, so the
+        `openai` package does not retry that."""
+        for retry in range(model.retries + 1):
+            if retry:
+                await asyncio.sleep(min(_FIRST_PAUSE * 2 ** (retry - 1), _LONGEST_PAUSE))
+            reply = await self._send_once(model, tab, request)
+            if reply.cut_off is not CutOff.FAULT:
+                return reply
+        raise RequestFailed(
+            f"each reply of {model.label} was {CutOff.FAULT}; try again later, or raise `retries`"
+        )
+
+    async def _send_once(self, model: Model, tab: Tab, request: Request) -> Reply:
         prompt_tokens = estimate_tokens(request.prompt)
         async with self.ledger.reserving(prompt_tokens + model.max_tokens, request.is_retry):
             if outage := self._health[repr(model)].outage:
@@ -154,7 +169,7 @@ class Client:
             raise connection.too_long(f"the server read only {usage.prompt_tokens:,} tokens of it")
         if wire.overran(usage, context):
             problem = "the reply ran past the model's context" if request.schema else None
-            return replace(reply, cut_off=True, value=None, problem=problem)
+            return replace(reply, cut_off=CutOff.LIMIT, value=None, problem=problem)
         return reply
 
     async def _complete(self, connection: Connection, request: Request) -> wire.Completion:

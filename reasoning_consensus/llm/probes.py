@@ -1,6 +1,7 @@
 """Small requests that tell a model which cannot answer anything from a request at fault."""
 
 from reasoning_consensus.llm.chat import Reply, Request, object_schema
+from reasoning_consensus.records.endings import CutOff
 
 _WORD = "quince"
 
@@ -17,6 +18,8 @@ def schema_fault(reply: Reply) -> str | None:
     """What is wrong with the reply to SCHEMA, with the fix."""
     if reply.value == {"fruit": _WORD}:
         return None
+    if reply.cut_off and reply.cut_off is not CutOff.LIMIT:
+        return f"had its reply to a harmless prompt {reply.cut_off}; check the server"
     if reply.cut_off and reply.thoughts:
         return "thinks until its token limit; raise `max_tokens`"
     if reply.cut_off and len(reply.text) < 40:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from reasoning_consensus.llm.chat import Reply, Schema
+from reasoning_consensus.records.endings import CutOff
 
 _BACKSLASH = re.compile(r'\\(?:[\\"/]|u[0-9a-fA-F]{4}|([A-Za-z]*))')
 # LaTeX commands that start like the JSON escapes \n, \r and \t. \b and \f are always LaTeX.
@@ -29,11 +30,13 @@ def read_json(source: str | bytes) -> Any:
 
 def with_value(reply: Reply, schema: Schema) -> Reply:
     """The reply with its object, or else with the reason why it has none."""
+    if reply.cut_off and reply.cut_off is not CutOff.LIMIT:  # which padding may have reached
+        return replace(reply, problem=f"the reply was {reply.cut_off}")
     value = _object(reply.text)
     if value is not None and set(schema["required"]) <= set(value):
         return replace(reply, value=value)
     if not reply.text.strip():
-        problem = "the reply was blank" + " up to the token limit" * reply.cut_off
+        problem = "the reply was blank" + " up to the token limit" * bool(reply.cut_off)
     elif reply.cut_off:
         problem = "the reply was cut off at the token limit"
     elif value is None:

@@ -1,13 +1,14 @@
 """The chat protocol as vLLM, llama.cpp, Ollama and hosted APIs speak it, and where they differ."""
 
 import re
-from typing import Any
+from typing import Any, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from reasoning_consensus.config.models import Model
 from reasoning_consensus.llm.chat import Reply, Request, defused
 from reasoning_consensus.llm.structured import with_value
+from reasoning_consensus.records.endings import CutOff, cut_off_by
 
 # Some templates open the thinking in the prompt, and a reply that was cut off never closes it.
 _THINKING = re.compile(r"\s*+(?:<think>)?(.*?)</think>|\s*+<think>(.*)", re.DOTALL)
@@ -27,8 +28,20 @@ class _Message(BaseModel):
 
 
 class _Choice(BaseModel):
-    message: _Message
+    message: _Message = _Message()
     finish_reason: str | None = None
+    error: Any = None  # OpenRouter's, beside half a reply
+
+    @property
+    def cut_off(self) -> CutOff | None:
+        return cut_off_by(self.finish_reason) or (CutOff.FAULT if self.error else None)
+
+    @model_validator(mode="after")
+    def _has_message(self) -> Self:
+        """Gemini's filter leaves none."""
+        if "message" not in self.model_fields_set and not self.cut_off:
+            raise ValueError("there is no message")
+        return self
 
 
 class Usage(BaseModel):
@@ -53,9 +66,7 @@ class Completion(BaseModel):
         is_json = request.schema and text.lstrip().startswith("{")  # it may quote a tag
         if not (thoughts or is_json) and (inline := _THINKING.match(text)):
             thoughts, text = inline[1] or inline[2] or "", text[inline.end() :]
-        reply = Reply(
-            text=text.strip(), thoughts=thoughts.strip(), cut_off=choice.finish_reason == "length"
-        )
+        reply = Reply(text=text.strip(), thoughts=thoughts.strip(), cut_off=choice.cut_off)
         return with_value(reply, request.schema) if request.schema else reply
 
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from reasoning_consensus.records.dags import Dag, InvalidDag, Name, validate_dag
+from reasoning_consensus.records.endings import CutOff
 from reasoning_consensus.records.ids import digest
 from reasoning_consensus.records.log import Entry
 from reasoning_consensus.records.questions import Question
 from reasoning_consensus.records.recipes import MAX_TRACES, Rule, Weighting
 
 GIVEN = "given"  # stands for the extractor or the judge where the input supplied the work
-CUT_OFF = "cut off at the token limit"
 NO_VERDICT = "no verdict"
 NOT_EXTRACTED = "not extracted"  # the extractor's reason follows
 POSITION = "position"  # stands for the answer of any Conclusion of an open-ended question
@@ -49,7 +49,7 @@ class Sampling(BaseModel):
     seed: int = Field(ge=0, lt=2**63)
     temperature: float
     prompt: str = Field(max_length=1_000)  # the template's name, and a hash of the whole prompt
-    cut_off: bool = False  # at the token limit
+    cut_off: bool = False
     weak: bool = False  # by the small model that runs when no other is configured
 
 
@@ -76,6 +76,7 @@ class Trace:
     verdict: str | None  # as written
     verdict_key: str | None
     verdict_given: bool = True  # False where it was read from the text
+    ending: CutOff | None = None  # only of a reply that was thereby left without a verdict
     sampling: Sampling | None = None
     extraction: Extraction | None = None
     metadata: Metadata = field(default_factory=dict)
@@ -85,11 +86,16 @@ class Trace:
         return self.extraction.dag if self.extraction else None
 
     @property
+    def cut_off(self) -> CutOff | None:
+        """No verdict may be read from such a trace. A sample with no `ending` met the limit."""
+        return self.ending or (CutOff.LIMIT if self.sampling and self.sampling.cut_off else None)
+
+    @property
     def discard_reason(self) -> str | None:
         """Why this trace takes no part in scoring."""
         if self.verdict_key is None:
-            if self.sampling and self.sampling.cut_off:
-                return CUT_OFF
+            if self.cut_off:
+                return self.cut_off.value
             unknown = self.verdict and self.verdict.strip()
             return "the verdict is none of the choices" if unknown else NO_VERDICT
         return self.extraction.error if self.extraction else None

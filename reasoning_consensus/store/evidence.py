@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from reasoning_consensus.records.dags import Dag
+from reasoning_consensus.records.endings import CutOff
 from reasoning_consensus.records.evidence import Evidence, Extraction, Missing, Sampling, Trace
 from reasoning_consensus.records.ids import uid
 from reasoning_consensus.records.questions import Question
@@ -149,6 +150,7 @@ def _trace_from(stored: Mapping[str, Any]) -> Trace:
         text=stored["text"],
         verdict=stored["verdict"],
         verdict_key=stored["verdict_key"],
+        ending=stored["ending"] and CutOff(stored["ending"]),
         sampling=stored["sampling"] and Sampling(**stored["sampling"]),
         extraction=extraction,
         metadata=json.loads(stored["metadata"] or "{}"),
@@ -164,6 +166,7 @@ def _trace_properties(question_uid: str, trace: Trace) -> dict[str, object]:
         "text": trace.text,
         "verdict": trace.verdict,
         "verdict_key": trace.verdict_key,
+        "ending": trace.ending and trace.ending.value,
         "own_key": None,  # see `_position_keys` in derived.py
         **metadata_properties(trace.metadata),
         **(trace.sampling.model_dump() if trace.sampling else {}),

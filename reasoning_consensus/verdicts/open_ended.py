@@ -52,7 +52,7 @@ def is_evidently_open(evidence: Evidence) -> bool:
 
 def with_position(trace: Trace) -> Trace:
     """Its verdict becomes its position: the whole of what it states, or else its conclusion."""
-    if trace.sampling and trace.sampling.cut_off:
+    if trace.cut_off:
         return trace
     verdict = trace.verdict
     if not (verdict and trace.verdict_key):

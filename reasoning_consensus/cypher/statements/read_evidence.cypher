@@ -4,7 +4,8 @@ RETURN properties(q) AS question, COLLECT {
   MATCH (q)<-[:ABOUT]-(t:Trace)
   OPTIONAL MATCH (t)-[:HAS_EXTRACTION]->(e:Extraction {current: true})
   RETURN t {
-    .id, .model, .text, .verdict, .metadata, verdict_key: coalesce(t.own_key, t.verdict_key),
+    .id, .model, .text, .verdict, .ending, .metadata,
+    verdict_key: coalesce(t.own_key, t.verdict_key),
     sampling: CASE WHEN t.sample IS NOT NULL
       THEN t {.sample, .seed, .temperature, .prompt, .cut_off, .weak} END,
     extraction: e {.extractor, .dag, .error},

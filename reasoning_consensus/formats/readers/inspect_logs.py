@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import IO, Any
 
 from pydantic import ValidationError
@@ -58,11 +59,21 @@ def _parts(file: File) -> Iterator[Line]:
 
 
 def _sample(line: Line) -> Sample:
-    """Of the events, which can be most of a log, only the first call of the model is used."""
+    """Of the events, which can be most of a log, only the calls of the model are used."""
     events = line.fields.get("events")
     events = events if isinstance(events, list) else []
-    calls = [e.get("output") for e in events if isinstance(e, dict) and e.get("event") == "model"]
-    return Sample.model_validate({**line.fields, "first_output": calls[0] if calls else None})
+    calls = [e for e in events if isinstance(e, dict) and e.get("event") == "model"]
+    first = calls[0].get("output") if calls else None
+    reasons = dict(reason for call in calls for reason in _finish_reasons(call))
+    return Sample.model_validate({**line.fields, "first_output": first, "finish_reasons": reasons})
+
+
+def _finish_reasons(event: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    """The server's own words, by message id, if its response was logged in OpenAI's form."""
+    with suppress(KeyError, TypeError):
+        pairs = zip(event["output"]["choices"], event["call"]["response"]["choices"], strict=False)
+        for logged, sent in pairs:
+            yield str(logged["message"]["id"]), str(sent["finish_reason"])
 
 
 def _documented(file: File) -> Iterator[Line]:

@@ -88,6 +88,7 @@ class Sample(Logged):
     messages: Sequence[_Message] = ()
     output: _Output = _Output()
     first_output: _Output | None = None
+    finish_reasons: dict[str, str] = Field(default_factory=dict)  # the server's, by message id
     scores: dict[str, _Score] | None = None
     metadata: dict[str, Any] | None = None
     error: _Error | None = None
@@ -154,8 +155,10 @@ def _asked(sample: Sample) -> Asked:
 def _trace(
     sample: Sample, choice: _Choice, model: str, choices: Sequence[str], kept: dict[str, Any]
 ) -> dict[str, Any]:
-    is_cut_off = choice.stop_reason in ("max_tokens", "model_length")
-    last = replace(sample.reply(choice.message), cut_off=is_cut_off, metadata=kept)
+    ending = choice.stop_reason
+    if ending == "unknown":  # inspect_ai's word for all that it does not know, such as "error"
+        ending = sample.finish_reasons.get(choice.message.id or "")
+    last = replace(sample.reply(choice.message), finish_reason=ending, metadata=kept)
     trace, shown = last.trace(model, choices), _shown(sample, choices)
     generated = [m for m in sample.messages if m.role == "assistant" and m.source == "generate"]
     if earlier := [whole for m in generated[:-1] if (whole := sample.reply(m).whole)]:

@@ -8,11 +8,13 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from reasoning_consensus.formats.readers.lines import Line
+from reasoning_consensus.formats.unfinished import breaks_off
 from reasoning_consensus.records.dags import field_path
+from reasoning_consensus.records.endings import cut_off_by
 from reasoning_consensus.records.ids import digest
 from reasoning_consensus.records.questions import lettered
 from reasoning_consensus.verdicts.keys import answer_key
-from reasoning_consensus.verdicts.reading import find_verdicts, read_verdict
+from reasoning_consensus.verdicts.reading import read_verdict
 
 # A data set's own field of one of these names would be taken for the file format's.
 _RESERVED = {
@@ -36,7 +38,7 @@ class Logged(BaseModel):
 class Reply:
     text: str
     thoughts: str = ""
-    cut_off: bool = False  # at the token limit
+    finish_reason: str | None = None
     metadata: Mapping[str, object] = field(default_factory=dict)
 
     @property
@@ -47,16 +49,10 @@ class Reply:
     def trace(self, model: str, choices: Sequence[str]) -> dict[str, Any]:
         kept = {name: value for name, value in self.metadata.items() if value not in (None, {})}
         trace = {"model": model, "text": self.whole, **kept}
-        if not self.cut_off:
+        if not cut_off_by(self.finish_reason):
             return trace
-        return trace | {"cut_off": True} | ({"answer": None} if self._broke_off(choices) else {})
-
-    def _broke_off(self, choices: Sequence[str]) -> bool:
-        """While it was still thinking, or in a value: "The answer is 12" may have been 125."""
-        if not self.text.strip():
-            return True
-        ends = (found.span[1] for found in find_verdicts(self.text, choices).statements)
-        return not choices and len(self.text) in ends and self.text[-1].isalnum()
+        trace |= {"cut_off": True, "finish_reason": self.finish_reason}
+        return trace | ({"answer": None} if breaks_off(self.text, choices) else {})
 
 
 @dataclass(frozen=True)
@@ -153,7 +149,8 @@ def answered(
         yield line.holding({**fields, "traces": written})
     for trace in traces:
         if not trace["text"]:
-            cause = "the reply was blank" + " up to the token limit" * ("cut_off" in trace)
+            cut_off = cut_off_by(trace.get("finish_reason"))
+            cause = "the reply was blank" + (f", and {cut_off}" if cut_off else "")
             yield failed(line, fields, model, cause)
     if not traces:
         yield failed(line, fields, model, "there is no reply")

@@ -23,6 +23,9 @@ USUAL = {
     "dag": "dag",
     "traces": "traces",
 }
+# These stay metadata, of a row or of any trace, and have an effect too.
+FINISH_REASON = ("finishreason", "stopreason", "donereason")
+
 _ASKING = {*USUAL["question"].split(), "conclusion"}  # FOLIO's
 _KNOWN = {"answer", *_ASKING, *" ".join(USUAL.values()).split()}
 _CHOICE = re.compile(r"(option|choice|answer|op|)([a-z]|\d{1,2})")

@@ -72,6 +72,7 @@ class _Choice(Logged):
     message: _Message = _Message()
     text: str | None = None
     finish_reason: str | None = None
+    error: Any = None  # OpenRouter's, beside half a reply
 
 
 class _Incomplete(Logged):
@@ -82,6 +83,7 @@ class _ResponseBody(Logged):
     model: str | None = None
     choices: Sequence[_Choice] = ()
     output: Sequence[_Message] = ()
+    status: str | None = None
     incomplete_details: _Incomplete | None = None
     usage: dict[str, Any] | None = None
     error: _Error | str | None = None
@@ -124,12 +126,13 @@ class Result(Logged):
                 Reply(
                     text=c.text or _text(c.message.content) or c.message.refusal or "",
                     thoughts=c.message.reasoning or c.message.reasoning_content or "",
-                    cut_off=c.finish_reason == "length",
+                    finish_reason="error" if c.error else c.finish_reason,
                     metadata=kept,
                 )
                 for c in body.choices
             ]
         texts = [_text(item.content) for item in body.output if item.type == "message"]
         thoughts = [_text(i.content or i.summary) for i in body.output if i.type == "reasoning"]
-        is_cut_off = body.incomplete_details is not None
-        return [Reply("\n\n".join(texts), "\n\n".join(thoughts), is_cut_off, kept)]
+        details = body.incomplete_details
+        ending = (details.reason or "max_output_tokens") if details else body.status
+        return [Reply("\n\n".join(texts), "\n\n".join(thoughts), ending, kept)]

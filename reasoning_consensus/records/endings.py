@@ -1,0 +1,48 @@
+"""Why a reply ended before its writer had finished, whatever its server calls that."""
+
+from enum import StrEnum
+
+
+class CutOff(StrEnum):
+    """Each value is the reason given for discarding such a reply."""
+
+    LIMIT = "cut off at the token limit"
+    LOOP = "cut off for repeating itself"
+    FILTER = "cut off by a content filter"
+    FAULT = "cut off by a fault of the server"
+
+    @property
+    def may_follow_verdict(self) -> bool:
+        """A model that runs on, perhaps long after its answer, is stopped in these ways."""
+        return self in (CutOff.LIMIT, CutOff.LOOP)
+
+
+_FINISH_REASONS = {
+    "length": CutOff.LIMIT,
+    "max_tokens": CutOff.LIMIT,  # Anthropic, Gemini and inspect_ai
+    "max_output_tokens": CutOff.LIMIT,  # OpenAI's Responses
+    "model_length": CutOff.LIMIT,  # Mistral and inspect_ai
+    "model_context_window_exceeded": CutOff.LIMIT,  # Anthropic
+    "repetition": CutOff.LOOP,  # vLLM
+    "content_filter": CutOff.FILTER,
+    "refusal": CutOff.FILTER,  # Anthropic
+    "content_filtered": CutOff.FILTER,  # Bedrock, as is the next
+    "guardrail_intervened": CutOff.FILTER,
+    "safety": CutOff.FILTER,  # Gemini, as are the next four
+    "recitation": CutOff.FILTER,
+    "blocklist": CutOff.FILTER,
+    "prohibited_content": CutOff.FILTER,
+    "spii": CutOff.FILTER,
+    "error": CutOff.FAULT,  # OpenRouter and vLLM
+    "abort": CutOff.FAULT,  # vLLM
+    "aborted": CutOff.FAULT,  # DeepSeek, as is the next
+    "insufficient_system_resource": CutOff.FAULT,
+    "cancelled": CutOff.FAULT,  # a status of OpenAI's Responses, as is the next
+    "failed": CutOff.FAULT,
+}
+
+
+def cut_off_by(finish_reason: object) -> CutOff | None:
+    """None for a reply that is finished. Servers have too many words for that to list them."""
+    name, _, _ = str(finish_reason).partition(":")  # Gemini's "content_filter: RECITATION"
+    return _FINISH_REASONS.get(name.strip().lower().replace("-", "_"))

@@ -1,0 +1,147 @@
+"""Only a finished reply votes: live, in a log, or in a file that says how it ended."""
+
+import pytest
+
+from reasoning_consensus import Consensus
+from reasoning_consensus.llm import client
+from tests.builders import question, write_lines
+from tests.files import outcomes, write_csv
+from tests.players import panel, repairs, roles, spoiled
+from tests.scripted import Http, says
+from tests.test_logs import header, output, request, result, sample
+
+HALF = "The tenant signed. So the answer is B. But the lease"
+FAULT, FILTER = "cut off by a fault of the server", "cut off by a content filter"
+LIMIT = "cut off at the token limit"
+FAULTS = ["error", "aborted", "insufficient_system_resource", "abort"]
+FILTERS = ["content_filter", "refusal", "content_filter: RECITATION"]
+ENDINGS = [(name, FAULT) for name in FAULTS] + [(name, FILTER) for name in FILTERS]
+
+
+@pytest.fixture(autouse=True)
+def no_pauses(monkeypatch):
+    monkeypatch.setattr(client, "_FIRST_PAUSE", 0)
+
+
+def reasons(*paths):
+    [evidence] = outcomes(*paths)
+    return [trace.discard_reason for trace in evidence.traces]
+
+
+def ingest(llm, **keys):
+    with Consensus(**panel(llm, **keys)) as store:
+        return store.ingest(repairs()), store.show("q")
+
+
+@pytest.mark.parametrize(
+    ("role", "finish"), list(zip(["sample", "extract", "judge", "sample"], FAULTS, strict=True))
+)
+def test_a_reply_that_broke_off_is_asked_for_again_and_paid_for(cypher, llm, role, finish):
+    llm.script = spoiled(role, says(HALF, finish), times=2)
+
+    report, shown = ingest(llm, retries=2)
+
+    assert [(a.label, a.traces) for a in shown.answers] == [("A", 4)]
+    assert (report.unreadable_verdicts, report.discarded, report.partial) == (0, {}, 0)
+    assert sum(cost.requests for cost in report.costs) == len(llm.seen)
+    assert roles(llm)["sample"] == 4 + 2 * (role == "sample")
+
+
+def test_a_sample_that_always_breaks_off_is_missing(cypher, llm):
+    llm.script = spoiled("small", says(HALF, "error"))
+
+    _, shown = ingest(llm, retries=2)
+
+    assert (shown.answer, shown.traces_total, roles(llm)["sample"]) == ("A", 2, 2 + 2 * 3)
+    assert [(m.samples, FAULT in m.reason) for m in shown.missing_samples] == [(2, True)]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        says(HALF, "content_filter"),
+        Http(200, {"choices": [{"finish_reason": "content_filter: PROHIBITED_CONTENT"}]}),
+    ],
+)
+def test_a_filtered_sample_is_stored_as_cut_off_and_exported_so(store, llm, reply):
+    llm.script = spoiled("small", reply)
+
+    report, shown = ingest(llm, retries=2)
+
+    assert (shown.traces_scored, report.discarded, roles(llm)["sample"]) == (2, {FILTER: 2}, 4)
+    assert store.ingest(*store.export(), collection="copy").discarded == {FILTER: 2}
+    assert store.check().ok
+
+
+def test_a_filtered_extraction_is_not_used(cypher, llm):
+    llm.script = spoiled("extract", says({"steps": [], "conclusion": {}}, "content_filter"))
+
+    report, _ = ingest(llm)
+
+    assert [FILTER in reason for reason in report.discarded] == [True]
+
+
+@pytest.mark.parametrize(("finish", "reason"), ENDINGS)
+def test_no_kind_of_file_lets_half_a_reply_vote(tmp_path, finish, reason):
+    asked = write_lines(tmp_path / "in.jsonl", request())
+    replied = write_lines(tmp_path / "out.jsonl", result(HALF, finish=finish))
+    logged = header() | {"plan": {}, "samples": [sample(output=output(HALF, finish))]}
+    table = write_csv(
+        tmp_path / "runs.csv",
+        ["question", "model", "response", "prediction", "Finish Reason"],
+        ["Who pays?", "m", HALF, "B", finish],
+        ["Who pays?", "m", "Answer: A", "A", "stop"],
+    )
+
+    assert reasons(asked, replied) == [reason]
+    assert reasons(write_lines(tmp_path / "log.json", logged)) == [reason]
+    assert reasons(table) == [reason, None]
+    assert reasons(question({"model": "m", "text": HALF, "stop_reason": finish})) == [reason]
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ({"incomplete_details": {"reason": "content_filter"}}, FILTER),
+        ({"status": "cancelled"}, FAULT),
+        ({"incomplete_details": {"reason": "max_output_tokens"}}, None),
+        ({"status": "completed"}, None),
+    ],
+)
+def test_a_batch_of_responses_says_how_each_ended(tmp_path, body, reason):
+    items = [{"type": "message", "content": [{"type": "output_text", "text": HALF}]}]
+    asked = write_lines(tmp_path / "in.jsonl", request())
+    replied = write_lines(tmp_path / "out.jsonl", result(output=items, **body))
+
+    assert reasons(asked, replied) == [reason]
+
+
+def test_inspect_logs_a_fault_as_unknown_and_the_servers_word_in_its_event(tmp_path):
+    def logged(epoch, finish):
+        replied = output(HALF, "unknown")
+        replied["choices"][0]["message"]["id"] = "m1"
+        call = {"response": {"choices": [{"finish_reason": finish}]}}
+        event = {"event": "model", "output": replied, "call": call}
+        return sample(epoch=epoch, output=replied, events=[event])
+
+    log = header() | {"plan": {}, "samples": [logged(1, "error"), logged(2, "eos_token")]}
+
+    assert reasons(write_lines(tmp_path / "log.json", log)) == [FAULT, None]
+
+
+def test_a_trace_at_the_token_limit_votes_only_with_a_whole_verdict():
+    texts = ["The answer is 12", "We must first", "The answer is 125. To see why, we"]
+    traces = [{"model": "m", "text": text, "finish_reason": "length"} for text in texts]
+
+    assert reasons(question(*traces)) == [LIMIT, LIMIT, None]
+
+
+def test_half_a_reply_takes_no_position_and_a_second_reading_withdraws_its_vote(store):
+    whole = {"model": "a", "text": "Rents rise. Therefore the city should build more homes."}
+    half = {"model": "b", "text": "Homes are dear. Therefore the city should cap all rents."}
+    store.ingest(question(whole, half, open_ended=True))
+
+    report = store.ingest(question(whole, half | {"finish_reason": "error"}, open_ended=True))
+
+    assert (store.show("q").traces_scored, report.discarded) == (1, {FAULT: 1})
+    assert store.ingest(*store.export(), collection="copy").discarded == {FAULT: 1}
