@@ -30,6 +30,7 @@ from reasoning_consensus.store.evidence import read_evidence
 from reasoning_consensus.store.locking import lock
 from reasoning_consensus.store.log import append_entries, read_deletions, read_log
 from reasoning_consensus.store.revisions import read_revision
+from reasoning_consensus.store.sides import with_sides
 from reasoning_consensus.store.sources import read_sources, read_traces
 
 _T = TypeVar("_T")
@@ -144,7 +145,7 @@ def _preview(uid: str, request: Request, by: str, tx: Transaction) -> Outcome:
     if not _is_about_review(evidence.log):
         own = {"status": before.status, "revision": before.revision + 1}
         unwritten = {"cause": cause, "revised_at": None, "software_version": None}
-        after = before.model_copy(update=dict(derive(evidence)) | own | unwritten)
+        after = before.model_copy(update=dict(derive(with_sides(tx, evidence))) | own | unwritten)
     log = with_states(evidence.log, after, after.votes)
     after = after.model_copy(update={"review": latest_review(log)})
     return Outcome(entry=log[-1], preview=True, before=before, after=after)

@@ -38,6 +38,7 @@ def _trace(trace: Trace) -> dict[str, Any]:
         "dag": extraction and extraction.dag_json(),
         "extractor": extraction and extraction.extractor,
         "discarded": trace.discard_reason,
+        "audit_sides": [side.model_dump(mode="json") for side in trace.sides] or None,
     }
     return {
         "trace_hash": trace.id,

@@ -23,6 +23,7 @@ from reasoning_consensus.records.evidence import (
     Trace,
     trace_id,
 )
+from reasoning_consensus.records.log import Side
 from reasoning_consensus.records.questions import Question
 from reasoning_consensus.records.recipes import MAX_TRACES, Rule, TopK, Weighting
 from reasoning_consensus.verdicts.keys import answer_key
@@ -65,11 +66,12 @@ class TraceFields(BaseModel):
     text: _Text
     answer: _Value | None = None
     dag: JsonValue = None
-    # An export adds these four.
+    # An export adds these.
     sampling: Sampling | None = None
     trace_hash: Name | None = None
     extractor: Name | None = None
     discarded: _Text | None = None
+    audit_sides: tuple[Side, ...] = ()
 
 
 class LineFields(BaseModel):
@@ -244,6 +246,7 @@ def _trace(id: str, question: Question, fields: TraceFields) -> Trace:
         ending=ending,
         sampling=fields.sampling,
         extraction=extraction,
+        sides=fields.audit_sides,
         metadata=fields.model_extra or {},
     )
 

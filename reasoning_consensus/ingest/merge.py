@@ -2,7 +2,8 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from reasoning_consensus.ingest.job import Job
 from reasoning_consensus.ingest.stored_judge import StoredJudge
@@ -14,10 +15,15 @@ from reasoning_consensus.merging.verified import merge_verified
 from reasoning_consensus.merging.wordings import Item, wording
 from reasoning_consensus.records.dags import StepType
 from reasoning_consensus.records.evidence import GIVEN
+from reasoning_consensus.records.ids import digest
 from reasoning_consensus.records.questions import Question
 from reasoning_consensus.records.recipes import BUILTIN
+from reasoning_consensus.scoring.overrides import Overruled, Place
+from reasoning_consensus.store.catalog import read_whole
 from reasoning_consensus.store.database import Transaction
+from reasoning_consensus.store.evidence import read_evidence
 from reasoning_consensus.store.locking import Locked
+from reasoning_consensus.store.sides import with_sides
 from reasoning_consensus.store.steps import Membership, StoredStep, read_steps, set_clusters
 from reasoning_consensus.store.vectors import neighbours
 
@@ -31,14 +37,17 @@ async def merge(job: Job) -> None:
         return
     steps = _as_compared([step for step in stored.steps if step.verdict_key])
     candidates = await job.read(lambda tx: _candidates(tx, job, steps))
-    merges = await _merges(job, stored.question, [_item(s) for s in steps], candidates)
+    parts = _parts(steps, await _claims(job) if any(step.merged for step in steps) else {})
+    items = [replace(_item(step), cluster=parts.get(step.uid)) for step in steps]
+    merges = await _merges(job, stored.question, items, candidates)
+    clusters = {parts[step.uid]: step.cluster for step in steps if step.cluster}
     judge = job.models.judge_name(job.recipe)
     memberships = [
         *_given(steps),
         *(
             Membership(
                 step=m.uid,
-                cluster=m.cluster,
+                cluster=clusters.get(m.cluster, m.cluster),
                 judge=IDENTICAL if m.verdict == "identical" else judge,
                 verdict=m.verdict,
                 matched=m.matched,
@@ -67,6 +76,32 @@ def _as_compared(steps: Sequence[StoredStep]) -> list[StoredStep]:
         else step
         for step in steps
     ]
+
+
+async def _claims(job: Job) -> Mapping[Place, str]:
+    """The claims of the steps placed so far, after auditors' splits and joins."""
+
+    def read(tx: Transaction) -> Mapping[Place, str]:
+        evidence = read_evidence(tx, job.uid)
+        return Overruled(with_sides(tx, evidence)).claim_of if evidence else {}
+
+    return await asyncio.to_thread(read_whole, job.db, job.uid, read) or {}
+
+
+def _parts(steps: Sequence[StoredStep], claims: Mapping[Place, str]) -> dict[str, str]:
+    """By step, its cluster as the judge is to see it: each half of a split as one of its own.
+
+    A late step is then compared with both halves, and need agree with only one. The first half
+    keeps the cluster's id, so that no new cluster takes it.
+    """
+    names: dict[str, dict[str | None, str]] = defaultdict(dict)
+    parts = {}
+    for step in steps:
+        if step.cluster:
+            halves = names[step.cluster]
+            name = digest(step.cluster, len(halves)) if halves else step.cluster
+            parts[step.uid] = halves.setdefault(claims.get((step.trace, step.id)), name)
+    return parts
 
 
 async def _merges(

@@ -15,6 +15,7 @@ from reasoning_consensus.store.evidence import read_evidence
 from reasoning_consensus.store.locking import Locked
 from reasoning_consensus.store.log import write_states
 from reasoning_consensus.store.revisions import read_revision, revise
+from reasoning_consensus.store.sides import record_sides
 
 if TYPE_CHECKING:  # auditors rescore too, and should not wait for the models' libraries to load
     from reasoning_consensus.ingest.job import Job
@@ -45,6 +46,7 @@ def rescore(
     `pending` are the causes of work that `evidence` leaves out. When `reweighing`, only the
     weighting has changed since `latest`, so the graph can mostly stay.
     """
+    evidence = record_sides(tx, evidence)
     uid, weighting = evidence.question.uid, evidence.weighting or SIMPLE
     result = revise(tx, uid, latest, derive(evidence), weighting, cause)
     restate(tx, evidence, result)

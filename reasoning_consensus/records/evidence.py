@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue
 from reasoning_consensus.records.dags import Dag, InvalidDag, Name, validate_dag
 from reasoning_consensus.records.endings import CutOff
 from reasoning_consensus.records.ids import digest
-from reasoning_consensus.records.log import Entry
+from reasoning_consensus.records.log import Entry, Side
 from reasoning_consensus.records.questions import Question
 from reasoning_consensus.records.recipes import MAX_TRACES, Rule, Weighting
 
@@ -79,6 +79,7 @@ class Trace:
     ending: CutOff | None = None  # only of a reply that was thereby left without a verdict
     sampling: Sampling | None = None
     extraction: Extraction | None = None
+    sides: tuple[Side, ...] = ()  # of its steps, in splits and joins that do not name them
     metadata: Metadata = field(default_factory=dict)
 
     @property

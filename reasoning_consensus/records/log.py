@@ -41,6 +41,16 @@ class Anchor(BaseModel):
     repeat: NonNegativeInt  # how many earlier steps of the trace are alike in all this
 
 
+class Side(BaseModel):
+    """The group of a split or a join that a step goes with, though the entry does not name it."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    entry: _Hash
+    group: NonNegativeInt  # its place in the entry's `steps`
+    step: Anchor
+
+
 class Entry(BaseModel):
     """`hash` covers the text only by way of `digest`, so the text can be erased."""
 

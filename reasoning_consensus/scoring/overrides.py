@@ -1,7 +1,7 @@
 """Apply a question's audit log to its merged steps. The stored clusters stay as they are."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Literal, NamedTuple, cast, get_args
@@ -9,10 +9,12 @@ from typing import Literal, NamedTuple, cast, get_args
 from reasoning_consensus.records.dags import Step
 from reasoning_consensus.records.evidence import POSITION, REJECTED, Evidence, Trace
 from reasoning_consensus.records.ids import digest
-from reasoning_consensus.records.log import Anchor, Entry, OverrideAction, undone
+from reasoning_consensus.records.log import Anchor, Entry, OverrideAction, Side, undone
 from reasoning_consensus.records.results import Override
 
 Place = tuple[str, str]  # a trace's id, and a step's
+_Groups = dict[Place, int]  # the group of one entry that each step goes with
+_LEAVING = 0  # of a split's two groups
 
 
 class Move(NamedTuple):
@@ -27,23 +29,31 @@ class Overruled:
 
     Steps of rejected traces keep their claims, so that they still anchor other overrides.
     In `traces`, the verdict key of an open-ended question is the claim of the trace's Conclusion.
+
+    A step that a split or a join does not name is its *follower* if the step's trace records a
+    side in it. With `matches`, the step that merging matched each with, sides are worked out anew.
     """
 
-    def __init__(self, evidence: Evidence) -> None:
+    def __init__(self, evidence: Evidence, matches: Mapping[Place, Place] | None = None) -> None:
         self.traces = {trace.id: trace for trace in evidence.traces if not trace.discard_reason}
         self._open_ended = evidence.question.open_ended
         self._own_keys = {trace.id: trace.verdict_key for trace in evidence.traces}
         self.steps: dict[Place, Step] = {}
         self.claim_of: dict[Place, str] = {}
         self.members: dict[str, set[Place]] = defaultdict(set)
-        self.moves: dict[Place, Move] = {}
+        self.moves: dict[Place, Move | None] = {}  # None: it went with the step that it matched
         self.rejected_traces: set[str] = set()
         for trace in self.traces.values():
             for step in trace.dag.nodes if trace.dag else ():
-                assert step.cluster is not None
-                self.steps[trace.id, step.id] = step
-                self.claim_of[trace.id, step.id] = step.cluster
-                self.members[step.cluster].add((trace.id, step.id))
+                if step.cluster:
+                    self.steps[trace.id, step.id] = step
+                    self.claim_of[trace.id, step.id] = step.cluster
+                    self.members[step.cluster].add((trace.id, step.id))
+        self._matches = matches
+        self._sides: dict[str, dict[Anchor, int]] = defaultdict(dict)  # by the entry's hash
+        for trace in evidence.traces:
+            for side in trace.sides:
+                self._sides[side.entry][side.step] = side.group
 
         lifted = undone(evidence.log)
         entries = [
@@ -65,6 +75,14 @@ class Overruled:
 
     def scored_steps(self, claim: str) -> list[Place]:
         return sorted(p for p in self.members.get(claim, ()) if p[0] not in self.rejected_traces)
+
+    def sides(self) -> dict[str, tuple[Side, ...]]:
+        """By trace."""
+        found = defaultdict(list)
+        for entry, followers in sorted(self._sides.items()):
+            for step, group in followers.items():
+                found[step.trace].append(Side(entry=entry, group=group, step=step))
+        return {trace: tuple(sides) for trace, sides in found.items()}
 
     def steps_hash(self, claim: str) -> str:
         steps = ((place, self.steps[place]) for place in sorted(self.members[claim]))
@@ -99,50 +117,95 @@ class Overruled:
     def _places(self) -> dict[Anchor, Place]:
         return {anchor: place for place, anchor in self.anchors.items()}
 
+    def _named(self, entry: Entry) -> _Groups:
+        return {
+            self._places[anchor]: number
+            for number, group in enumerate(entry.steps)
+            for anchor in group
+            if anchor in self._places
+        }
+
+    def _followers(self, entry: Entry) -> _Groups:
+        sides = self._sides.get(entry.hash, {})
+        return {self._places[a]: group for a, group in sides.items() if a in self._places}
+
     def _resolve(self, entry: Entry) -> list[list[Place]]:
-        return [[self._places[a] for a in group if a in self._places] for group in entry.steps]
+        """The groups that are left. One whose named steps are all gone lives on in a follower."""
+        groups: dict[int, list[Place]] = defaultdict(list)
+        for place, number in self._named(entry).items():
+            groups[number].append(place)
+        for place, number in self._followers(entry).items():
+            groups.setdefault(number, [place])
+        return [groups[number] for number in range(len(entry.steps)) if number in groups]
 
     def _apply(self, entry: Entry) -> bool:
         """False if it is stale."""
-        groups = [group for group in self._resolve(entry) if group]
+        groups = self._resolve(entry)
         if entry.action == "reject_trace" and entry.trace in self.traces:
             self.rejected_traces.add(entry.trace)
             return True
         if entry.action == "split" and len(groups) == 2:
-            self._split(entry, set(groups[0]), set(groups[1]))
+            self._split(entry, groups[_LEAVING])
             return True
         if entry.action == "join" and len(groups) > 1:
             return self._join(entry, [place for group in groups for place in group])
         return entry.action == "reject_claim" and bool(groups)
 
-    def _split(self, entry: Entry, leaving: set[Place], staying: set[Place]) -> None:
-        """A step that came later leaves too if it is worded like those that leave, and only so."""
-        wordings = self._wordings(leaving) - self._wordings(staying)
-        for claim in sorted(self._claims(leaving) & self._claims(staying)):
-            named = sorted(self.members[claim] & leaving)
-            alike = [p for p in self.members[claim] if self._wording(p) in wordings]
-            new = next(id for id in _split_ids(claim, named) if id not in self.members)
-            self._move({*named, *alike}, new, Move("split", entry.number))
+    def _split(self, entry: Entry, founders: list[Place]) -> None:
+        named = self._named(entry)
+        halves = self._halves(named, self._followers(entry))
+        self._note_followers(entry, halves)
+        leaving = {place for place, half in halves.items() if half == _LEAVING}
+        recorded = {*named, *self._followers(entry)}
+        for claim in sorted(self._claims(recorded & leaving) & self._claims(recorded - leaving)):
+            own = sorted(self.members[claim].intersection(founders))
+            new = next(id for id in _split_ids(claim, own) if id not in self.members)
+            for place in self.members[claim] & leaving:
+                self._move(place, new, Move("split", entry.number) if place in named else None)
+
+    def _halves(self, named: _Groups, followers: _Groups) -> _Groups:
+        """The half of each step that can be tied to a named one. Any other stays."""
+        claims = self._claims([*named, *followers])
+        steps = sorted(place for claim in claims for place in self.members[claim])
+        halves = self._alike(named, steps) | named
+        if self._matches is None:
+            return followers | halves
+        matches = {p: self._matches[p] for p in steps if self._matches.get(p) in self.steps}
+        halves = _spread(halves, matches)
+        halves = _spread(followers | halves, matches)  # those whose match is gone, or was exported
+        return _spread(self._alike(halves, steps) | halves, matches)
+
+    def _alike(self, halves: _Groups, steps: Iterable[Place]) -> _Groups:
+        """The steps whose wording is found in one half only."""
+        found = defaultdict(set)
+        for place, half in halves.items():
+            found[self._wording(place)].add(half)
+        return {p: min(where) for p in steps if len(where := found[self._wording(p)]) == 1}
 
     def _join(self, entry: Entry, places: list[Place]) -> bool:
         if len(set(map(self.answer_of, places))) > 1:
             return False
+        known = self._followers(entry) | self._named(entry)
+        groups = {self.claim_of[place]: known[place] for place in places}
+        self._note_followers(entry, {p: n for c, n in groups.items() for p in self.members[c]})
         first = self.claim_of[places[0]]
-        for claim in self._claims(places) - {first}:
-            self._move(set(self.members[claim]), first, Move("joined", entry.number))
+        for claim in groups.keys() - {first}:
+            for place in set(self.members[claim]):
+                self._move(place, first, Move("joined", entry.number))
         return True
 
-    def _move(self, places: Iterable[Place], claim: str, move: Move) -> None:
-        for place in places:
-            self.members[self.claim_of[place]].remove(place)
-            self.members[claim].add(place)
-            self.claim_of[place], self.moves[place] = claim, move
+    def _note_followers(self, entry: Entry, groups: _Groups) -> None:
+        if self._matches is not None:
+            unnamed = groups.keys() - self._named(entry).keys()
+            self._sides[entry.hash] = {self.anchors[p]: groups[p] for p in sorted(unnamed)}
+
+    def _move(self, place: Place, claim: str, move: Move | None) -> None:
+        self.members[self.claim_of[place]].remove(place)
+        self.members[claim].add(place)
+        self.claim_of[place], self.moves[place] = claim, move
 
     def _claims(self, places: Iterable[Place]) -> set[str]:
         return {self.claim_of[place] for place in places}
-
-    def _wordings(self, places: Iterable[Place]) -> set[str]:
-        return set(map(self._wording, places))
 
     def _wording(self, place: Place) -> str:
         return (self._open_ended and self._own_key(place)) or self.steps[place].text.strip()
@@ -158,6 +221,23 @@ class Overruled:
             claims=[claim for claim in claims if applied and self.scored_steps(claim)],
             trace=entry.trace,
         )
+
+
+def _spread(groups: _Groups, matches: Mapping[Place, Place]) -> _Groups:
+    """A step goes with the step that it matched, or failing that with one that matched it."""
+    groups = dict(groups)
+    near = defaultdict(list)
+    for links in (((b, a) for a, b in matches.items()), matches.items()):
+        for source, target in links:
+            near[source].append(target)
+        pending = deque(groups)
+        while pending:
+            source = pending.popleft()
+            for target in near[source]:
+                if target not in groups:
+                    groups[target] = groups[source]
+                    pending.append(target)
+    return groups
 
 
 def _split_ids(claim: str, leaving: list[Place]) -> Iterator[str]:

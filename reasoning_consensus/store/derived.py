@@ -149,7 +149,7 @@ def _moved(evidence: Evidence) -> dict[str, dict[str, _Row]]:
     overruled = Overruled(evidence)
     moved: dict[str, dict[str, _Row]] = defaultdict(dict)
     for (trace, step), move in overruled.moves.items():
-        why = {"judge": "auditor", **move._asdict()}
+        why = move and {"judge": "auditor", **move._asdict()}
         moved[trace][step] = {"claim": overruled.claim_of[trace, step], "why": why}
     return dict(moved)
 

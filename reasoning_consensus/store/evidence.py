@@ -9,6 +9,7 @@ from reasoning_consensus.records.dags import Dag
 from reasoning_consensus.records.endings import CutOff
 from reasoning_consensus.records.evidence import Evidence, Extraction, Missing, Sampling, Trace
 from reasoning_consensus.records.ids import uid
+from reasoning_consensus.records.log import Side
 from reasoning_consensus.records.questions import Question
 from reasoning_consensus.records.recipes import Recipe, Weighting
 from reasoning_consensus.store.captions import caption
@@ -56,6 +57,10 @@ def missing_properties(missing: Sequence[Missing]) -> dict[str, object]:
 def missing_from(stored: Mapping[str, Any]) -> tuple[Missing, ...]:
     lists = (stored.get(name) or () for name in missing_properties(()))
     return tuple(Missing(model=m, samples=n, reason=r) for m, n, r in zip(*lists, strict=True))
+
+
+def sides_property(trace: Trace) -> dict[str, object]:
+    return {"audit_sides": [side.model_dump_json() for side in trace.sides] or None}
 
 
 def add_traces(tx: Transaction, question_uid: str, traces: Sequence[Trace], first: int) -> None:
@@ -153,6 +158,7 @@ def _trace_from(stored: Mapping[str, Any]) -> Trace:
         ending=stored["ending"] and CutOff(stored["ending"]),
         sampling=stored["sampling"] and Sampling(**stored["sampling"]),
         extraction=extraction,
+        sides=tuple(map(Side.model_validate_json, stored["audit_sides"] or ())),
         metadata=json.loads(stored["metadata"] or "{}"),
     )
 
@@ -168,6 +174,7 @@ def _trace_properties(question_uid: str, trace: Trace) -> dict[str, object]:
         "verdict_key": trace.verdict_key,
         "ending": trace.ending and trace.ending.value,
         "own_key": None,  # see `_position_keys` in derived.py
+        **sides_property(trace),
         **metadata_properties(trace.metadata),
         **(trace.sampling.model_dump() if trace.sampling else {}),
     }

@@ -20,6 +20,7 @@ class StoredStep(NamedTuple):
     cluster: str | None
     embedded: bool
     merged: bool  # False for a given cluster too, until the merge stage has recorded it
+    id: str  # within its trace
     position: str | None = None  # its trace's verdict, on a Conclusion of an open-ended question
 
 

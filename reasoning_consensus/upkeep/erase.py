@@ -19,6 +19,7 @@ from reasoning_consensus.store.evidence import read_evidence
 from reasoning_consensus.store.locking import Locked, advance, lock
 from reasoning_consensus.store.log import amend_entries, append_entries
 from reasoning_consensus.store.revisions import read_revision
+from reasoning_consensus.store.sides import record_sides
 
 ERASED_REASON = "[erased with a trace]"
 _CAUSE = "trace deleted"
@@ -39,6 +40,7 @@ def erase_trace(uid: str, id: str, reviewed: bool, by: str, tx: Transaction) -> 
     if not reviewed:
         refuse_reviewed(tx, uid)
 
+    record_sides(tx, before)  # while the steps that later ones were matched with are still there
     left = replace(before, traces=tuple(other for other in before.traces if other is not trace))
     changed = _without_quotes(left, trace)
     # Vouching for the new text of an entry that was tampered with would hide that.

@@ -4,7 +4,7 @@ RETURN properties(q) AS question, COLLECT {
   MATCH (q)<-[:ABOUT]-(t:Trace)
   OPTIONAL MATCH (t)-[:HAS_EXTRACTION]->(e:Extraction {current: true})
   RETURN t {
-    .id, .model, .text, .verdict, .ending, .metadata,
+    .id, .model, .text, .verdict, .ending, .metadata, .audit_sides,
     verdict_key: coalesce(t.own_key, t.verdict_key),
     sampling: CASE WHEN t.sample IS NOT NULL
       THEN t {.sample, .seed, .temperature, .prompt, .cut_off, .weak} END,
