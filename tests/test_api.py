@@ -310,7 +310,6 @@ def test_bad_requests_name_the_cause(api):
         return problem(api.post("/v1/questions", content=content, headers={"Content-Type": type}))
 
     assert "400 The body is not JSON" in post(b'{"question": ')
-    assert "400 The body is not JSON" in post(b'{"question": "\\ud800"}')
     assert "400 The body is not JSON" in post(b'{"question": "\xff"}')
     assert "recursion limit" in post(b"[" * 100_000)
     assert "415 Send JSON" in post(b'{"question": "x"}', "text/plain")

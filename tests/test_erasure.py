@@ -6,6 +6,7 @@ import pytest
 
 from reasoning_consensus import Consensus, InputError, NotFoundError
 from tests.builders import question, stating, trace
+from tests.files import write_csv
 from tests.players import WORDINGS, panel, play, repairs, role, roles
 from tests.serving import path, serving
 
@@ -144,3 +145,28 @@ def test_a_trace_that_goes_while_the_judge_is_asked_does_not_come_back(store, cy
     assert (during[0].status, during[0].traces_scored, during[1]) == ("pending", 1, (set(), []))
     assert (store.show("q").status, store.show("q").traces_scored) == ("done", 2)
     assert (marked(cypher), store.check().findings) == (set(), [])
+
+
+@pytest.mark.parametrize("area", ["", "tax"])
+def test_a_column_that_only_its_row_filled_goes_with_it(store, cypher, tmp_path, area):
+    rows = [["q", "Q?", "a", "Answer: 1", MARKER, area], ["q", "Q?", "b", "Answer: 1", "", area]]
+    header = ["id", "question", "model", "text", "note", "area"]
+    store.ingest(write_csv(tmp_path / "t.csv", header, *rows))
+
+    store.delete_trace("q", trace_of(store, "a"))
+
+    assert not marked(cypher)
+    assert cypher("MATCH (q:Question) RETURN q.meta_area AS area") == [{"area": area or None}]
+
+
+def test_so_does_one_from_a_repeated_row_or_from_before_a_correction(store, cypher, tmp_path):
+    def table(name, column, *notes):
+        rows = (["q", "Q?", model, "Answer: 1", n] for model, n in zip("ab", notes, strict=True))
+        return write_csv(tmp_path / name, ["id", "question", "model", "text", column], *rows)
+
+    store.ingest(table("1.csv", "note", MARKER, ""), table("2.csv", "remark", MARKER, ""))
+    store.ingest(table("3.csv", "note", "corrected", "another"))
+
+    store.delete_trace("q", trace_of(store, "a"))
+
+    assert not marked(cypher)

@@ -19,7 +19,7 @@ LOOKALIKE = {
     "question": " Q? ",
     "id": 1.0,
     **dict.fromkeys(["premises", "conclusion", "label", "statute", "description"], "x"),
-    **dict.fromkeys(["model", "text", "answer", "custom_id", "response", "doc_id", "resps"], "y"),
+    **dict.fromkeys(["text", "answer", "custom_id", "response", "doc_id", "resps"], "y"),
 }
 
 
@@ -60,11 +60,11 @@ def test_a_named_pipe(tmp_path):
 
 
 def test_json_lines_in_a_named_encoding(tmp_path):
-    (tmp_path / "a.jsonl").write_bytes('{"question": "é?"}\r\n'.encode("utf-16"))
+    (tmp_path / "a.jsonl").write_bytes('{"question": "é?"}\r\n'.encode("cp1252"))
 
     with pytest.raises(InputError, match="--encoding"):
         outcomes(tmp_path / "a.jsonl")
-    assert outcomes(tmp_path / "a.jsonl", encoding="utf-16") == [parsed({"question": "é?"})]
+    assert outcomes(tmp_path / "a.jsonl", encoding="cp1252") == [parsed({"question": "é?"})]
 
 
 @pytest.mark.parametrize(
@@ -121,12 +121,12 @@ def test_a_line_with_too_many_characters_is_refused(tmp_path):
 
 
 def test_json_lines_that_look_like_a_table_say_how_to_read_them_as_one(tmp_path):
-    row = {"question": "Q?", "gold": "1", "model": "m", "response": "Answer: 1"}
+    row = {"question": "Q?", "options": ["x", "y"]}
     reading = read_sources([write_lines(tmp_path / "a", row)])
     list(reading)
 
-    assert "here: response; --format json" in reading.files[0].notes[0]
-    assert len(outcomes(tmp_path / "a", format="json")[0].traces) == 1
+    assert "here: options; --format json" in reading.files[0].notes[0]
+    assert outcomes(tmp_path / "a", format="json")[0].question.choices == ("x", "y")
 
 
 def test_rows_far_apart_are_joined_without_holding_the_file(tmp_path):

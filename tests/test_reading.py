@@ -3,9 +3,8 @@ import json
 import pytest
 
 from reasoning_consensus import InputError
-from reasoning_consensus.formats import jsonl
 from reasoning_consensus.formats.jsonl import FieldError, Replacements, parse_line
-from reasoning_consensus.formats.readers import files
+from reasoning_consensus.formats.readers import files, objects
 from reasoning_consensus.formats.sources import read_sources
 from tests.builders import parsed, question
 
@@ -32,7 +31,6 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, layout):
         (b'{"question": "a"', None, "is not JSON"),
         (b"[1]", None, "should be a JSON object"),
         ('{"question": "é"}'.encode("cp1252"), None, "save the file as UTF-8"),
-        ('{"question": "a"}'.encode("utf-16"), None, "save the file as UTF-8"),
         (b'{"question": "a", "x": ' + b"[" * 100_000, None, "recursion limit"),
         ({"id": "q"}, "question", "is missing"),
         ({"question": " "}, "question", "is blank"),
@@ -43,25 +41,28 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, layout):
         (question(*[{"model": "m", "text": "t"}] * 1001), "traces", "at most 1000"),
         (question({"model": "m", "text": "t" * 1_000_001}), "traces[0].text", "at most 1000000"),
     ],
-    ids=range(13),
+    ids=range(12),
 )
-def test_a_bad_line_names_its_field_and_fault(content, field, message):
+def test_a_bad_line_names_its_field_and_fault(tmp_path, content, field, message):
+    path = tmp_path / "bad.jsonl"
+    content = content if isinstance(content, bytes) else json.dumps(content).encode()
+    path.write_bytes(json.dumps(LINE).encode() + b"\n" + content)
+
     with pytest.raises(FieldError, match=message) as caught:
-        parsed(content)
+        read(path)
 
     assert caught.value.field == field
 
 
 def test_a_line_past_the_limit_is_refused_and_the_next_is_read(tmp_path, monkeypatch):
-    for module in (files, jsonl):
+    for module in (files, objects):
         monkeypatch.setattr(module, "MAX_LINE_BYTES", 2**20)
     path = tmp_path / "long.jsonl"
     path.write_text("x" * 3 * 2**20 + "\n" + json.dumps(LINE))
 
     long, good = read_sources([path])
 
-    assert len(long.content) == 2**20 + 1
-    with pytest.raises(FieldError, match="longer than 1 MiB"):
+    with pytest.raises(FieldError, match="is longer than"):
         parse_line(long, Replacements())
     assert (good.number, parse_line(good, Replacements())) == (2, parsed(LINE))
 
@@ -94,8 +95,10 @@ def test_numbers_and_booleans_are_read_as_their_text():
     assert (evidence.traces[0].model, evidence.traces[0].verdict_key) == ("7", "B")
 
 
-def test_nan_is_a_missing_value():
-    evidence = parsed(b'{"question": "Q?", "gold": NaN, "score": -1e999}')
+def test_nan_is_a_missing_value(tmp_path):
+    (tmp_path / "a").write_text('{"question": "Q?", "gold": NaN, "score": -1e999}')
+
+    [evidence] = read(tmp_path / "a")
 
     assert (evidence.gold, evidence.metadata) == (None, {"score": None})
 

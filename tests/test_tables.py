@@ -90,7 +90,7 @@ def test_an_ordinary_file_reads_like_a_clean_one(table, change):
     assert outcomes(path) == CLEAN
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["cp1252", "mac-roman"])
 def test_another_encoding_must_be_named(tmp_path, encoding):
     path = tmp_path / "t.csv"
     path.write_bytes("question,gold\nCafé?,sí\n".encode(encoding))

@@ -7,6 +7,8 @@ import pydantic_core
 from fastapi import Request
 from starlette.exceptions import HTTPException
 
+from reasoning_consensus.formats.damage import whole_json
+
 UPLOAD_SECONDS = 60
 
 
@@ -32,8 +34,8 @@ class JsonRequest(Request):
         if body and media_type != "application/json":
             raise HTTPException(415, "Send JSON, with `Content-Type: application/json`.")
         try:
-            if body:  # This parser also bounds nesting, and refuses half a surrogate pair.
-                self.parsed = pydantic_core.from_json(body.decode("utf-8-sig"), allow_inf_nan=False)
+            if body:  # This parser also bounds nesting.
+                self.parsed = pydantic_core.from_json(whole_json(self._loaded), allow_inf_nan=False)
         except ValueError as error:
             raise HTTPException(400, f"The body is not JSON in UTF-8: {error}.") from None
 

@@ -6,8 +6,9 @@ from typing import Any, TypeVar
 from reasoning_consensus.config import Settings
 from reasoning_consensus.errors import NotFoundError, ServiceError
 from reasoning_consensus.facade import Consensus
-from reasoning_consensus.formats.sources import Line
-from reasoning_consensus.ingest.runs import Runs
+from reasoning_consensus.formats.readers.files import Origin
+from reasoning_consensus.formats.sources import Line, Reading
+from reasoning_consensus.ingest.runs import Receipt, Runs
 from reasoning_consensus.store import catalog
 from reasoning_consensus.store.database import Database, Transaction
 from reasoning_consensus.store.local.server import LocalServer
@@ -60,9 +61,10 @@ class ServedStore(Consensus):
             raise NotFoundError(f"The question {uid} has just been deleted.")
         return found
 
-    def submit(self, question: Mapping[str, Any]) -> str:
-        """Durable on return. Gives the question's uid."""
-        return self._runs.submit(Line("<request>", 1, question)).after.question.uid
+    def submit(self, question: Mapping[str, Any]) -> Receipt:
+        """Durable on return."""
+        [line] = Reading([Line("<request>", 1, question)], Origin("<request>"))
+        return self._runs.submit(line)
 
     @property
     def _db(self) -> Database:

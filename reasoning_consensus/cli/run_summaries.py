@@ -33,6 +33,12 @@ def print_report(report: IngestReport) -> None:
     say(f"{count(report.traces_added, 'trace')} added{discards if report.done else ''}")
     for line in first([f"{n:,}: {reason}" for reason, n in report.discarded.most_common()]):
         say(line, indent=2)
+    if report.duplicates:
+        say(f"{count(report.duplicates, 'duplicate trace')} added no vote")
+        say(
+            "If they are separate samples, give each its own `id` (in a table, `trace_id`).",
+            indent=2,
+        )
     if report.partial:
         say(f"{count(report.partial, 'partial result')}; `consensus retry` samples what is missing")
     for missing in report.missing_samples:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from reasoning_consensus.formats.gold import by_letter, two_readings
 from reasoning_consensus.formats.log import log_field
 from reasoning_consensus.records.evidence import Evidence, Trace
 from reasoning_consensus.records.results import Result
@@ -17,7 +18,7 @@ def export_line(evidence: Evidence, result: Result) -> dict[str, Any]:
         "question": question.text,
         "choices": list(question.choices) or None,
         "open_ended": question.open_ended,
-        "gold": evidence.gold,
+        "gold": _gold(evidence),
         "weighting": evidence.weighting and evidence.weighting.model_dump(exclude_none=True),
         "top_k": evidence.top_k,
         "missing_samples": [missing.model_dump() for missing in evidence.missing or ()] or None,
@@ -29,6 +30,11 @@ def export_line(evidence: Evidence, result: Result) -> dict[str, Any]:
         **log_field(evidence),
         "result": result.model_dump(mode="json"),
     }
+
+
+def _gold(evidence: Evidence) -> str | None:
+    gold, key, choices = evidence.gold, evidence.gold_key, evidence.question.choices
+    return by_letter(key, choices) if gold and key and two_readings(gold, choices) else gold
 
 
 def _trace(trace: Trace) -> dict[str, Any]:

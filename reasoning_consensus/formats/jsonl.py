@@ -1,5 +1,6 @@
 """Read the file format: JSON Lines, a question a line. docs/format.md describes it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Annotated
@@ -8,8 +9,9 @@ import pydantic_core
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, ValidationError
 
 from reasoning_consensus.errors import InputError
+from reasoning_consensus.formats.damage import whole_value, with_commands
+from reasoning_consensus.formats.gold import how_to_settle, two_readings
 from reasoning_consensus.formats.log import FIELD, LogField, is_log
-from reasoning_consensus.formats.readers.files import MAX_LINE_BYTES
 from reasoning_consensus.formats.readers.lines import TOO_DEEP, Line
 from reasoning_consensus.formats.unfinished import breaks_off, stated_cut_off
 from reasoning_consensus.records.dags import Name, field_path
@@ -121,7 +123,7 @@ def parse_line(line: Line, replacements: Replacements) -> Evidence:
     if line.fault:
         raise FieldError(line.fault.field, line.fault.message)
     try:
-        content = _load(line.content)
+        content = _load(line.fields)
         if isinstance(content, dict):
             content |= replacements.model_dump(
                 exclude_none=True, exclude_unset=True, exclude={"rule"}
@@ -152,11 +154,16 @@ def parse_line(line: Line, replacements: Replacements) -> Evidence:
     )
     if question.open_ended and choices:
         raise FieldError("choices", "an open-ended question has none; leave them out")
+    if fields.gold and not (choices or _is_export(fields)):
+        fields.gold = with_commands(fields.gold)
     gold_key = answer_key(fields.gold, choices)
     if fields.gold and fields.gold.strip() and gold_key is None:
         raise FieldError(
             "gold", f"{fields.gold[:80]!r} is none of the choices; give a choice's letter or text"
         )
+    # An export's gold answer means what it meant in its store.
+    if fields.gold and not _is_export(fields) and (doubt := two_readings(fields.gold, choices)):
+        raise FieldError("gold", how_to_settle(fields.gold, doubt, choices))
     if log:
         if fault := log.fault(question.content_hash):
             raise FieldError(FIELD, f"does not verify: {fault}; export the question again")
@@ -180,6 +187,11 @@ def parse_line(line: Line, replacements: Replacements) -> Evidence:
     )
 
 
+def _is_export(fields: LineFields) -> bool:
+    has_result = isinstance(fields.result, dict) and "traces_scored" in fields.result
+    return has_result or any(trace.trace_hash for trace in fields.traces or ())
+
+
 def _stated_rule(fields: LineFields) -> Rule | None:
     """An export from before weightings named their rule says it in its result."""
     if fields.weighting and "rule" in fields.weighting.model_fields_set:
@@ -188,25 +200,16 @@ def _stated_rule(fields: LineFields) -> Rule | None:
     return "paper" if is_export else None
 
 
-def _load(content: bytes | Mapping[str, object]) -> object:
+def _load(content: Mapping[str, object]) -> object:
+    """Down to strict JSON. Python's tools write a missing value as NaN, which means null."""
     try:
-        if not isinstance(content, bytes):
-            value = dict(content)
-        elif len(content) > MAX_LINE_BYTES:
-            raise FieldError(None, f"is longer than {MAX_LINE_BYTES >> 20} MiB; give fewer traces")
-        else:
-            value = pydantic_core.from_json(content.decode("utf-8-sig").rstrip())
-        # Down to strict JSON. Python's tools write a missing value as NaN, which means null.
-        return pydantic_core.from_json(pydantic_core.to_json(value, inf_nan_mode="null"))
-    except UnicodeDecodeError:
-        raise FieldError(None, "is not UTF-8; save the file as UTF-8, or give --encoding") from None
-    except ValueError as error:
-        if "recursion limit" in str(error) or "depth exceeded" in str(error):
+        return pydantic_core.from_json(
+            pydantic_core.to_json(whole_value(content), inf_nan_mode="null")
+        )
+    except (ValueError, RecursionError) as error:
+        if re.search("recursion|depth exceeded", str(error)):
             raise FieldError(None, TOO_DEEP) from None
-        cause = str(error).replace("line 1 column", "column")
-        raise FieldError(
-            None, f"is not JSON ({cause}); write each question as one object on one line"
-        ) from None
+        raise FieldError(None, f"is not JSON ({error}); give only JSON's values") from None
 
 
 def _traces(question: Question, given: list[TraceFields], deleted: int) -> tuple[Trace, ...]:
@@ -227,8 +230,11 @@ def _traces(question: Question, given: list[TraceFields], deleted: int) -> tuple
 
 
 def _trace(id: str, question: Question, fields: TraceFields) -> Trace:
-    verdict_given = "answer" in fields.model_fields_set
-    verdict = fields.answer if verdict_given else read_verdict(fields.text, question.choices)
+    verdict_given, verdict = "answer" in fields.model_fields_set, fields.answer
+    if not verdict_given:
+        verdict = read_verdict(with_commands(fields.text), question.choices)
+    elif verdict and not (question.choices or fields.trace_hash):
+        verdict = with_commands(verdict)
     if ending := _ending(fields, verdict, question.choices):
         verdict, verdict_given = None, True
     extraction = None

@@ -1,8 +1,11 @@
 """Where questions come from: dicts, and files in any format of the table below."""
 
+import io
+import json
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
@@ -16,10 +19,12 @@ from reasoning_consensus.formats.readers import (
     tables,
 )
 from reasoning_consensus.formats.readers.containers import CONTAINERS, container
-from reasoning_consensus.formats.readers.files import MAX_LINE_BYTES, File
-from reasoning_consensus.formats.readers.gather import gather
+from reasoning_consensus.formats.readers.files import MAX_LINE_BYTES, File, Origin
+from reasoning_consensus.formats.readers.gather import Gathering
 from reasoning_consensus.formats.readers.lines import Line
 from reasoning_consensus.formats.readers.options import ReadOptions, Source
+from reasoning_consensus.formats.readers.spool import Spool
+from reasoning_consensus.formats.readers.trace_rows import TraceRows
 
 __all__ = ["FORMATS", "Line", "Reading", "Source", "read_sources", "read_text"]
 
@@ -30,7 +35,7 @@ Reader = Callable[[Sequence[File]], Iterator[Line]]
 class Format:
     """`read` gets all of a run's files in its format, so that it can join them.
 
-    It may yield a question in parts, such as one for each trace: `gather` joins those with the
+    It may yield a question in parts, such as one for each trace: `Gathering` joins those with the
     same id or, lacking ids, the same content. A trace without `model` gets --trace-model's. A bad
     row is `Line.bad(field, message)`, and a file that cannot be read at all raises InputError.
     """
@@ -70,33 +75,45 @@ FORMATS = {
 
 @dataclass(frozen=True)
 class Reading:
-    """Our own format is streamed, in the order given. The questions of other files follow."""
+    """Our own format is streamed, in the order given. Questions that come in parts follow."""
 
     sources: Sequence[File | Line]
+    dicts: Origin  # of those that are lines
 
     @property
     def files(self) -> list[File]:
         return [source for source in self.sources if isinstance(source, File)]
 
     def __iter__(self) -> Iterator[Line]:
-        gathered = gather(self._parts())
-        first = next(gathered, None)  # so a file that cannot be read stops the run before it stores
+        with Spool[Line]() as parts, Spool[Line]() as set_aside:
+            gathering, rows, has_streamed = Gathering(parts), TraceRows(set_aside), False
+            # First, so that a file that cannot be read stops the run before it stores.
+            gathering.add(self._parts())
+            for origin, line in self._own_lines():
+                if not rows.take(origin, line):
+                    has_streamed = True
+                    yield self._named(line) if origin.options.get("trace_model") else line
+            gathering.add(map(self._named, rows.parts(may_stop=not has_streamed)))
+            yield from gathering
+
+    def _own_lines(self) -> Iterator[tuple[Origin, Line]]:
         for source in self.sources:
             if isinstance(source, Line):
-                yield source
+                yield self.dicts, source
             elif source.format == JSONL:
-                yield from self._read(JSONL, [source])
-        if first:
-            yield first
-            yield from gathered
+                yield from ((source, line) for line in native.read_jsonl(source))
 
     def _parts(self) -> Iterator[Line]:
         for format in dict.fromkeys(file.format for file in self.files if file.format != JSONL):
-            yield from self._read(format, [file for file in self.files if file.format == format])
+            files = [file for file in self.files if file.format == format]
+            yield from map(self._named, FORMATS[format].read(files))
 
-    def _read(self, format: str, files: Sequence[File]) -> Iterator[Line]:
-        models = {file.name: file.options.get("trace_model") for file in files}
-        return (_with_model(line, models.get(line.file)) for line in FORMATS[format].read(files))
+    def _named(self, line: Line) -> Line:
+        return _with_model(line, self._models[line.file])
+
+    @cached_property
+    def _models(self) -> dict[str, object]:
+        return {each.name: each.options.get("trace_model") for each in (*self.files, self.dicts)}
 
 
 def read_sources(
@@ -105,10 +122,13 @@ def read_sources(
     """Refuses a missing file at once, before any line is read. `-` is standard input."""
     options = _checked(options or {})
     models = _models(options, sum(not isinstance(source, Mapping) for source in sources))
+    for_all = options.get("trace_model")
+    for_all = for_all if isinstance(for_all, str) else None
+    dicts = Origin("<argument>", options | {"trace_model": for_all})
     opened: list[File | Line] = []
     for number, source in enumerate(sources, start=1):
         if isinstance(source, Mapping):
-            opened.append(Line("<argument>", number, source))
+            opened.append(Line(dicts.name, number, source))
         elif isinstance(source, str | os.PathLike):
             opened.append(File(source, options | {"trace_model": next(models)}, seed))
         else:
@@ -116,7 +136,7 @@ def read_sources(
                 f"A source is a path or a dict, not a {type(source).__name__}. "
                 "Pass a list of them as ingest(*sources)."
             )
-    reading = Reading(_distinct(opened))
+    reading = Reading(_distinct(opened), dicts)
     for file in reading.files:
         file.format = options.get("format") or _recognised(file)
     return reading
@@ -125,11 +145,12 @@ def read_sources(
 def read_text(path: Path) -> str:
     """A question's context, the same however the file ends its lines."""
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_LINE_BYTES)
+        with path.open("rb") as file:
+            content = file.read(MAX_LINE_BYTES)
+        text = io.TextIOWrapper(io.BytesIO(content), json.detect_encoding(content)).read()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    except UnicodeDecodeError:
+    except UnicodeError:
         raise InputError(f"{path} is not UTF-8. Save it as plain text in UTF-8.") from None
     if not text.strip():
         raise InputError(f"{path} is empty. Put the context in it, or leave out --context.")

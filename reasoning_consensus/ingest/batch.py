@@ -11,13 +11,15 @@ from anyio.from_thread import start_blocking_portal
 
 from reasoning_consensus.errors import InputError, ServiceError
 from reasoning_consensus.formats.jsonl import FieldError, Replacements, parse_line
+from reasoning_consensus.formats.readers.names import FINISH_REASON, folded
 from reasoning_consensus.formats.sources import Line
+from reasoning_consensus.ingest.cautions import Cautions
 from reasoning_consensus.ingest.models import Models
 from reasoning_consensus.ingest.overlap import overlaps
 from reasoning_consensus.ingest.plans import Plan
 from reasoning_consensus.ingest.presence import Presence
 from reasoning_consensus.ingest.runner import Runner
-from reasoning_consensus.records.evidence import Evidence, Missing
+from reasoning_consensus.records.evidence import OWN_ID, Evidence, Missing
 from reasoning_consensus.records.reading import BadRow
 from reasoning_consensus.records.reports import BadLine, IngestReport, Progress
 from reasoning_consensus.store.attendance import WORKERS, sign
@@ -59,6 +61,7 @@ class Batch:
         """Hand each line to `take`, which stores or prices it, and note the bad ones."""
         unused_priors = set(replacements.weighting.priors if replacements.weighting else ())
         dropped: set[str] = set()
+        cautions = Cautions()
         for line in lines:
             try:
                 submitted = parse_line(line, replacements)
@@ -67,6 +70,8 @@ class Batch:
                 self.report.bad_lines.append(_bad_line(line, error))
                 continue
             self.add(plan)
+            self.report.duplicates += line.duplicates + len(submitted.traces) - len(plan.added)
+            cautions.add(line, submitted, plan)
             self._look_ahead(plan)
             dropped |= plan.dropped
             if plan.is_outdated:
@@ -76,6 +81,9 @@ class Batch:
             if len(self._has_work) == limit:
                 break
         self._progress("read", len(self._has_work), len(self._has_work))
+        self.report.warnings = cautions.warnings(self._db)
+        for warning in self.report.warnings:
+            log.warning("%s", warning)
         for model in sorted(unused_priors):
             log.warning("No trace is by %r, so its prior changes nothing. Check the name.", model)
         for model in sorted(dropped):
@@ -176,6 +184,8 @@ def _bad_line(line: Line, error: InputError) -> BadLine:
 def _unknown_fields(submitted: Evidence) -> Iterator[str]:
     yield from submitted.metadata
     for trace in submitted.traces:
-        yield from (f"traces.{name}" for name in trace.metadata)
+        for name in trace.metadata:
+            if not (OWN_ID.fullmatch(name) or folded(name) in FINISH_REASON):
+                yield f"traces.{name}"
         for step in trace.dag.nodes if trace.dag else ():
             yield from (f"traces.dag.nodes.{name}" for name in step.model_extra or ())

@@ -9,6 +9,7 @@ from reasoning_consensus.errors import ConflictError
 from reasoning_consensus.formats.jsonl import FieldError
 from reasoning_consensus.formats.log import FIELD
 from reasoning_consensus.ingest.checks import check_choices, check_clusters, check_size
+from reasoning_consensus.ingest.duplicates import identified
 from reasoning_consensus.ingest.opening import for_another_verdict, settle
 from reasoning_consensus.ingest.plans import Plan
 from reasoning_consensus.ingest.recipes import joined, panel_for, recipe_for
@@ -61,6 +62,7 @@ def plan_admission(
             "context or choices; give this one another id or collection, or delete that one",
         )
 
+    submitted = identified(stored, submitted)
     usual = stored.weighting or read_in_force(tx, question.collection) or SIMPLE.under(DEFAULT_RULE)
     merged, recipe = _merged(*settle(stored, submitted), usual), recipe_for(settings, standing)
     if panel := panel_for(settings, stored, submitted):
@@ -97,6 +99,7 @@ def _merged(stored: Evidence, submitted: Evidence, usual: Weighting) -> Evidence
     for trace in submitted.traces:
         traces[trace.id] = _updated(traces[trace.id], trace) if trace.id in traces else trace
     entries = _new_entries(stored, submitted)
+    metadata = replace(stored, traces=tuple(traces.values())).metadata_without(stored.traces)
     return Evidence(
         question=stored.question,
         traces=tuple(traces.values()),
@@ -107,7 +110,7 @@ def _merged(stored: Evidence, submitted: Evidence, usual: Weighting) -> Evidence
         top_k=submitted.top_k or stored.top_k or DEFAULT_TOP_K,
         log=stored.log + entries,
         log_head=submitted.log_head if entries else stored.log_head,
-        metadata=stored.metadata | submitted.metadata,
+        metadata=metadata | submitted.metadata,
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from typing import NamedTuple
 
 from anyio.from_thread import start_blocking_portal
 
@@ -11,6 +12,7 @@ from reasoning_consensus.errors import InputError, ServiceError
 from reasoning_consensus.formats.jsonl import Replacements, parse_line
 from reasoning_consensus.formats.sources import Line, Reading
 from reasoning_consensus.ingest.batch import Batch
+from reasoning_consensus.ingest.cautions import Cautions
 from reasoning_consensus.ingest.estimate import Estimator
 from reasoning_consensus.ingest.intake import admit, plan_admission
 from reasoning_consensus.ingest.models import Models
@@ -31,6 +33,13 @@ from reasoning_consensus.store.database import Database
 from reasoning_consensus.store.recipes import read_standing
 from reasoning_consensus.store.vectors import Vectors
 from reasoning_consensus.store.work import pending_work, to_retry
+
+
+class Receipt(NamedTuple):
+    uid: str
+    traces_added: int
+    duplicates: int
+    warnings: list[str]
 
 
 class Runs:
@@ -72,7 +81,8 @@ class Runs:
 
         batch.read(reading, replacements, limit, price)
         estimate = estimator.estimate().model_copy(update={"bad_lines": batch.report.bad_lines})
-        return DryRun(**dict(estimate), read=survey.understood(reading.files, batch.unknown_fields))
+        read = survey.understood(reading.files, batch.unknown_fields)
+        return DryRun(**dict(estimate), read=read, warnings=batch.report.warnings)
 
     def redo(
         self, uids: Sequence[str], given: bool, budget: int | None, progress: Progress | None
@@ -97,9 +107,13 @@ class Runs:
                 estimator.add(*planned)
         return estimator.estimate()
 
-    def submit(self, line: Line) -> Plan:
+    def submit(self, line: Line) -> Receipt:
         """Store one question, and queue what it lacks for a worker."""
-        return admit(self._db, parse_line(line, Replacements()), self._settings)
+        submitted, cautions = parse_line(line, Replacements()), Cautions()
+        plan = admit(self._db, submitted, self._settings)
+        cautions.add(line, submitted, plan)
+        added, warnings = len(plan.added), cautions.warnings(self._db)
+        return Receipt(submitted.question.uid, added, len(submitted.traces) - added, warnings)
 
     def runner(self, worker: Presence) -> Runner:
         return Runner(self._db, self._models, _unseen, presence=worker)

@@ -1,5 +1,6 @@
 """Count what a dry run reads."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from reasoning_consensus.formats.readers.files import File
@@ -30,8 +31,10 @@ class Survey:
             )
         if submitted.gold_key:
             self._with_gold.add(question.uid)
+        copies = Counter[tuple[str, str, str | None]]()
         for trace in submitted.traces:
-            if (key := hash((question.uid, trace.id))) not in self._traces:
+            copies[sample := (trace.model, trace.text, trace.own_id)] += 1
+            if (key := hash((question.uid, sample, copies[sample]))) not in self._traces:
                 self._traces.add(key)
                 read.models[trace.model] += 1
                 if trace.verdict_key is None:

@@ -9,9 +9,10 @@ import openai
 
 from reasoning_consensus.config.models import Model
 from reasoning_consensus.errors import ServiceError
+from reasoning_consensus.formats.damage import whole
 from reasoning_consensus.llm import wire
 from reasoning_consensus.llm.chat import Request, RequestFailed, TooLong
-from reasoning_consensus.llm.structured import read_json, whole
+from reasoning_consensus.llm.structured import read_json
 
 _HEADERS = {"host", "accept", "accept-encoding", "content-length", "content-type", "user-agent"}
 _LONGEST_BACKOFF = 150  # seconds; the library honours a Retry-After of up to 120

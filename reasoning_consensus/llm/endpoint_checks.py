@@ -7,10 +7,10 @@ import re
 import openai
 
 from reasoning_consensus.errors import ConsensusError, InputError
+from reasoning_consensus.formats.damage import whole
 from reasoning_consensus.llm import probes, served
 from reasoning_consensus.llm.chat import Reply
 from reasoning_consensus.llm.connection import SHORTEST_SECRET, Address, Connection
-from reasoning_consensus.llm.structured import whole
 from reasoning_consensus.llm.subjects import Subject, sentence
 from reasoning_consensus.records.checks import Check
 

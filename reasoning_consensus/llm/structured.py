@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from reasoning_consensus.formats.damage import whole_value
 from reasoning_consensus.llm.chat import Reply, Schema
 from reasoning_consensus.records.endings import CutOff
 
@@ -15,17 +16,11 @@ _COMMAND = re.compile(
     r"|r(?:angle|brace|ceil|floor|ho|ight[a-z]*|m|[vV]ert)(?![a-z])"
     r"|t(?:ag|anh?|au|ext[a-z]*|frac|herefore|heta|ilde|imes|op?|riangle[a-z]*)(?![a-z])"
 )
-_SURROGATE = re.compile("[\ud800-\udfff]")
-
-
-def whole(text: str) -> str:
-    """Half a surrogate pair is valid JSON, and cannot be stored."""
-    return _SURROGATE.sub("\ufffd", text)
 
 
 def read_json(source: str | bytes) -> Any:
     """With whole characters only, and line breaks allowed inside strings."""
-    return json.loads(whole(json.dumps(json.loads(source, strict=False), ensure_ascii=False)))
+    return whole_value(json.loads(source, strict=False))
 
 
 def with_value(reply: Reply, schema: Schema) -> Reply:

@@ -1,6 +1,9 @@
 """What is known of a question: everything that its result is derived from."""
 
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
@@ -16,6 +19,8 @@ NO_VERDICT = "no verdict"
 NOT_EXTRACTED = "not extracted"  # the extractor's reason follows
 POSITION = "position"  # stands for the answer of any Conclusion of an open-ended question
 REJECTED = "rejected by an auditor"
+
+OWN_ID = re.compile(r"id|(?i:trace[ _-]?id)")  # in a table, `id` is the question's
 
 Metadata = dict[str, JsonValue]
 
@@ -68,6 +73,14 @@ def trace_id(question: Question, model: str, text: str, copy: int) -> str:
     return "t" + digest(question.content_hash, model, text, copy, length=16)
 
 
+def own_id(fields: Mapping[str, object]) -> str | None:
+    """The id that a trace's sender gave it, which tells it from equal ones. It stays metadata."""
+    for name, value in fields.items():
+        if OWN_ID.fullmatch(name) and value not in (None, ""):
+            return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    return None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Trace:
     id: str
@@ -85,6 +98,10 @@ class Trace:
     @property
     def dag(self) -> Dag | None:
         return self.extraction.dag if self.extraction else None
+
+    @cached_property
+    def own_id(self) -> str | None:
+        return own_id(self.metadata)
 
     @property
     def cut_off(self) -> CutOff | None:
@@ -120,8 +137,21 @@ class Evidence:
     log_head: str | None = None  # the hash of its last entry
     metadata: Metadata = field(default_factory=dict)
 
+    def metadata_without(self, gone: Sequence[Trace]) -> Metadata:
+        """A table's column belongs to its traces and to their question. What only traces that are
+        no longer among `traces` brought goes with them."""
+        return {
+            name: value
+            for name, value in self.metadata.items()
+            if _holds(self.traces, name, value) or not _holds(gone, name, value)
+        }
+
     def outcome(self, key: str | None) -> str | None:
         """How the answer with this key fares against the gold one, if there is one."""
         if key is None:
             return "no verdict"
         return self.gold_key and ("right" if key == self.gold_key else "wrong")
+
+
+def _holds(traces: Sequence[Trace], name: str, value: JsonValue) -> bool:
+    return any(value == trace.text or (name, value) in trace.metadata.items() for trace in traces)

@@ -36,3 +36,9 @@ class QuestionState(QuestionSummary):
     stage: Stage | None  # the next one, or the one that failed
     attempts: int  # that have failed at this stage
     error: str | None  # why it failed, or why it is held up
+
+
+class Submitted(QuestionState):
+    traces_added: int
+    duplicates: int = Field(description="Traces that add no vote, since they were stored already.")
+    warnings: list[str] = Field(description="About what was stored, and is probably a mistake.")

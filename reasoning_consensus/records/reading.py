@@ -37,3 +37,4 @@ class Understood(BaseModel):
 
 class DryRun(Estimate):
     read: Understood
+    warnings: list[str]

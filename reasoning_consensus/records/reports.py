@@ -120,11 +120,13 @@ class IngestReport(BaseModel):
     partial: int = 0  # of those done, the ones that lack samples
     outdated: int = 0  # of those skipped, the ones that another extractor or judge did
     traces_added: int = 0
+    duplicates: int = 0  # traces that add no vote, since they were stored or given already
     missing_samples: list[Missing] = []  # of the partial ones: for each model, with one reason
     unreadable_verdicts: int = 0  # the judge's, on those done
     discarded: Counter[str] = Field(default_factory=Counter)  # traces of those done, by reason
     failures: list[Failure] = []
     bad_lines: list[BadLine] = []
+    warnings: list[str] = []  # about input that was stored, and is probably a mistake
     unknown_fields: list[str] = []  # kept and exported again, but not understood
     costs: list[Cost] = []  # of this run
     seconds: float = 0.0

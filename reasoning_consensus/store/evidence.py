@@ -7,7 +7,14 @@ from typing import Any
 
 from reasoning_consensus.records.dags import Dag
 from reasoning_consensus.records.endings import CutOff
-from reasoning_consensus.records.evidence import Evidence, Extraction, Missing, Sampling, Trace
+from reasoning_consensus.records.evidence import (
+    Evidence,
+    Extraction,
+    Metadata,
+    Missing,
+    Sampling,
+    Trace,
+)
 from reasoning_consensus.records.ids import uid
 from reasoning_consensus.records.log import Side
 from reasoning_consensus.records.questions import Question
@@ -43,6 +50,10 @@ def update_question(
         **(recipe_properties(recipe) if recipe else {}),
     }
     tx.run("update_question", uid=evidence.question.uid, properties=properties, causes=causes)
+
+
+def update_metadata(tx: Transaction, question_uid: str, metadata: Metadata) -> None:
+    tx.run("update_question", uid=question_uid, properties=metadata_properties(metadata), causes=[])
 
 
 def missing_properties(missing: Sequence[Missing]) -> dict[str, object]:

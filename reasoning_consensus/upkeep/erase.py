@@ -15,7 +15,7 @@ from reasoning_consensus.store.catalog import refuse_reviewed
 from reasoning_consensus.store.changes import record_change
 from reasoning_consensus.store.database import Transaction
 from reasoning_consensus.store.erasure import erase_evidence, erase_revisions
-from reasoning_consensus.store.evidence import read_evidence
+from reasoning_consensus.store.evidence import read_evidence, update_metadata
 from reasoning_consensus.store.locking import Locked, advance, lock
 from reasoning_consensus.store.log import amend_entries, append_entries
 from reasoning_consensus.store.revisions import read_revision
@@ -59,6 +59,7 @@ def erase_trace(uid: str, id: str, reviewed: bool, by: str, tx: Transaction) -> 
     append_entries(tx, uid, [entry])
     models = sorted(row["uid"] for row in tx.run("question_models", uid=uid))
     erase_evidence(tx, uid, id, {wording(text) for t in left.traces for text in _shown(t)})
+    update_metadata(tx, uid, left.metadata_without([trace]))
     _score(tx, uid, state)
     numbers = {entry.number for entry in changed}
     reasons = {e.reason for e in before.log if e.number in numbers and e.reason} - {ERASED_REASON}

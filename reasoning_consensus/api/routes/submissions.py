@@ -10,7 +10,8 @@ from reasoning_consensus.api.parameters import QUESTION, Caller, Named, Store
 from reasoning_consensus.api.routing import Write, router
 from reasoning_consensus.api.served import ServedStore
 from reasoning_consensus.formats.jsonl import LineFields, TraceFields
-from reasoning_consensus.records.listing import QuestionState
+from reasoning_consensus.ingest.runs import Receipt
+from reasoning_consensus.records.listing import Submitted
 from reasoning_consensus.records.recipes import MAX_TRACES
 from reasoning_consensus.store.listing import read_state
 
@@ -48,7 +49,7 @@ def submit_question(
     question: Annotated[LineFields, Body(openapi_examples=SUBMISSIONS)],
     sent: _AsSent,
     response: Response,
-) -> QuestionState:
+) -> Submitted:
     """Store a question, as one line of the file format. It is durable once acknowledged.
 
     With no `traces`, the server's models are sampled. Sending it again adds only what is new,
@@ -63,10 +64,11 @@ def add_traces(
     traces: Annotated[NewTraces, Body(examples=[NEW_TRACES])],
     sent: _AsSent,
     response: Response,
-) -> QuestionState:
+) -> Submitted:
     """Add traces to a stored question, which is then scored again.
 
-    A trace that is stored already adds no vote, so equal samples must come in one request.
+    A trace that is stored already adds no vote, and is counted in `duplicates`. Equal samples are
+    separate votes if each has an `id` of its own, or if they come in one request.
     """
     store = question.store
     stored = store.read(question.uid(), read_state)
@@ -103,6 +105,6 @@ def delete_question(question: Named, caller: Caller, reviewed: _Reviewed = False
     question.store.delete(question.id, collection=question.collection, reviewed=reviewed, by=caller)
 
 
-def _accepted(store: ServedStore, uid: str, response: Response) -> QuestionState:
-    response.headers["Location"] = f"/v1/questions/{uid}"
-    return store.read(uid, read_state)
+def _accepted(store: ServedStore, receipt: Receipt, response: Response) -> Submitted:
+    response.headers["Location"] = f"/v1/questions/{receipt.uid}"
+    return Submitted(**dict(store.read(receipt.uid, read_state)) | receipt._asdict())

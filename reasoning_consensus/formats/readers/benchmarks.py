@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from reasoning_consensus.errors import InputError
+from reasoning_consensus.formats.gold import by_letter
 from reasoning_consensus.formats.readers import cells
 from reasoning_consensus.formats.readers.cells import BadCell
 from reasoning_consensus.formats.readers.containers import column_names, open_table
@@ -83,7 +84,7 @@ def _musr(row: Row, _: int) -> dict[str, object]:
         "question": row.get("question"),
         "context": row.get("context", row.get("narrative")),
         "choices": choices,
-        "gold": letters.get(index),
+        "gold": by_letter(letters[index], choices) if index else None,
     }
 
 
@@ -107,7 +108,8 @@ def _gpqa(row: Row, seed: int) -> dict[str, object]:
         raise BadCell("lacks one of its four answers; fill it in")
     order = sorted(range(len(options)), key=lambda index: digest(seed, question, index))
     choices = [options[index] for index in order]
-    return {"question": question, "choices": choices, "gold": "ABCD"[order.index(0)]}
+    gold = by_letter("ABCD"[order.index(0)], choices)
+    return {"question": question, "choices": choices, "gold": gold}
 
 
 def _unnested(table: Table) -> Table:

@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 
+from reasoning_consensus.formats.damage import with_commands
 from reasoning_consensus.formats.readers.grids import Doubtful
 from reasoning_consensus.formats.readers.names import is_blank
 from reasoning_consensus.records.questions import lettered
@@ -84,7 +85,7 @@ def choices(cells: Sequence[object]) -> list[str]:
 
 def answer(cell: object, options: Sequence[str]) -> str:
     """`2.0` names the choice `2`. Empty where there is none."""
-    written = text(cell).strip()
+    written = (text(cell) if options else with_commands(text(cell))).strip()
     if options and answer_key(written, options):
         return written
     if written in _MISSING:

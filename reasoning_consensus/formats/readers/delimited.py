@@ -17,7 +17,7 @@ MAX_ROW = 32_000_000  # characters, of a line and of a cell
 
 
 def delimited_table(file: File) -> Table:
-    if "\0" in file.opening[:8]:  # UTF-16 with no byte-order mark, which is also valid UTF-8
+    if "\0" in file.opening[:8]:  # no text, though it may be valid UTF-8
         raise file.undecodable()
     delimiter, padded, _ = dialect(file)
     table = grid_table(file, partial(_grid, file, delimiter, padded), "line")

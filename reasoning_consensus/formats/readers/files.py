@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import os
 import sys
 import weakref
@@ -34,18 +35,25 @@ STDIN = "-"
 _HEAD_BYTES = 2**16
 
 
-class File:
+class Origin:
+    """A file, or the dicts of one call."""
+
+    def __init__(self, name: str, options: ReadOptions | None = None) -> None:
+        self.name = name
+        self.options = options or ReadOptions()
+        # A dry run shows these: what the reader made of each column, and any other remarks.
+        self.columns: dict[str, str] = {}
+        self.notes: list[str] = []
+
+
+class File(Origin):
     def __init__(
         self, source: str | os.PathLike[str], options: ReadOptions | None = None, seed: int = 0
     ) -> None:
         self.path = None if source == STDIN else Path(source)
-        self.name = str(self.path or "<stdin>")
-        self.options = options or ReadOptions()
+        super().__init__(str(self.path or "<stdin>"), options)
         self.seed = seed
-        # A dry run shows these: what the reader made of each column, and any other remarks.
         self.format = ""
-        self.columns: dict[str, str] = {}
-        self.notes: list[str] = []
         self.header: list[str] | None = None  # a table's, kept while its format is looked for
         if self.path and self.path.is_dir():
             raise InputError(f"{source} is a folder. Name the files in it.")
@@ -89,8 +97,12 @@ class File:
     @contextmanager
     def text(self) -> Iterator[TextIO]:
         """Without a byte-order mark, and with every line end as a newline."""
+        encoding = self._encoding
         try:
-            with self.binary() as stream, io.TextIOWrapper(stream, self._encoding) as text:
+            with (
+                self.binary() as stream,
+                io.TextIOWrapper(stream, encoding, "surrogatepass") as text,
+            ):
                 if text.read(1) != "\ufeff":
                     text.seek(0)
                 yield text
@@ -104,9 +116,9 @@ class File:
             yield archive
 
     def lines(self) -> Iterator[tuple[int, bytes]]:
-        """The lines that are not blank, with their numbers. They should be UTF-8."""
+        """The lines that are not blank, with their numbers. Each should be UTF-8."""
         with ExitStack() as stack:
-            if self.options.get("encoding"):
+            if not self._encoding.startswith("utf-8"):
                 text = bounded_lines(stack.enter_context(self.text()))
                 lines: Iterator[bytes] = (line.encode(errors="surrogatepass") for line in text)
             else:
@@ -125,13 +137,14 @@ class File:
 
     def undecodable(self) -> InputError:
         return InputError(
-            f"{self.name} is not text in {self.options.get('encoding') or 'UTF-8'}. Save it as "
-            "UTF-8, or name its encoding, as in --encoding cp1252 or --encoding utf-16."
+            f"{self.name} is not text in {self._encoding.removesuffix('-sig').upper()}. Save it as "
+            "UTF-8, or name its encoding, as in --encoding cp1252."
         )
 
     @property
     def _encoding(self) -> str:
-        return self.options.get("encoding") or "utf-8"
+        """A byte-order mark names its own."""
+        return self.options.get("encoding") or json.detect_encoding(self.head)
 
     @cached_property
     def _size(self) -> int:

@@ -3,11 +3,14 @@
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import count
 from typing import Any
 
 from reasoning_consensus.formats.jsonl import MAX_CHARACTERS, too_many
 from reasoning_consensus.formats.readers.lines import TOO_DEEP, Line
 from reasoning_consensus.formats.readers.spool import Spool
+from reasoning_consensus.records.evidence import own_id
 from reasoning_consensus.records.ids import digest
 from reasoning_consensus.records.recipes import MAX_TRACES
 from reasoning_consensus.verdicts.keys import answer_key
@@ -15,17 +18,24 @@ from reasoning_consensus.verdicts.keys import answer_key
 _ASKED = ("question", "context", "choices")
 
 
-def gather(parts: Iterable[Line]) -> Iterator[Line]:
-    """Every part is read before the first question is given."""
-    with Spool[Line]() as spool:
-        for number, part in enumerate(parts):
+class Gathering:
+    """Every part is added before the first question is given."""
+
+    def __init__(self, spool: Spool[Line]) -> None:
+        self._spool = spool
+        self._numbers = count()
+
+    def add(self, parts: Iterable[Line]) -> None:
+        for part in parts:
             if len(_traces(part)) != _length(part.fields.get("traces")):
                 part = part.bad("traces", "should be a list of objects, [{...}]")
             try:
-                spool.add(number if part.fault else _key(part), part)
+                self._spool.add(next(self._numbers) if part.fault else _key(part), part)
             except RecursionError:
-                spool.add(number, part.bad(None, TOO_DEEP))
-        for group in spool.groups():
+                self._spool.add(next(self._numbers), part.bad(None, TOO_DEEP))
+
+    def __iter__(self) -> Iterator[Line]:
+        for group in self._spool.groups():
             yield from _joined(group)
 
 
@@ -65,7 +75,9 @@ class _Whole:
         self._first = first
         self._fields: dict[str, Any] = {}
         self._varying: set[str] = set()
-        self._copies: defaultdict[str, Counter[str]] = defaultdict(Counter)  # by sample, then file
+        self._equal: defaultdict[str, list[Any]] = defaultdict(list)  # the traces, by sample
+        self._copies = Counter[tuple[str, str]]()  # by sample and file
+        self._duplicates = 0
         self.add(first)
 
     def conflict(self, part: Line) -> tuple[str, str] | None:
@@ -92,10 +104,14 @@ class _Whole:
         for trace in _traces(part):
             # Equal samples in one file are separate votes. Another file's repeat them, just as
             # they would if it were ingested later.
-            copies = self._copies[digest(ascii([trace.get("model"), trace.get("text")]))]
-            most = max(copies.values(), default=0)
-            copies[part.file] += 1
-            if copies[part.file] > most:
+            sample = digest(ascii([trace.get("model"), trace.get("text"), own_id(trace)]))
+            equal, copy = self._equal[sample], self._copies[sample, part.file]
+            self._copies[sample, part.file] += 1
+            if copy < len(equal):
+                equal[copy] |= trace | equal[copy]  # its other fields are that trace's too
+                self._duplicates += 1
+            else:
+                equal.append(trace)
                 self.traces.append(trace)
                 self._characters += len(str(trace.get("text")))
 
@@ -108,7 +124,8 @@ class _Whole:
         """A field that its traces hold too is the question's only if all its parts agree."""
         theirs = self._varying & {name for trace in self.traces for name in trace}
         fields = {name: value for name, value in self._fields.items() if name not in theirs}
-        return self._first.holding(fields | ({"traces": self.traces} if self.traces else {}))
+        fields |= {"traces": self.traces} if self.traces else {}
+        return replace(self._first, fields=fields, duplicates=self._duplicates)
 
 
 def _length(traces: object) -> int:

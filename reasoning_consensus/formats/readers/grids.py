@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from reasoning_consensus.errors import InputError
-from reasoning_consensus.formats.readers.files import File
+from reasoning_consensus.formats.readers.files import File, Origin
 from reasoning_consensus.formats.readers.lines import Line
 from reasoning_consensus.formats.readers.names import HEADER_ROWS, find_header, folded, is_blank
 
@@ -62,7 +62,7 @@ def grid_table(file: File, grid: Callable[[], Grid], unit: str) -> Table:
     return Table(header, rows, typed=False, notes=notes)
 
 
-def check_width(file: File, columns: int) -> None:
+def check_width(file: Origin, columns: int) -> None:
     if columns > MAX_COLUMNS:
         raise InputError(f"{file.name} has more than {MAX_COLUMNS:,} columns. Drop some.")
 

@@ -9,6 +9,7 @@ from typing import IO, Any
 from pydantic import ValidationError
 
 from reasoning_consensus.errors import InputError
+from reasoning_consensus.formats.damage import whole_json
 from reasoning_consensus.formats.readers.files import MAX_LINE_BYTES, File
 from reasoning_consensus.formats.readers.inspect_samples import Run, Sample, sample_parts
 from reasoning_consensus.formats.readers.lines import Line
@@ -114,7 +115,7 @@ def _json(member: IO[bytes]) -> Any:
     content = member.read(MAX_LINE_BYTES + 1)
     if len(content) > MAX_LINE_BYTES:
         raise ValueError(f"it is longer than {MAX_LINE_BYTES >> 20} MiB")
-    return json.loads(content)
+    return json.loads(whole_json(content))
 
 
 def _holding(line: Line, value: object) -> Line:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 
 from reasoning_consensus.errors import InputError
-from reasoning_consensus.formats.readers.files import File
+from reasoning_consensus.formats.readers.files import Origin
 from reasoning_consensus.formats.readers.grids import Table
 from reasoning_consensus.formats.readers.names import USUAL, choice_columns, folded, is_blank, named
 from reasoning_consensus.verdicts.keys import answer_key
@@ -14,7 +14,7 @@ Layout = dict[str, list[str]]  # the columns of each field; only choices and tex
 _ROWS_COMPARED = 10_000
 
 
-def find_layout(file: File, table: Table) -> Layout:
+def find_layout(file: Origin, table: Table) -> Layout:
     if {"claimid", "questionuid"} <= set(map(folded, table.header)):
         raise InputError(
             f"{file.name} is an export of claims, which holds no traces. "
@@ -23,7 +23,8 @@ def find_layout(file: File, table: Table) -> Layout:
     layout = _mapped(file, table.header)
     free = [c for c in table.header if not any(c in columns for columns in layout.values())]
     answers = [column for column in free if folded(column) == "answer"]
-    if "text" not in layout and named("traces", free):
+    has_rows_of_traces = named("text", free) and named("model", free)
+    if "text" not in layout and named("traces", free) and not has_rows_of_traces:
         layout |= {"text": [], "model": []}
     for field in [field for field in USUAL if field not in layout]:
         if field == "gold" and answers and not _has_traces(layout, free):
@@ -40,7 +41,7 @@ def find_layout(file: File, table: Table) -> Layout:
     return layout
 
 
-def _mapped(file: File, header: Sequence[str]) -> Layout:
+def _mapped(file: Origin, header: Sequence[str]) -> Layout:
     """An empty name says that no column holds that field."""
     layout = {}
     for field, name in (file.options.get("columns") or {}).items():
@@ -55,7 +56,7 @@ def _mapped(file: File, header: Sequence[str]) -> Layout:
     return layout
 
 
-def _column(file: File, header: Sequence[str], name: str) -> str:
+def _column(file: Origin, header: Sequence[str], name: str) -> str:
     found = [name] if name in header else [c for c in header if folded(c) == folded(name)]
     if len(found) != 1:
         raise InputError(f"{file.name} has no column {name!r} for --map. It has {_listed(header)}.")
@@ -66,7 +67,7 @@ def _has_traces(layout: Layout, free: Sequence[str]) -> bool:
     return bool(layout.get("text", named("text", free)))
 
 
-def _usual(file: File, field: str, free: Sequence[str]) -> list[str]:
+def _usual(file: Origin, field: str, free: Sequence[str]) -> list[str]:
     found = named(field, free)
     if field == "choices" and not found:
         return choice_columns(free)
@@ -75,7 +76,7 @@ def _usual(file: File, field: str, free: Sequence[str]) -> list[str]:
     return _only(file, field, [c for c in found if folded(c) == field] or found)
 
 
-def _only(file: File, field: str, found: list[str]) -> list[str]:
+def _only(file: Origin, field: str, found: list[str]) -> list[str]:
     if len(found) > 1:
         both = f", or join them with --map text={','.join(found)}" if field == "text" else ""
         raise InputError(
@@ -85,7 +86,7 @@ def _only(file: File, field: str, found: list[str]) -> list[str]:
     return found
 
 
-def _place_answer(file: File, table: Table, layout: Layout, answer: list[str]) -> None:
+def _place_answer(file: Origin, table: Table, layout: Layout, answer: list[str]) -> None:
     """`answer` is the gold answer in a benchmark, and a model's verdict in our own format."""
     if not layout.get("text") or "answer" in layout:
         layout.setdefault("gold", answer)
@@ -94,7 +95,8 @@ def _place_answer(file: File, table: Table, layout: Layout, answer: list[str]) -
     else:
         raise InputError(
             f"{file.name}: the column {answer[0]!r} could hold the right answer or each trace's "
-            f"verdict. Say which, with --map gold={answer[0]} or --map answer={answer[0]}."
+            f"verdict. Say which, with --map gold={answer[0]} or --map answer={answer[0]}, "
+            "or rename it to gold or verdict."
         )
 
 
@@ -110,7 +112,7 @@ def _varies(table: Table, layout: Layout, column: str) -> bool:
     return False
 
 
-def _check(file: File, header: Sequence[str], layout: Mapping[str, list[str]]) -> None:
+def _check(file: Origin, header: Sequence[str], layout: Mapping[str, list[str]]) -> None:
     if "question" not in layout:
         raise InputError(
             f"{file.name} has no column for the question among {_listed(header)}. "

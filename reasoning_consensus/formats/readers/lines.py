@@ -19,22 +19,18 @@ class Line:
 
     file: str
     number: int
-    content: bytes | Mapping[str, object] = field(default_factory=dict)
+    fields: Mapping[str, object] = field(default_factory=dict)
     unit: str = "line"  # what `number` counts: lines, rows, items or samples
     template: str | None = None  # the task that its benchmark sets
     fault: Fault | None = None
-
-    @property
-    def fields(self) -> Mapping[str, object]:
-        """Empty while the content is still bytes."""
-        return {} if isinstance(self.content, bytes) else self.content
+    duplicates: int = 0  # traces of other files that only repeated its own, and were left out
 
     @property
     def place(self) -> str:
         return f"{self.file}, {self.unit} {self.number}"
 
-    def holding(self, content: Mapping[str, object]) -> "Line":
-        return replace(self, content=content)
+    def holding(self, fields: Mapping[str, object]) -> "Line":
+        return replace(self, fields=fields)
 
     def bad(self, field: str | None, message: str) -> "Line":
-        return replace(self, content={}, fault=Fault(field, message))
+        return replace(self, fields={}, fault=Fault(field, message))

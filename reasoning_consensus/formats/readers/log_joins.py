@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
+from reasoning_consensus.formats.gold import by_letter
 from reasoning_consensus.formats.readers.lines import Line
 from reasoning_consensus.formats.readers.log_parts import moved, relettered
 from reasoning_consensus.formats.readers.spool import Spool
@@ -55,4 +56,5 @@ def _in_order(fields: dict[str, Any], choices: list[str]) -> dict[str, Any]:
         return fields
     if "traces" in fields:
         fields["traces"] = [relettered(trace, shown, choices) for trace in fields["traces"]]
-    return fields | {"choices": choices, "gold": moved(fields["gold"], shown, choices)}
+    gold = moved(fields["gold"], shown, choices)
+    return fields | {"choices": choices, "gold": gold and by_letter(gold, choices)}

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from reasoning_consensus.formats.gold import by_letter
 from reasoning_consensus.formats.readers.lines import Line
 from reasoning_consensus.formats.unfinished import breaks_off
 from reasoning_consensus.records.dags import field_path
@@ -99,7 +100,10 @@ class Asked:
     def _gold(self, target: str) -> str | None:
         is_worked = len(target) > _LONGEST_GOLD or re.search(r"\n|\\boxed", target)
         gold = read_verdict(target, self.choices) if is_worked else target
-        return answer_key(gold, self.choices) if self.choices else gold
+        if not self.choices:
+            return gold
+        key = answer_key(gold, self.choices)
+        return key and by_letter(key, self.choices)
 
 
 def listed_options(prompt: str) -> list[re.Match[str]]:

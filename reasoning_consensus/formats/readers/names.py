@@ -23,6 +23,7 @@ USUAL = {
     "dag": "dag",
     "traces": "traces",
 }
+GOLD_INDEX = ("goldindex", "answerindex", "answeridx")
 # These stay metadata, of a row or of any trace, and have an effect too.
 FINISH_REASON = ("finishreason", "stopreason", "donereason")
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
-from reasoning_consensus.formats.readers.files import File
+from reasoning_consensus.formats.readers.files import File, Origin
 from reasoning_consensus.formats.readers.lines import Line
-from reasoning_consensus.formats.readers.names import USUAL, folded
+from reasoning_consensus.formats.readers.names import USUAL, folded, named
 from reasoning_consensus.formats.readers.objects import first_object, is_document, read_objects
 from reasoning_consensus.formats.readers.parquet import is_parquet
 
@@ -17,13 +17,12 @@ def is_jsonl(file: File) -> bool:
     """A line with a `question` settles it, whatever else that has and the file is called."""
     if file.is_zip or is_parquet(file):
         return False
-    if (
-        is_document(file)
-        or file.options.get("columns")
-        or file.options.get("gold_base") is not None
-    ):
+    if file.options.get("columns") or file.options.get("gold_base") is not None:
         return is_whole(first_object(file))
-    return any("question" in line.fields for line in islice(read_objects(file), _LINES_TRIED))
+    tried = (line.fields for line in islice(read_objects(file), _LINES_TRIED))
+    if is_document(file):
+        return any(map(is_whole, tried))
+    return any("question" in fields for fields in tried)
 
 
 def is_whole(item: Mapping[str, object]) -> bool:
@@ -31,14 +30,21 @@ def is_whole(item: Mapping[str, object]) -> bool:
     return "question" in item and ("traces" in item or "weighting" in item)
 
 
+def is_trace_row(fields: Mapping[str, object], origin: Origin) -> bool:
+    """It has a trace as a table has one. An export with no traces may have such metadata."""
+    if fields.get("traces") or "weighting" in fields:
+        return False
+    mapped = origin.options.get("columns") or {}
+    has_text, has_model = (mapped.get(field, named(field, fields)) for field in ("text", "model"))
+    return bool(has_text and (has_model or origin.options.get("trace_model")))
+
+
 def read_jsonl(file: File) -> Iterator[Line]:
     first = first_object(file)
     unread = [
         name for name in first if folded(name) in _OF_A_ROW and name not in ("choices", "gold")
     ]
-    if unread and not is_whole(first):
+    if unread and not is_whole(first) and not is_trace_row(first, file):
         names = ", ".join(unread)
         file.notes = [f"only metadata here: {names}; --format json reads the lines as a table"]
-    if file.options.get("trace_model") or is_document(file):
-        return read_objects(file)
-    return (Line(file.name, number, content) for number, content in file.lines())
+    return read_objects(file)

@@ -8,8 +8,9 @@ from itertools import count, islice
 from typing import Any, TextIO
 
 from reasoning_consensus.errors import InputError
+from reasoning_consensus.formats.damage import whole_json, whole_value
 from reasoning_consensus.formats.readers.files import MAX_LINE_BYTES, File
-from reasoning_consensus.formats.readers.lines import Line
+from reasoning_consensus.formats.readers.lines import TOO_DEEP, Line
 
 _ARRAY = re.compile(r"\[\s*[{\]]")
 _SPREAD_OBJECT = re.compile(r'\{[ \t]*[\r\n]\s*"')
@@ -46,11 +47,16 @@ def _object(line: Line, content: bytes) -> Line:
     if len(content) > MAX_LINE_BYTES:
         return line.bad(None, _TOO_LONG)
     try:
-        return _holding(line, json.loads(content.decode("utf-8-sig")))
+        return _holding(line, json.loads(whole_json(content).rstrip()))
     except UnicodeDecodeError:
         return line.bad(None, "is not UTF-8; save the file as UTF-8, or give --encoding")
-    except (ValueError, RecursionError) as error:
-        return line.bad(None, f"is not JSON ({_cause(error)}); write one object on each line")
+    except RecursionError:
+        return line.bad(None, TOO_DEEP)
+    except ValueError as error:
+        place = f", at column {error.colno}" if isinstance(error, json.JSONDecodeError) else ""
+        return line.bad(
+            None, f"is not JSON ({_cause(error)}{place}); write one object on each line"
+        )
 
 
 def _items(name: str, text: TextIO) -> Iterator[Line]:
@@ -61,7 +67,8 @@ def _items(name: str, text: TextIO) -> Iterator[Line]:
         while True:
             start = gap.end() if (gap := _GAP.match(buffer, start)) else start
             try:
-                value, start = decoder.raw_decode(buffer, start)
+                value, end = decoder.raw_decode(buffer, start)
+                value, start = whole_value(value), end
                 break
             except (ValueError, RecursionError) as error:
                 buffer, start = buffer[start:], 0
@@ -86,4 +93,6 @@ def _holding(line: Line, value: object) -> Line:
 
 
 def _cause(error: Exception) -> str:
-    return "nested too deeply" if isinstance(error, RecursionError) else getattr(error, "msg", "")
+    if isinstance(error, RecursionError):
+        return "nested too deeply"
+    return getattr(error, "msg", "a number is too long").removesuffix(" at")

@@ -6,15 +6,16 @@ from contextlib import suppress
 from typing import Any
 
 from reasoning_consensus.errors import InputError
+from reasoning_consensus.formats.gold import by_letter, two_readings
 from reasoning_consensus.formats.jsonl import LineFields, TraceFields
 from reasoning_consensus.formats.readers import cells
 from reasoning_consensus.formats.readers.cells import BadCell
 from reasoning_consensus.formats.readers.containers import CONTAINERS
-from reasoning_consensus.formats.readers.files import File
+from reasoning_consensus.formats.readers.files import File, Origin
 from reasoning_consensus.formats.readers.grids import Table
 from reasoning_consensus.formats.readers.layout import Layout, find_layout
 from reasoning_consensus.formats.readers.lines import Line
-from reasoning_consensus.formats.readers.names import USUAL, folded, is_blank
+from reasoning_consensus.formats.readers.names import GOLD_INDEX, USUAL, folded, is_blank
 from reasoning_consensus.formats.readers.native import is_whole
 from reasoning_consensus.records.questions import lettered
 from reasoning_consensus.verdicts.keys import answer_key
@@ -38,11 +39,11 @@ def read_table(file: File) -> Iterator[Line]:
     return questions(file, CONTAINERS[file.format](file))
 
 
-def questions(file: File, table: Table) -> Iterator[Line]:
+def questions(file: Origin, table: Table) -> Iterator[Line]:
     layout = find_layout(file, table)
     fields = {column: field for field, columns in layout.items() for column in columns}
     others = {c: f"{c}_column" if c in _RESERVED else c for c in table.header if c not in fields}
-    file.columns = {column: fields[column] for column in table.header if column in fields}
+    file.columns |= {column: fields[column] for column in table.header if column in fields}
     file.notes += table.notes
     for row in table.rows():
         if row.fault or (row.unit == "item" and is_whole(row.fields)):
@@ -52,7 +53,7 @@ def questions(file: File, table: Table) -> Iterator[Line]:
             yield _question(file, layout, row, _metadata(row.fields, others, table.typed))
 
 
-def _with_points(file: File, table: Table, layout: Layout, row: Line) -> Line:
+def _with_points(file: Origin, table: Table, layout: Layout, row: Line) -> Line:
     """Decimal commas, in free-form answers and metadata. Choices are matched as written."""
     mark = file.options.get("decimal_mark")
     if mark == "point" or not (mark or table.semicolons):
@@ -74,7 +75,7 @@ def _with_points(file: File, table: Table, layout: Layout, row: Line) -> Line:
     return row
 
 
-def _question(file: File, layout: Layout, row: Line, metadata: Mapping[str, object]) -> Line:
+def _question(file: Origin, layout: Layout, row: Line, metadata: Mapping[str, object]) -> Line:
     read: dict[str, Any] = {}
     for field in USUAL:  # in which `choices` comes before `gold` and `answer`
         given = [row.fields.get(column) for column in layout.get(field, ())]
@@ -99,9 +100,12 @@ def _question(file: File, layout: Layout, row: Line, metadata: Mapping[str, obje
             layout["question"][0], "is blank; write the question, or its id, in each row"
         )
     if trace := {field: read.pop(field) for field in _OF_TRACE if field in read}:
-        read["traces"] = [{**metadata, "text": "", **trace}]
+        listed = read.get("traces", [])
+        if not isinstance(listed, list):
+            return row.bad(layout["traces"][0], "should be a list of objects, [{...}]")
+        read["traces"] = [*listed, {**metadata, "text": "", **trace}]
     elif "text" in layout:
-        read["traces"] = []
+        read.setdefault("traces", [])
     return row.holding({**metadata, **read})
 
 
@@ -109,16 +113,16 @@ def _trace_text(cell: object) -> str:
     return cells.prose(cell) if isinstance(cell, list | dict) else cells.text(cell)
 
 
-def _gold(file: File, row: Line, column: str, choices: list[str]) -> str:
+def _gold(file: Origin, row: Line, column: str, choices: list[str]) -> str:
     gold = cells.answer(row.fields[column], choices)
     number = cells.identifier(row.fields[column])
     if not (choices and re.fullmatch(r"[0-9]{1,3}", number)):
-        return gold
+        return _settled(file, row, gold, choices)
     base, letters = file.options.get("gold_base"), list(lettered(choices))
     if base is not None:
         if not 0 <= int(number) - base < len(letters):
             raise BadCell(f"is {number}, but there is no such choice; check --gold-base")
-        return letters[int(number) - base]
+        return by_letter(letters[int(number) - base], choices)
     is_index = folded(column).endswith(("index", "idx"))
     if is_index or (answer_key(gold, choices) is None and int(number) <= len(letters)):
         raise InputError(
@@ -126,6 +130,26 @@ def _gold(file: File, row: Line, column: str, choices: list[str]) -> str:
             "Say whether the first choice is 0 or 1, with --gold-base 0 or --gold-base 1."
         )
     return gold
+
+
+def _settled(file: Origin, row: Line, gold: str, choices: list[str]) -> str:
+    """A letter that is a choice's text too is settled if the row's other cells allow one reading:
+    an index beside it, as in MMLU-Pro, or labels among its choices, as in ARC."""
+    if not (readings := two_readings(gold, choices)):
+        return gold
+    base, letters = file.options.get("gold_base"), list(lettered(choices))
+    meant = set()
+    for column, cell in row.fields.items():
+        if isinstance(cell, dict) and cell.get("label") == letters:
+            meant.add(readings.as_letter)
+        elif folded(column) in GOLD_INDEX:
+            meant |= {
+                letter
+                for letter in readings
+                for first in ((0, 1) if base is None else (base,))
+                if cells.identifier(cell) == str(letters.index(letter) + first)
+            }
+    return by_letter(meant.pop(), choices) if len(meant) == 1 else gold
 
 
 def _metadata(row: Mapping[str, object], names: Mapping[str, str], typed: bool) -> dict[str, Any]:

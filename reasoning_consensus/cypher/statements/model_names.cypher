@@ -1,0 +1,3 @@
+CYPHER 25
+MATCH (m:Model)
+RETURN m.name AS name

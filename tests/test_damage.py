@@ -1,0 +1,110 @@
+"""Text as careless programs write it: UTF-16, half an emoji, unescaped LaTeX, names in any case."""
+
+import gzip
+import json
+
+import pytest
+
+from reasoning_consensus.formats.damage import swallowed_commands
+from reasoning_consensus.formats.sources import read_text
+from tests.builders import parsed, question, write_lines
+from tests.files import outcomes, votes
+from tests.serving import path, serving
+from tests.test_logs import archive, header, request, result, sample
+
+HALF, MENDED = "Zinc \ud83d, 😀, \\ud83d. Answer: C", "Zinc \ufffd, 😀, \\ud83d. Answer: C"
+LINE = question({"model": "m", "text": "Café 上. Answer: 3"})
+LATEX = question(
+    {"model": "m1", "text": "Half of six is \frac{1}{2} \times 6. The answer is \boxed{3}."},
+    {"model": "m2", "text": "Half of six is three. Answer: 3"},
+)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        json.dumps(LINE, ensure_ascii=False) + "\r\n",
+        json.dumps([LINE], ensure_ascii=False, indent=1),
+        json.dumps(header() | {"plan": {}, "samples": [sample("Café. ANSWER: B")]}, indent=1),
+        "question\tmodel\ttext\r\nCafé?\tm\t上. Answer: 3\r\n",
+        "question,model,text\nCafé?,m,上. Answer: 3\n",
+    ],
+    ids=["lines", "array", "log", "tsv", "csv"],
+)
+def test_a_byte_order_mark_names_the_encoding(tmp_path, content, encoding):
+    (tmp_path / "plain").write_bytes(content.encode())
+    (tmp_path / "marked").write_bytes(marked := f"\ufeff{content}".encode(encoding))
+    (tmp_path / "packed").write_bytes(gzip.compress(marked))
+
+    [expected] = outcomes(tmp_path / "plain")
+
+    assert expected.traces[0].verdict_key
+    assert outcomes(tmp_path / "marked") == outcomes(tmp_path / "packed") == [expected]
+    assert read_text(tmp_path / "marked") == read_text(tmp_path / "plain")
+
+
+def test_half_a_surrogate_pair_is_replaced_wherever_it_comes_from(tmp_path):
+    line = question({"model": "m", "text": HALF, HALF: [HALF]}, context=HALF)
+    logged = sample(HALF, input=HALF)
+    table = tmp_path / "t.csv"
+    table.write_bytes(f'question,model,text\nQ?,m,"{HALF}"'.encode("utf-16", "surrogatepass"))
+    sources = [
+        [line],
+        [{"question": HALF, "model": "m", "response": HALF}],
+        [table],
+        [write_lines(tmp_path / "lines", line)],
+        [write_lines(tmp_path / "array", [line])],
+        [write_lines(tmp_path / "log", header() | {"plan": {}, "samples": [logged]})],
+        [archive(tmp_path / "z", {"header.json": header(), "samples/1_epoch_1.json": logged})],
+        [write_lines(tmp_path / "in", request()), write_lines(tmp_path / "out", result(HALF))],
+    ]
+
+    assert [outcomes(*each)[0].traces[0].text for each in sources] == [MENDED] * len(sources)
+
+
+def test_the_api_mends_and_warns_too(cypher):
+    line = question({"model": "M1", "text": HALF}, *LATEX["traces"])
+    with serving() as api:
+        reply = api.post(
+            "/v1/questions", content=json.dumps(line), headers={"content-type": "application/json"}
+        )
+        stored = api.get(path("q", "/traces")).json()["items"]
+
+    latex, names = reply.json()["warnings"]
+    assert (stored[0]["text"], "\\boxed" in latex, "'M1' and 'm1'" in names) == (MENDED, True, True)
+
+
+def test_unescaped_latex_gets_a_warning_and_its_verdict_is_read_as_it_was_meant(cli):
+    write_lines("latex.jsonl", LATEX, LATEX | {"id": "r"})
+
+    run = cli("ingest latex.jsonl --no-wait")
+
+    warning = " ".join(run.err.split())
+    assert "line 1: control characters stand where LaTeX had \\frac, \\times, \\boxed." in warning
+    assert (run.status, "2 such questions" in warning) == (0, True)
+    assert votes(parsed(LATEX)) == [("m1", "3"), ("m2", "3")]
+
+
+def test_a_given_answer_with_unescaped_latex_equals_an_escaped_one():
+    row = {"question": "Q?", "model": "m", "text": "t", "gold": "\frac{1}{2}", "verdict": "\theta"}
+    line = question({"model": "m", "text": "t", "answer": "\theta"}, gold="\frac{1}{2}")
+
+    for found in outcomes(row, line):
+        assert (found.gold, found.traces[0].verdict) == ("\\frac{1}{2}", "\\theta")
+
+
+@pytest.mark.parametrize(
+    "text", ["if x:\n\treturn 1\n\text = 2", "a\tan apple\to be", "end.\fand the next", "a\r\nb"]
+)
+def test_ordinary_tabs_and_page_breaks_are_no_latex(text):
+    assert not swallowed_commands(text)
+
+
+def test_model_names_that_differ_only_in_case_get_a_warning_across_runs(store):
+    def warnings(id, model):
+        return store.ingest(question({"model": model, "text": "t"}, id=id), wait=False).warnings
+
+    assert not warnings("a", "GPT-4")
+    assert "'GPT-4' and 'gpt-4' differ only in case" in warnings("b", "gpt-4")[0]
+    assert not warnings("c", "other")
