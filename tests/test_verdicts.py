@@ -216,7 +216,7 @@ def test_a_number_does_not_match_a_choice_that_it_only_begins_with():
         ('{"reasoning": "The function doubles it.", "answer": "AbAb"}', "'AbAb'"),
         ('{"reasoning": "It prints "hi"\ntwice.", "answer": "\'hi hi\'"}', "'hi hi'"),
         ('{"reasoning": "It never halts.", "answer": null}', None),
-        ("The answer is $\\boxed{\\frac{1}{2}}$.", "\\frac{1}{2}"),
+        ("The answer is $\\boxed{\\frac{1}{2}}$.", "0.5"),
         ("So we get \\boxed{12} in all.", "12"),
         ("The answer is **-3.5** because the signs differ.", "-3.5"),
         ("The answer is 'a. B'. That is all.", "'a. B'"),
@@ -233,9 +233,9 @@ def test_a_number_does_not_match_a_choice_that_it_only_begins_with():
         ("Answer: Lisbon\n\nThe answer is well known.", "lisbon"),
         ("The answer is reasonable.", None),
         ("Answer: 42\nWait, let me check. The answer is even.", None),
-        ("Answer: > 5", "> 5"),
+        ("Answer: > 5", ">5"),
         ("Answer: Less than **5** days.", "less than 5 days"),
-        ("The answer is (x+1)**n", "(x + 1) ** n"),
+        ("The answer is (x+1)**n", answer_key("(x + 1)^n", [])),
         ("To find the answer: add them up.", None),
         ("The answer is either 3 or 4.", None),
         ("The answer is not easy to find.", None),
@@ -251,6 +251,7 @@ def test_reads_a_free_form_value(text, key):
         *[" ", "\n", "*", "(", '"', "\\boxed{", "<answer>", "answer is ", '"answer": "', "?"],
         *["so no, ", "if answer would be A ", "wait ", "check\nQ: "],
         *['like {"answer": "A"} ', "</think>x", "1 = "],
+        *["\\boxed{1}, ", "答案是", "wenn ", "1,", "1 000 ", "十", "$", "5 a ", "<think>", "x^"],
     ],
 )
 @pytest.mark.parametrize("choices", [PARTIES, []])

@@ -16,6 +16,7 @@ _CHARACTERS = 160
 _WHY = {
     "first": "it founded the claim",
     "identical": "its text is identical to another step's",
+    "answer": "its trace gives this answer",
     "given": "its cluster came with the input",
     "split": "an auditor split it from another claim",
     "joined": "an auditor joined its claim to this one",

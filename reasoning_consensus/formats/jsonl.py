@@ -232,7 +232,7 @@ def _traces(question: Question, given: list[TraceFields], deleted: int) -> tuple
 def _trace(id: str, question: Question, fields: TraceFields) -> Trace:
     verdict_given, verdict = "answer" in fields.model_fields_set, fields.answer
     if not verdict_given:
-        verdict = read_verdict(with_commands(fields.text), question.choices)
+        verdict = read_verdict(with_commands(fields.text), question.choices, question.text)
     elif verdict and not (question.choices or fields.trace_hash):
         verdict = with_commands(verdict)
     if ending := _ending(fields, verdict, question.choices):

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from reasoning_consensus.formats.jsonl import MAX_CHARACTERS, FieldError, too_many
-from reasoning_consensus.records.evidence import POSITION, Trace
+from reasoning_consensus.records.evidence import POSITION, Evidence, Trace
 from reasoning_consensus.records.recipes import MAX_TRACES
 from reasoning_consensus.scoring.graph import ANSWER_PREFIX
+from reasoning_consensus.verdicts.keys import may_agree, with_keys
 
 # A question is written in one transaction and exported as one line, so its size has limits.
 # Twenty traces of 30,000 words have about 40,000 steps.
@@ -34,19 +35,21 @@ def check_choices(choices: Sequence[str]) -> None:
             )
 
 
-def check_clusters(traces: Sequence[Trace], open_ended: bool | None = None) -> None:
+def check_clusters(evidence: Evidence) -> None:
     """A cluster holds the Conclusions of one answer, or no Conclusion."""
     answer_of: dict[str, str | None] = {}
-    for trace in traces:
+    for trace in with_keys(evidence).traces:
         for step in trace.dag.nodes if trace.dag and trace.verdict_key else ():
             if not step.cluster:
                 continue
             where = f"step {step.id!r} of a trace by {trace.model!r} has the cluster"
             if step.cluster.startswith(ANSWER_PREFIX):
                 raise FieldError("traces", f"{where} {step.cluster!r}, an answer's id; rename it")
-            key = POSITION if open_ended else trace.verdict_key
+            key = POSITION if evidence.question.open_ended else trace.verdict_key
             answer = key if step.type == "Conclusion" else None
-            if answer_of.setdefault(step.cluster, answer) != answer:
+            first = answer_of.setdefault(step.cluster, answer)
+            # Answers that a late trace or a new release parts are regrouped when they are scored.
+            if first != answer and not (first and answer and may_agree(first, answer)):
                 raise FieldError(
                     "traces",
                     f"{where} {step.cluster!r}, which joins a Conclusion with another answer's "

@@ -35,7 +35,7 @@ def sample_request(question: Question, task: str, seed: int, constrain: bool) ->
 def read_sample(question: Question, reply: Reply) -> Written:
     """Thoughts lead the trace, but give no verdict. Nor does a reply that was cut off."""
     text = reply.text
-    verdict = None if reply.cut_off else read_verdict(text, question.choices)
+    verdict = None if reply.cut_off else read_verdict(text, question.choices, question.text)
     if reply.value and not reply.cut_off:
         reasoning, answer = reply.value["reasoning"], reply.value["answer"]
         if isinstance(reasoning, str) and isinstance(answer, str):

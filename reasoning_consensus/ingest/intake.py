@@ -1,6 +1,7 @@
 """Take a submitted question into the store. Only what is new or different changes anything."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -22,6 +23,7 @@ from reasoning_consensus.store.calibrations import read_in_force
 from reasoning_consensus.store.database import Database, Transaction
 from reasoning_consensus.store.evidence import open_question, read_evidence
 from reasoning_consensus.store.recipes import read_standing
+from reasoning_consensus.verdicts.values import value_of
 
 
 class IdTaken(FieldError, ConflictError):
@@ -80,7 +82,7 @@ def plan_admission(
     plan = Plan(stored, merged, recipe, standing, _causes(stored, merged))
     if plan.changes_store:
         check_size(merged.traces, sum(map(len, plan.owed.values())))
-        check_clusters(merged.traces, merged.question.open_ended)
+        check_clusters(merged)
     return plan
 
 
@@ -97,7 +99,8 @@ def _promised(
 def _merged(stored: Evidence, submitted: Evidence, usual: Weighting) -> Evidence:
     traces = {trace.id: trace for trace in stored.traces}
     for trace in submitted.traces:
-        traces[trace.id] = _updated(traces[trace.id], trace) if trace.id in traces else trace
+        old = traces.get(trace.id)
+        traces[trace.id] = _updated(old, trace, stored.question.choices) if old else trace
     entries = _new_entries(stored, submitted)
     metadata = replace(stored, traces=tuple(traces.values())).metadata_without(stored.traces)
     return Evidence(
@@ -105,7 +108,7 @@ def _merged(stored: Evidence, submitted: Evidence, usual: Weighting) -> Evidence
         traces=tuple(traces.values()),
         missing=_missing(stored, submitted),
         gold=submitted.gold or stored.gold,
-        gold_key=submitted.gold_key or stored.gold_key,
+        gold_key=(submitted if submitted.gold not in (None, stored.gold) else stored).gold_key,
         weighting=(submitted.weighting or usual).under(submitted.rule or usual.rule),
         top_k=submitted.top_k or stored.top_k or DEFAULT_TOP_K,
         log=stored.log + entries,
@@ -134,16 +137,25 @@ def _missing(stored: Evidence, submitted: Evidence) -> tuple[Missing, ...]:
     return tuple(entries[model] for model in sorted(entries))
 
 
-def _updated(old: Trace, new: Trace) -> Trace:
+def _updated(old: Trace, new: Trace, choices: Sequence[str]) -> Trace:
     """A verdict or a DAG that is given corrects the stored one."""
     trace = replace(old, metadata=old.metadata | new.metadata)
     if new.verdict_given:
-        trace = replace(trace, verdict=new.verdict, verdict_key=new.verdict_key, ending=new.ending)
+        # The stored key of the same verdict was settled among the question's others.
+        key = (new.verdict == old.verdict and old.verdict_key) or new.verdict_key
+        trace = replace(trace, verdict=new.verdict, verdict_key=key, ending=new.ending)
     if _adds_to(old.extraction, new.extraction):
         return replace(trace, extraction=new.extraction)
-    if old.extraction and trace.verdict_key != old.verdict_key:
+    if old.extraction and not _same_answer(old, trace, choices):
         return replace(trace, extraction=for_another_verdict(old.extraction, old.verdict_key))
     return trace
+
+
+def _same_answer(old: Trace, new: Trace, choices: Sequence[str]) -> bool:
+    """5 mW and 5 MW have one key until they meet."""
+    if choices or old.verdict == new.verdict or not (old.verdict and new.verdict):
+        return old.verdict_key == new.verdict_key
+    return old.verdict_key == new.verdict_key and value_of(old.verdict) == value_of(new.verdict)
 
 
 def _adds_to(old: Extraction | None, new: Extraction | None) -> bool:
@@ -159,6 +171,11 @@ def _adds_to(old: Extraction | None, new: Extraction | None) -> bool:
     )
 
 
+def _gold(evidence: Evidence) -> object:
+    is_value = evidence.gold_key and evidence.gold and not evidence.question.choices
+    return value_of(evidence.gold or "") if is_value else evidence.gold_key
+
+
 def _causes(old: Evidence, new: Evidence) -> list[str]:
     added = len(new.traces) - len(old.traces)
     changed = sum(a != b for a, b in zip(old.traces, new.traces, strict=False))
@@ -169,7 +186,7 @@ def _causes(old: Evidence, new: Evidence) -> list[str]:
         "missing samples changed": old.traces and old.missing != new.missing,
         "weighting changed": old.traces and old.weighting != new.weighting,
         "top_k changed": old.traces and old.top_k != new.top_k,
-        "gold answer changed": old.traces and old.gold_key != new.gold_key,
+        "gold answer changed": old.traces and _gold(old) != _gold(new),
         "audit log imported": len(new.log) - len(old.log),
     }
     return [cause for cause, did in happened.items() if did]

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from reasoning_consensus.ingest.rules.passages import Span, reasoning_passage, whole_passage
+from reasoning_consensus.ingest.rules.passages import reasoning_passage, whole_passage
 from reasoning_consensus.llm.chat import (
     Ask,
     Reply,
@@ -20,7 +20,7 @@ from reasoning_consensus.llm.chat import (
 )
 from reasoning_consensus.records.dags import Dag, InvalidDag, field_path, validate_dag
 from reasoning_consensus.records.questions import Question, lettered
-from reasoning_consensus.text.sentences import sentence_spans
+from reasoning_consensus.text.sentences import Span, sentence_spans
 from reasoning_consensus.verdicts.keys import answer_key
 
 _VERSION = "extract-1"  # change it with the prompt or the schema

@@ -26,6 +26,7 @@ from reasoning_consensus.store.locking import Locked
 from reasoning_consensus.store.sides import with_sides
 from reasoning_consensus.store.steps import Membership, StoredStep, read_steps, set_clusters
 from reasoning_consensus.store.vectors import neighbours
+from reasoning_consensus.verdicts.answers import Answers, Said
 
 IDENTICAL = "identical text"  # stands for the judge where none was needed
 _NEAR_POSITIONS = 0.3  # a cosine: wordings of one position may share no word, and an LLM can tell
@@ -35,7 +36,7 @@ async def merge(job: Job) -> None:
     stored = await asyncio.to_thread(read_steps, job.db, job.uid)
     if not stored or stored.stage != "merge":  # traces arrived, and they merge along with these
         return
-    steps = _as_compared([step for step in stored.steps if step.verdict_key])
+    steps = _as_compared(stored.question, [step for step in stored.steps if step.verdict_key])
     candidates = await job.read(lambda tx: _candidates(tx, job, steps))
     parts = _parts(steps, await _claims(job) if any(step.merged for step in steps) else {})
     items = [replace(_item(step), cluster=parts.get(step.uid)) for step in steps]
@@ -64,18 +65,19 @@ async def merge(job: Job) -> None:
     await job.write(write)
 
 
-def _as_compared(steps: Sequence[StoredStep]) -> list[StoredStep]:
+def _as_compared(question: Question, steps: Sequence[StoredStep]) -> list[StoredStep]:
     """An open question's Conclusions are compared as their positions, whatever their answers.
 
     Spellings of one key take one wording, so that "1,000" is identical to "1000".
     """
-    spelling: dict[str | None, str] = {}
-    return [
-        step._replace(text=spelling.setdefault(step.verdict_key, step.position), verdict_key=None)
-        if step.position
-        else step
-        for step in steps
-    ]
+    answers = Answers(question.text, (Said(step.position) for step in steps if step.position))
+    spelling: dict[str, str] = {}
+
+    def as_position(step: StoredStep, position: str) -> StoredStep:
+        text = spelling.setdefault(answers.key(Said(position)), position)
+        return step._replace(text=text, verdict_key=None)
+
+    return [as_position(step, step.position) if step.position else step for step in steps]
 
 
 async def _claims(job: Job) -> Mapping[Place, str]:

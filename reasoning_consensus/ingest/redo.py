@@ -12,6 +12,7 @@ from reasoning_consensus.records.recipes import BUILTIN
 from reasoning_consensus.store.database import Transaction
 from reasoning_consensus.store.evidence import read_evidence
 from reasoning_consensus.store.judgements import count_unreadable, delete_unreadable
+from reasoning_consensus.store.keys import SAME_ANSWER
 from reasoning_consensus.store.locking import lock
 from reasoning_consensus.store.recipes import read_standing
 from reasoning_consensus.store.steps import clear_clusters, read_judges
@@ -59,7 +60,7 @@ def plan_redo(models: Models, uid: str, scope: Scope, tx: Transaction) -> Redo |
 
     stale = {trace.id for trace in before.traces if is_stale(trace)}
     traces = tuple(replace(t, extraction=None) if t.id in stale else t for t in before.traces)
-    kept = {judge, IDENTICAL} if scope.given else {judge, IDENTICAL, GIVEN}
+    kept = {judge, IDENTICAL, SAME_ANSWER} | (set() if scope.given else {GIVEN})
     misjudged = bool(models.settings.judge) and bool(
         read_judges(tx, uid) - kept or (scope.failures and count_unreadable(tx, uid, recipe.judge))
     )

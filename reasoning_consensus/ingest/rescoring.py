@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from reasoning_consensus.errors import InputError
+from reasoning_consensus.ingest.rekeying import rekey
 from reasoning_consensus.ingest.score import rescore
 from reasoning_consensus.records.audit import Rescored
 from reasoning_consensus.records.recipes import DEFAULT_RULE, SIMPLE, Rule, Weighting
@@ -75,7 +76,8 @@ def _rescore(
     if state.stage or not state.revision:
         return ["unfinished"]
     cause, latest = causes[0] if causes else "derived again", read_revision(tx, uid, None)
-    result = rescore(tx, after, latest, cause, reweighing=bool(causes))
+    keyed = rekey(tx, after)
+    result = rescore(tx, keyed, latest, cause, reweighing=bool(causes) and keyed == after)
     if result.revision == state.revision:
         return ["unchanged"]
     record_change(tx, uid, "rescored", cause)

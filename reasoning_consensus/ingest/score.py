@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from reasoning_consensus.ingest.rekeying import rekey
 from reasoning_consensus.records.evidence import Evidence
 from reasoning_consensus.records.recipes import SIMPLE
 from reasoning_consensus.records.results import QuestionResult, Result
@@ -26,7 +27,7 @@ async def score(job: "Job") -> None:
         if state.stage == "score" and (evidence := read_evidence(tx, job.uid)):
             cause = ", ".join(state.causes)
             latest = read_revision(tx, job.uid, None) if state.revision else None
-            rescore(tx, evidence, latest, cause)
+            rescore(tx, rekey(tx, evidence), latest, cause)
             record_change(tx, job.uid, "rescored" if state.revision else "completed", cause)
 
     await job.write(write)

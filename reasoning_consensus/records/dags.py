@@ -37,6 +37,11 @@ class Dag(BaseModel):
 
     nodes: tuple[Step, ...] = Field(max_length=MAX_STEPS)
 
+    @property
+    def conclusion(self) -> Step:
+        """A valid DAG has exactly one."""
+        return next(step for step in self.nodes if step.type == "Conclusion")
+
 
 def validate_dag(dag: object, trace_text: str) -> Dag:
     """Return `dag`, a Dag or its JSON value, if it is valid for that trace. Never repairs."""

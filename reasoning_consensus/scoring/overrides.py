@@ -11,6 +11,7 @@ from reasoning_consensus.records.evidence import POSITION, REJECTED, Evidence, T
 from reasoning_consensus.records.ids import digest
 from reasoning_consensus.records.log import Anchor, Entry, OverrideAction, Side, undone
 from reasoning_consensus.records.results import Override
+from reasoning_consensus.verdicts.keys import may_agree
 
 Place = tuple[str, str]  # a trace's id, and a step's
 _Groups = dict[Place, int]  # the group of one entry that each step goes with
@@ -115,19 +116,23 @@ class Overruled:
 
     @cached_property
     def _places(self) -> dict[Anchor, Place]:
-        return {anchor: place for place, anchor in self.anchors.items()}
+        return {_without_answer(anchor): place for place, anchor in self.anchors.items()}
+
+    def _placed(self, anchors: Iterable[tuple[Anchor, int]]) -> _Groups:
+        """A Conclusion is lost when its verdict is corrected, but not when it is keyed anew."""
+        groups = {}
+        for anchor, group in anchors:
+            if place := self._places.get(_without_answer(anchor)):
+                key, verdict = anchor.answer, self.traces[place[0]].verdict
+                if key == self._own_key(place) or may_agree(key or "", verdict or ""):
+                    groups[place] = group
+        return groups
 
     def _named(self, entry: Entry) -> _Groups:
-        return {
-            self._places[anchor]: number
-            for number, group in enumerate(entry.steps)
-            for anchor in group
-            if anchor in self._places
-        }
+        return self._placed((a, number) for number, group in enumerate(entry.steps) for a in group)
 
     def _followers(self, entry: Entry) -> _Groups:
-        sides = self._sides.get(entry.hash, {})
-        return {self._places[a]: group for a, group in sides.items() if a in self._places}
+        return self._placed(self._sides.get(entry.hash, {}).items())
 
     def _resolve(self, entry: Entry) -> list[list[Place]]:
         """The groups that are left. One whose named steps are all gone lives on in a follower."""
@@ -221,6 +226,11 @@ class Overruled:
             claims=[claim for claim in claims if applied and self.scored_steps(claim)],
             trace=entry.trace,
         )
+
+
+def _without_answer(anchor: Anchor) -> Anchor:
+    """It still tells a Conclusion from a step of the same words."""
+    return anchor.model_copy(update={"answer": ""}) if anchor.answer else anchor
 
 
 def _spread(groups: _Groups, matches: Mapping[Place, Place]) -> _Groups:

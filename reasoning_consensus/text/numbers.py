@@ -1,8 +1,11 @@
-"""Read a number, in digits or words, with its sign and unit."""
+"""Read a number in a sentence, in digits or English words, with its sign and unit."""
 
 import re
-from decimal import Decimal
+from fractions import Fraction
+from typing import NamedTuple
 
+from reasoning_consensus.text.figures import FIGURE, read_eastern, with_point, written
+from reasoning_consensus.text.units import CURRENCY_SIGNS, unit_symbol
 from reasoning_consensus.text.words import respellings
 
 NUMBER_WORDS = dict(
@@ -14,80 +17,106 @@ NUMBER_WORDS = dict(
         strict=True,
     )
 )
-MAGNITUDES = {"dozen": 12, "hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9}
+MAGNITUDES = respellings("""
+    12: dozen; 100: hundred; 1000: thousand, tausend, mille, mil, тыс, тысяча, тысячи, тысяч;
+    1000000: million, millionen, mio, millions, millón, millones, milhão, milhões, млн, миллион,
+        миллиона, миллионов;
+    1000000000: billion, milliarde, milliarden, mrd, milliard, milliards, млрд
+""")
 OTHER_NUMBERS = respellings("""
-    0.25: quarter; 0.5: half, halves, halved; 1: once; 2: second, twice, double, doubles, doubled;
+    0.25: quarter; 0.5: 1/2, half, halves, halved; 1: once;
+    2: second, twice, double, doubles, doubled;
     3: third, triple, triples, tripled; 4: fourth, quadruple, quadruples, quadrupled; 5: fifth;
     6: sixth; 7: seventh; 8: eighth; 9: ninth; 10: tenth; 11: eleventh; 12: twelfth; 13: thirteenth;
     14: fourteenth; 15: fifteenth
 """)
 
-UNITS = respellings("""
-    $: $, dollar, USD; €: €, euro, EUR; £: £, GBP; cent: cent; %: %, percent; s: s, sec, second;
-    min: min, minute; h: h, hr, hour; day: day; week: week; month: month; year: year, yr;
-    m: m, meter, metre; km: km, kilometer, kilometre; cm: cm, centimeter, centimetre;
-    mm: mm, millimeter, millimetre; nm: nm, nanometer, nanometre; mile: mile; ft: ft, foot, feet;
-    inch: inch, inches; acre: acre; g: g, gram; kg: kg, kilogram; mg: mg, milligram;
-    lb: lb, pound; L: L, liter, litre; mL: mL, ml, milliliter, millilitre; mol: mol, mole;
-    J: J, joule; kJ: kJ, kilojoule; N: N, newton; W: W, watt; kW: kW, kilowatt; V: V, volt;
-    Hz: Hz, hertz; Pa: Pa, pascal; kPa: kPa; atm: atm; eV: eV; keV: keV; MeV: MeV; GeV: GeV;
-    K: K, kelvin; C: C, celsius; F: F, fahrenheit; cal: cal, calorie; kcal: kcal; am: am, AM;
-    pm: pm, PM
-""")
+NUMBER = rf"(?:(?<![\w)])-)?(?:[{CURRENCY_SIGNS}] ?-?)?(?<![\w.])\.?\d|\d"
 
-NUMBER = r"(?:(?<![\w)])-)?(?:[$€£] ?-?)?(?<![\w.])\.?\d|\d"
-
+_SIGNED = rf"(?P<sign>[-+])?(?:(?P<currency>[{CURRENCY_SIGNS}]) ?(?P<late_sign>-)?)?"
 _DIGITS = re.compile(
-    r"""
-    (?P<sign>-)? (?:(?P<currency>[$€£])\ ?(?P<late_sign>-)?)?
-    (?P<value>\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)? | \d*\.\d+ | \d+)
-    (?: (?P<label>(?:\(\w{1,4}\))+ | (?:\.\d+)+ | (?::\d+)+ | (?:[-/]\d\d?\b){2} | /\d\d?/\d{4})
-      | (?:st|nd|rd|th)\b
-      | (?P<half>(?<=\b1)/2\b)
-      | (?:[eE] | \ ?[*x]\ ?10\ ?\^\ ?[({]?) (?P<exponent>[+-]?\d{1,3})(?!\d)
-    )?
-    """,
-    re.VERBOSE,
+    rf"{_SIGNED}(?P<digits>[0-9]{{0,500}}\.[0-9]{{1,500}}|[0-9]{{1,500}})",
 )
-_WORD = re.compile(r"[ -]?(?:and )?([a-z]+)\b", re.IGNORECASE)
+_EXPONENT = re.compile(
+    r"(?:[eE]| ?[*x×·] ?10 ?\^ ?([({])?)(?P<power>[+-]?\d{1,3})(?(1)[)}]|(?!\d))"
+)
+# A section, version, time or date.
+_LABEL = re.compile(
+    rf"{_SIGNED}(?>\d*\.\d++|\d++)"
+    r"(?:(?:\(\w{1,4}\))+|(?:\.\d+)+|(?::\d+)+|(?:[-/]\d\d?\b){2}|/\d\d?/\d{4})"
+)
+_LONE_WORD = re.compile(r"(?:[a-zA-Z]++|1/2)\b")
+_ORDINAL_ENDING = re.compile(r"(?:st|nd|rd|th)\b")
+_WORD = re.compile(r"[ -]?(?:and )?([^\W\d_]+)\b", re.IGNORECASE)
 _UNIT = re.compile(r"\)?[ -]?(?:° ?|degrees? )?(%|[^\W\d]+)(?:(?:/| per )([^\W\d]+))?")
+
+
+class Amount(NamedTuple):
+    value: Fraction
+    end: int
+    currency: str = ""  # a sign that stands before the digits
+
+
+def read_amount(text: str, start: int = 0) -> Amount | None:
+    """The cardinal number that begins at `start`, such as "-$1,200", "3e8" or "two million"."""
+    found = _DIGITS.match(text, start)
+    at = found.start("digits") if found else start
+    if eastern := read_eastern(text, at):
+        value, end = eastern
+    elif found:
+        value, end = _scaled(text, *_figure(found))
+    else:
+        return _spelled(text, start)
+    if not found:
+        return Amount(value, end)
+    is_negative = "-" in (found["sign"], found["late_sign"])
+    return Amount(-value if is_negative else value, end, found["currency"] or "")
 
 
 def read_number(text: str, start: int) -> tuple[str, int] | None:
     """The key, such as "1000 kg", of a number that begins at `start`, and where it ends."""
-    if digits := _DIGITS.match(text, start):
-        if digits["label"]:  # a section, version, time or date
-            return digits[0], digits.end()
-        value = Decimal("0.5" if digits["half"] else digits["value"].replace(",", ""))
-        if digits["sign"] or digits["late_sign"]:
-            value = -value
-        value, end = _magnified(value.scaleb(int(digits["exponent"] or 0)), text, digits.end())
-        if digits["currency"]:
-            return f"{value.normalize():f} {digits['currency']}", end
-    elif spelled := _spelled(text, start):
-        value, end = spelled
-    else:
+    if label := _LABEL.match(text, start):
+        return label[0], label.end()
+    amount = _implied(text, start) or read_amount(text, start)
+    if not amount:
         return None
-    unit, end = _unit(text, end)
-    return f"{value.normalize():f} {unit}".strip(), end
+    ordinal = _ORDINAL_ENDING.match(text, amount.end)
+    end = ordinal.end() if ordinal else amount.end
+    unit, end = (amount.currency, end) if amount.currency else _unit(text, end)
+    return f"{written(amount.value)} {unit}".strip(), end
 
 
-def _magnified(value: Decimal, text: str, end: int) -> tuple[Decimal, int]:
+def _implied(text: str, start: int) -> Amount | None:
+    """The number in a word such as "half", "twice" or "third"."""
+    word = _LONE_WORD.match(text, start)
+    value = word and OTHER_NUMBERS.get(word[0].lower())
+    return Amount(Fraction(value), word.end()) if word and value else None
+
+
+def _figure(found: re.Match[str]) -> tuple[Fraction, int]:
+    """With the groups of thousands that follow the digits that were found."""
+    figure = FIGURE.match(found.string, found.start("digits"), found.end() + 500)
+    if figure and "," in figure[0] and (digits := with_point(figure[0], ".")):
+        return Fraction(digits), figure.end()
+    return Fraction(found["digits"]), found.end()
+
+
+def _scaled(text: str, value: Fraction, end: int) -> tuple[Fraction, int]:
+    if exponent := _EXPONENT.match(text, end):
+        value, end = value * Fraction(10) ** int(exponent["power"]), exponent.end()
     word = _WORD.match(text, end)
-    if word and word[1] in MAGNITUDES:
-        return value * MAGNITUDES[word[1]], word.end()
+    if word and (size := MAGNITUDES.get(word[1].lower())):
+        return value * int(size), word.end()
     return value, end
 
 
-def _spelled(text: str, start: int) -> tuple[Decimal, int] | None:
+def _spelled(text: str, start: int) -> Amount | None:
     """Read "two hundred and five", but only the "two" of "two and three"."""
     total = group = 0
     room, end = 100, start  # a further word may add less than `room`
     while (match := _WORD.match(text, end)) and (end > start or match.start(1) == start):
         word = match[1].lower()
-        if end == start and word in OTHER_NUMBERS:
-            return Decimal(OTHER_NUMBERS[word]), match.end()
-        if size := MAGNITUDES.get(word):
+        if size := int(MAGNITUDES.get(word, 0)):
             group, room = min(group or 1, 9999) * size, 100
             if size >= 1000:
                 total, group = total + group, 0
@@ -96,18 +125,13 @@ def _spelled(text: str, start: int) -> tuple[Decimal, int] | None:
         else:
             break
         end = match.end()
-    return (Decimal(total + group), end) if end > start else None
+    return Amount(Fraction(total + group), end) if end > start else None
 
 
 def _unit(text: str, end: int) -> tuple[str, int]:
     match = _UNIT.match(text, end)
-    if not match or not (unit := _known_unit(match[1])):
+    if not match or not (unit := unit_symbol(match[1])):
         return "", end
-    if match[2] and (divisor := _known_unit(match[2])):
+    if match[2] and (divisor := unit_symbol(match[2])):
         return f"{unit}/{divisor}", match.end()
     return unit, match.end(1)
-
-
-def _known_unit(word: str) -> str | None:
-    spellings = (word, word.lower(), word.lower().removesuffix("s")) if len(word) > 2 else (word,)
-    return next(filter(None, map(UNITS.get, spellings)), None)

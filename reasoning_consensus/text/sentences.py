@@ -1,32 +1,49 @@
-"""Cut a passage into sentences. A formula or a short list stays with the words that lead to it."""
+"""Where a sentence ends. A formula or a short list stays with the words that lead to it."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from reasoning_consensus.text.masking import HIDDEN
+from reasoning_consensus.text.masking import HIDDEN, mask
 from reasoning_consensus.text.words import has_verb
 
 Span = tuple[int, int]
 
+STOPS = ".!?。．！？।؟"
 LIST_MARKER = r"(?:[-*+•–>]|\d{1,4}[.)]|\(\d{1,2}\))[ \t]++"
 
 _LINE = re.compile(rf"(?P<marker>(?:{LIST_MARKER}){{0,3}}+)(?P<body>\S[^\r\n]*+)")
-_STOP = re.compile(r"(?<![.!?])[.!?]++(?P<closers>[\"'”’)\]*$]{0,4}+)\s++|[。！？।؟]++[」”）]?\s*+")
+_STOP = re.compile(
+    r"(?<![.!?])[.!?]++(?P<closers>[\"'”’“»)\]*$]{0,4}+(?: [\"”»](?= ))?)\s++"
+    r"|(?:[。！？।؟]|．(?!\d))++[」』”）]?\s*+"
+)
 _LAST_WORD = re.compile(r"(?<![\w.'’/^])[\w.]{1,12}\Z")
 _NEVER_FINAL = re.compile(
-    r"vs?|e\.g|i\.e|cf|viz|approx|Mrs?|Ms|Dr|Prof|Hon|St|Mt|Messrs|z\.B|[Ee]\.g|Cf"
+    r"vs?|[Ee]\.g|i\.e|[Cc]f|viz|approx|Mrs?|Ms|Dra?|Prof|Hon|Ste?|Mt|Ft|Messrs"
+    r"|Hr|Fr|z\.B|d\.h|u\.a|i\.V\.m|bzw|gem|[Vv]gl|ggf|inkl|zzgl|sog"  # German
+    r"|Mme|Mlle|Sra|Srta|env|p\.ex|p\.ej|aprox|pág|núm"  # French, Spanish and Portuguese
+    r"|т\.е|т\.к|ул|им|напр"  # Russian
 )
 _SELDOM_FINAL = re.compile(
     r"[A-Z]|(?:[A-Za-z]{1,2}\.){1,5}[A-Za-z]|etc|al|seq|Inc|Corp|Co|Ltd|Bros|Jr|Sr|Fed|Civ|Crim"
     r"|Evid|Proc|Cir|Ct|App|Supp|Stat|Rev|Reg|Const|Cal|Ann|Pub|Dept|Ed|Educ|Bd|Ins|Mfg|Gen|Id"
     r"|(?i:nos?|art|amend|sec|subd|para|cl|ch|figs?|eqs?|eqn|vol|pp?|ed|wt|ca|spp?|sq|cu|ft|lbs?|oz)"
-    r"|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec"
+    r"|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec|Capt|Col|Lt|Sgt|Sen|Gov|Ave"
+    r"|Abs|Nr|Rn|Mio|Mrd|Std|Az|usw|Uds?|[А-Я]|т\.[дп]|гг?|ст|п|ч|руб|коп|долл|тыс|млн|шт|кв"
 )
 _SENTENCE_STARTER = re.compile(
     r"(?:The|This|That|These|Those|There|Therefore|Thus|Hence|So|Then|Since|Because|However|But"
     r"|It|Its|We|I|He|She|They|If|In|As|An?|For|From|Now|Here|When|All|Also|Answer|ANSWER|Let"
-    r"|To|Under|Given|Although|Option|Step|[A-Z][a-z]+(?:ing|ly))\b(?!\.)"
+    r"|To|Under|Given|Although|Option|Step|What|Which|How|[A-Z][a-z]+(?:ing|ly)"
+    r"|D(?:er|ie|as|aher|amit)|Er|Es|Sie|Wir|Antwort|L(?:es?|a|os|as)|Il|Elle|Nous|Donc|Réponse"
+    r"|El|Por|Entonces|Respuesta|Portanto|Logo|Resposta|Он[аи]?|Это|Мы|Значит|Итак|Тогда|Поэтому"
+    r"|Таким|Следовательно|Всего|Ответ)\b(?!\.)"
+)
+# German writes an ordinal with a full stop, and half of "z. B." is a small letter with one.
+_GOES_ON = re.compile(
+    r"\b(?i:[aiz]u?m|vom|beim|zur|de[mnrs]|die|das|jede[mnrs]?) \d{1,3}\. "
+    r"|\b\d\d?\. (?:Januar|Februar|März|April|Mai|Ju[nl]i|August|Oktober|\w+mber)\b"
+    r"|\b(?:z\. B|d\. h|u\. a|i\. [dSV]|p\. e[xj]|т\. [екдп])\.(?: |$)"
 )
 _NAMED_LETTER = re.compile(
     r"(?:[\d²³] ?°?|\b(?:is|are|be|to|[Oo]ption|[Cc]hoice|vitamin) |= )[A-Z]\Z"
@@ -45,12 +62,30 @@ class _Line:
 
 
 def sentence_spans(masked: str) -> Iterator[Span]:
+    """The sentences of a passage of many lines, which has been through `mask`."""
     for start, end in _blocks(masked):
-        for stop in _STOP.finditer(masked, start, end):
-            if stop.end() < end and _ends_sentence(masked, start, stop):
-                yield start, stop.start() + len(stop[0].rstrip())
-                start = stop.end()
-        yield start, end
+        yield from spans_within(masked, start, end)
+
+
+def spans_within(masked: str, start: int, end: int) -> Iterator[Span]:
+    """The sentences of one stretch, such as a line. There is at least one. Unless the text
+    has been through `mask`, quotations and brackets are cut too."""
+    for stop in _STOP.finditer(masked, start, end):
+        if stop.end() < end and _ends_sentence(masked, start, stop):
+            yield start, stop.start() + len(stop[0].rstrip())
+            start = stop.end()
+    yield start, end
+
+
+def sentences_of(line: str) -> list[str]:
+    return [line[start:end] for start, end in spans_within(mask(line), 0, len(line))]
+
+
+def opening_sentence(text: str, after: str) -> str:
+    """The text up to the end of its first sentence or line. It goes on from the words `after`,
+    which tell a letter that is named ("it is B. Copper ...") from an initial ("by J. Smith")."""
+    line = f"{after} {text}".partition("\n")[0].rstrip()
+    return line[len(after) + 1 : next(spans_within(mask(line), 0, len(line)))[1]]
 
 
 def _blocks(masked: str) -> Iterator[Span]:
@@ -81,7 +116,7 @@ def _is_fragment(masked: str, line: _Line) -> bool:
 
 def _continues(masked: str, line: _Line, following: _Line, leads_in: bool) -> bool:
     text, next_text = masked[line.start : line.end], masked[following.start : following.end]
-    if following.is_item or text.endswith((".", "!", "?", "。")):
+    if following.is_item or text.endswith(tuple(STOPS)):
         return False
     if re.match(r"where\b", next_text):
         return True
@@ -102,6 +137,9 @@ def _ends_sentence(masked: str, start: int, stop: re.Match[str]) -> bool:
         return True
     if _ITEM_NUMBER.search(before) and stop.start() - start < 16:
         return False
+    near = _GOES_ON.finditer(masked, max(0, stop.start() - 12), stop.end() + 12)
+    if any(found.start() <= stop.start() < found.end() for found in near):
+        return bool(_SENTENCE_STARTER.match(masked, stop.end()))
     last_word = _LAST_WORD.search(before)
     word = last_word[0] if last_word else ""
     if _NEVER_FINAL.fullmatch(word):

@@ -19,6 +19,25 @@ _STOP_WORDS = frozenset(
 )
 _STEM_LENGTH = 5  # letters; enough to join "emits" and "emitted" to few strangers
 
+# Where case carries meaning: a lone letter, CO beside Co, a genotype, NaCl, mW.
+_SYMBOL = re.compile(
+    r"[^\W\d_]|(?!NO|OK|JA|SI)[A-Z]{2}|M[gmsl]|(?i:(?:([a-z])\1)++)"
+    r"|(?=\w+?[A-Z])(?=\w*?[a-z])(?:[A-Z\d]|[a-z]{1,2}+(?![a-z]))++"
+)
+
+
+def folded(text: str) -> str:
+    """In lower case, but for symbols: Paris is paris, and BB is not Bb."""
+    is_phrase = bool(re.search(r"[^\W\d_]{4} |(?<= )[^\W\d_]{4}", text))
+    is_shouted = is_phrase and text.isupper()
+
+    def fold(word: re.Match[str]) -> str:
+        is_article = is_phrase and word[0] == "A" and not word.start()
+        is_symbol = _SYMBOL.fullmatch(word[0]) and not (is_shouted or is_article)
+        return word[0] if is_symbol else word[0].casefold()
+
+    return re.sub(r"[^\W\d_]++", fold, text)
+
 
 def has_verb(text: str) -> bool:
     """A guess, from auxiliaries and endings, at whether `text` is a clause or only a phrase."""

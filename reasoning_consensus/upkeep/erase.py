@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from reasoning_consensus.audit.settled import is_merged
 from reasoning_consensus.errors import NotFoundError
+from reasoning_consensus.ingest.rekeying import rekey
 from reasoning_consensus.ingest.score import rescore
 from reasoning_consensus.merging.wordings import wording
 from reasoning_consensus.records.evidence import Evidence, Trace
@@ -79,7 +80,7 @@ def _score(tx: Transaction, uid: str, before: Locked) -> None:
     assert evidence
     latest = read_revision(tx, uid, None)
     if state.stage == "score" or (before.revision and not state.stage):
-        rescore(tx, evidence, latest, ", ".join([*state.causes, _CAUSE]))
+        rescore(tx, rekey(tx, evidence), latest, ", ".join([*state.causes, _CAUSE]))
         advance(tx, uid)
     elif before.revision:
         ready = replace(evidence, traces=tuple(filter(is_merged, evidence.traces)))

@@ -1,6 +1,8 @@
-"""Where words that look like a verdict are none: suppositions, examples and private thinking."""
+"""Where words that look like a verdict are none: suppositions, drafts and examples."""
 
 import re
+
+from reasoning_consensus.verdicts import languages
 
 _LEAD_LENGTH = 160  # characters read before a cue: about a sentence
 
@@ -18,7 +20,8 @@ _SUPPOSED = re.compile(
 )
 _CONDITION = re.compile(
     r"(?:(?<![\"“])\bif (?!we |I |you )|\bunless |(?:\A|[.:*] |[\n(])(?:had|were) )"
-    r"(?:(?!\b(?:so|therefore|thus|hence|but)\b| -- )[^.:;!?\n—])*+\Z",
+    r"(?:(?!\b(?:so|therefore|thus|hence|but)\b| -- )[^.:;!?\n—])*+\Z"
+    rf"|(?:{languages.IF})(?:(?!{languages.THEREFORE})[^.:;!?\n。：？])*+\Z",
     re.IGNORECASE,
 )
 _COUNTERFACTUAL = re.compile(r"would be\b.*\b(?:if (?!we |I )|had the\b|were it\b)")
@@ -42,13 +45,8 @@ _ANOTHER_VERDICT = re.compile(
 )
 _MORE_WORDS = re.compile(r"(?:</\w+>|\W)*+\w")
 PLACEHOLDER = re.compile(
-    r"(?i:[<\[{](?:your |the |final |insert )*(?:answer|letter|choice|option|value|number)"
+    r"(?i:[<\[{](?:your |the |final |insert )*(?:answer|letter|choice|option|value|num(?:ber)?)"
     r"(?:[ _]\w+){0,3}[>\]}]|your (?:final )?answer(?: here)?)|\$(?:LETTER|ANSWER)"
-)
-_THINKING_TAG = re.compile(
-    r"[<\[◁](?P<closes>/?)th(?:ink|inking|ought)[>\]▷]"
-    r"|(?P<final><\|channel\|>final<\|message\|>|<\|end_of_thought\|>)",
-    re.IGNORECASE,
 )
 
 
@@ -77,17 +75,3 @@ def is_example(text: str, start: int, end: int) -> bool:
     # "In the required format:" may as well bring in the answer itself.
     is_brought_in = ":" in named["gap"] or "\n" in named["gap"]
     return not is_brought_in or bool(_ANOTHER_VERDICT.search(text, end))
-
-
-def without_thinking(text: str) -> tuple[str, int]:
-    """The text with each thinking block that has a reply after it blanked, and the first's end."""
-    pieces: list[str] = []
-    kept_from, opened, first_end, last = 0, 0, 0, len(text.rstrip())
-    for tag in _THINKING_TAG.finditer(text):
-        if not (tag["closes"] or tag["final"]):
-            opened = tag.start() if first_end else 0
-        elif tag.end() < last:
-            pieces += [text[kept_from:opened], " " * (tag.end() - opened - 1), "\n"]
-            kept_from = opened = tag.end()
-            first_end = first_end or tag.end()
-    return "".join([*pieces, text[kept_from:]]), first_end

@@ -6,6 +6,8 @@ from enum import Enum, auto
 from functools import lru_cache
 
 from reasoning_consensus.records.questions import lettered
+from reasoning_consensus.text import latex
+from reasoning_consensus.verdicts import languages
 from reasoning_consensus.verdicts.keys import answer_key
 
 
@@ -17,29 +19,29 @@ class Unclear(Enum):
 
 Reading = str | Unclear | None
 
-_LATEX_WRAPPER = re.compile(r"\\(?:boxed|fbox|text(?:bf|it|rm)?|math(?:bf|rm|sf|it))\s?\{")
 _MARKUP = re.compile(
-    r"__|[*`$\"“”]|\\[()\[\]]|\\(?= )|\\[,;!]|\\displaystyle|\\boxed"
+    r"__|[*`$\"“”„«»「」【】]|\\[()\[\]]|\\(?= )|\\[,;!]|\\displaystyle|\\boxed"
     r"|(?<!\w)['_]|['_](?!\w)|</?(?![A-Z][a-z]*>)\w{1,12}>"
 )
 DECORATION = re.compile("[✅✔✓☑👉➡🎯]\ufe0f?")
 _LEAD_IN = re.compile(
-    r"(?:\n> |[\s:=.…–—→]|-(?=\s)|(?:therefore|thus|then|clearly|indeed|actually|still|simply"
-    r"|definitely|most likely|likely|probably|option|choice|letter"
-    r"|I think|I believe)\b,?|,)*+",
+    r"(?:choice_|\n> |[\s:=.…–—→]|-(?=\s)|(?:therefore|thus|then|clearly|indeed|actually"
+    r"|still|simply|definitely|most likely|likely|probably|option|choice|letter"
+    rf"|I think|I believe)\b,?|,|{languages.LEAD_IN})*+",
     re.IGNORECASE,
 )
 _LETTER = re.compile(
     r"[(\[{]\s?(?P<bracketed>[A-Za-z]|[A-Z]{2})\s?(?:[)\]}]|(?=,| or | and |/))"
     # "A" and "I" are words too, and so is a small letter unless it is set off.
-    r"|(?P<bare>[AI](?! (?!because|since|as\b|or\b|and\b|is\b)[a-z\d])|[B-HJ-Z]|[A-Z]{2}"
+    rf"|(?P<bare>[AI](?! (?!(?:because|since|as|or|and|is|ist|est?|{languages.BECAUSE})\b"
+    rf"|{languages.OR}|{languages.AND})[a-z\d])|[B-HJ-Z]|[A-Z]{{2}}"
     r"|[a-z](?=\)|[.:]?\s*$|[.:] |,| or | [-–—] [a-z]{2}))(?![A-Za-z\d'’+=^_]|[-.]\w| [=+] )\)?"
 )
 _ALTERNATIVE = re.compile(
     r",? (?:but|though|although) (?:it )?(?:could|might|may) (?:also |equally )?be "
     r"| for [^.;,]{1,60}? and (?=\([A-Z]\) for )"
     r"|\s?(?:[,;]? ?\(?(?:or|and/or|and|as well as)\b(?: maybe| perhaps| possibly| also| else)?"
-    r"|[,/&])\s?"
+    rf"|,? ?(?:{languages.OR}|{languages.AND})|[,/&])\s?"
     r"|(?:(?!\b(?:not|than|unlike)\b)[^.;])*?, or (?=\([A-Z]\))",
     re.IGNORECASE,
 )
@@ -47,9 +49,11 @@ _MORE_LETTERS = re.compile(r"(?:[ |;–-]*+\(?[A-Z]\b\)?)++\.?")
 _ITEM = r"(?:[-*] )?\(?[A-Za-z](?:[).][^\n]*+|\r?$)"
 _LIST = re.compile(rf"[ :*\r]*+\n\s*+{_ITEM}\n{_ITEM}", re.MULTILINE)  # of choices, or of parts
 _CLAUSE_END = re.compile(
-    r"\s*+(?:$|[^\w\s]|(?:because|since|as|due|given|based|for|or|and|in this)\b)", re.IGNORECASE
+    r"\s*+(?:$|[^\w\s]|(?:because|since|as|due|given|based|for|or|and|in this)\b"
+    rf"|(?:{languages.BECAUSE})\b|{languages.OR}|{languages.CLOSING_VERB})",
+    re.IGNORECASE,
 )
-_PREDICATE = re.compile(r" (?!because|since|or\b|and\b)[a-z]")
+_PREDICATE = re.compile(rf" (?!because|since|or\b|and\b|{languages.BECAUSE})[a-zа-я]|[是不项]")
 _ENCLOSED = re.compile(r"[(\[<]([^()\[\]<>]{3,}|\[[A-Z]\])[)\]>]\.?")
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 # "No. 5 of the Act" is a number, where "No. 91 is 7 x 13" is a reply.
@@ -126,7 +130,8 @@ def _wordings(choices: tuple[str, ...]) -> list[tuple[str, str]]:
 
 
 def _plain(text: str) -> str:
-    return _MARKUP.sub("", unwrap_latex(DECORATION.sub("", text.translate(_FULL_WIDTH))))
+    text = DECORATION.sub("", latex.restore_commands(text).translate(_FULL_WIDTH))
+    return _MARKUP.sub("", latex.unwrap(text))
 
 
 def _first_line(text: str) -> str:
@@ -135,21 +140,3 @@ def _first_line(text: str) -> str:
     if text[start - 1 : start] == "." and text[start : start + 1].isdigit():
         start -= 1
     return " ".join(text[start:].partition("\n")[0].split())
-
-
-def unwrap_latex(text: str) -> str:
-    """Drop commands such as \\boxed that only dress their argument."""
-    while wrapper := _LATEX_WRAPPER.search(text):
-        end = closing_brace(text, wrapper.end())
-        text = text[: wrapper.start()] + text[wrapper.end() : end] + text[end + 1 :]
-    return text
-
-
-def closing_brace(text: str, start: int) -> int:
-    """Where the brace that is open at `start` closes, or the end of the text."""
-    depth = 1
-    for brace in re.finditer(r"[{}]", text[start:]):
-        depth += 1 if brace[0] == "{" else -1
-        if not depth:
-            return start + brace.start()
-    return len(text)

@@ -8,6 +8,7 @@ import json
 import re
 from dataclasses import dataclass
 
+from reasoning_consensus.text.latex import ESCAPE_LIKE
 from reasoning_consensus.verdicts.asides import PLACEHOLDER, is_example
 
 _MOST_EXAMPLES = 20  # passed over in one reply, which keeps time linear in a loop of them
@@ -21,10 +22,12 @@ _STRING = re.compile(
 _SHORT_AND_LAST = re.compile(r'"([^"\\\n{]{0,60}+)"\s*+\}')  # whatever follows the object
 _PYTHON_DICT = re.compile(r"\s*+(?:```\w*+\s*+)?\{\s*+'")
 _PYTHON_STRING = re.compile(r"'((?:[^'\\]++|\\.|(?<=\w)'(?=\w))*+)", re.DOTALL)
+# A line may start with "u" or "e", so those count as \nu and \ne only where no line would start.
+_LIKE_A_LINE_END = r'n(?:eq|abla|otin|mid)\b|(?<=["$({=\d]\\)n[ue]\b(?![.])'
 # Any other backslash stays as written: half a surrogate pair, or LaTeX that was left unescaped.
 _ESCAPE = re.compile(
     r"\\u(?i:d[89ab][0-9a-f]{2}(?-i:\\u)d[c-f][0-9a-f]{2}|(?!d[89a-f])[0-9a-f]{4})"
-    r'|\\(?!(?:frac|boxed|times|text|beta|theta|right)\b)["\\/bfnrt]'
+    rf'|\\(?!{ESCAPE_LIKE}|{_LIKE_A_LINE_END})["\\/bfnrt]'
 )
 
 

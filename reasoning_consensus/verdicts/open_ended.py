@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reasoning_consensus.records.evidence import GIVEN, Evidence, Trace
+from reasoning_consensus.verdicts.closings import asks_a_figure
 from reasoning_consensus.verdicts.keys import answer_key
 from reasoning_consensus.verdicts.positions import (
     in_full,
@@ -13,7 +14,7 @@ from reasoning_consensus.verdicts.positions import (
     states_position,
     without_lead,
 )
-from reasoning_consensus.verdicts.reading import read_verdict
+from reasoning_consensus.verdicts.reading import find_verdicts, read_verdict
 
 _REPLIES = ("yes", "no")  # values, whatever reasons follow them
 
@@ -27,13 +28,12 @@ _INVITES_OPINION = re.compile(
     r"|best (?:way|approach|policy|strategy|course)|(?:how|what) (?:can|could|might))\b",
     re.IGNORECASE,
 )
-_ASKS_A_FIGURE = re.compile(r"\bhow (?:many|much|long|old|far)\b|\b(?:calculate|compute)\b", re.I)
 
 
 def is_evidently_open(evidence: Evidence) -> bool:
     """Most of what its traces conclude is prose, and nothing suggests a single right value."""
     question, traces = evidence.question, evidence.traces
-    if question.choices or _ASKS_A_FIGURE.search(question.text):
+    if question.choices or asks_a_figure(question.text):
         return False
     is_invited = bool(_INVITES_OPINION.search(question.text))
     if evidence.gold and not _is_sentence(evidence.gold, is_invited):
@@ -44,9 +44,10 @@ def is_evidently_open(evidence: Evidence) -> bool:
         ]
         return _mostly_sentences(said, is_invited)
     # A closing sentence may only be a value in words, as in "So the capital is Canberra".
-    if any(said := [trace.verdict or _given_conclusion(trace) for trace in traces]):
+    said = [None if _is_in_closing(t) else t.verdict or _given_conclusion(t) for t in traces]
+    if any(said):
         return _mostly_sentences(said, is_invited)
-    drawn = sum(bool(read_conclusion(trace.text, only_drawn=True)) for trace in traces)
+    drawn = sum(not t.verdict and bool(read_conclusion(t.text, only_drawn=True)) for t in traces)
     return drawn > max(1, len(traces) / 2)
 
 
@@ -55,19 +56,28 @@ def with_position(trace: Trace) -> Trace:
     if trace.cut_off:
         return trace
     verdict = trace.verdict
-    if not (verdict and trace.verdict_key):
+    if not (verdict and trace.verdict_key) or _is_in_closing(trace):
         verdict = _given_conclusion(trace) or read_conclusion(trace.text)
-    elif (trace.sampling or not trace.verdict_given) and verdict == read_verdict(trace.text, ()):
+    elif _was_read(trace) and verdict == read_verdict(trace.text, ()):
         verdict = in_full(trace.text, verdict)
     if not verdict:
         return trace
     return replace(trace, verdict=verdict, verdict_key=answer_key(verdict, ()))
 
 
+def _was_read(trace: Trace) -> bool:
+    return bool(trace.sampling) or not trace.verdict_given
+
+
+def _is_in_closing(trace: Trace) -> bool:
+    """Its verdict was picked out of its last sentence, the whole of which is its position."""
+    return bool(trace.verdict) and _was_read(trace) and not find_verdicts(trace.text, ()).statements
+
+
 def _given_conclusion(trace: Trace) -> str | None:
     if not (trace.dag and trace.extraction and trace.extraction.extractor == GIVEN):
         return None
-    text = next(step.text for step in trace.dag.nodes if step.type == "Conclusion").strip()
+    text = trace.dag.conclusion.text.strip()
     return without_lead(text) if states_position(without_lead(text)) else None
 
 

@@ -2,7 +2,8 @@
 
 import re
 
-from reasoning_consensus.verdicts.asides import without_thinking
+from reasoning_consensus.text.replies import without_thinking
+from reasoning_consensus.text.sentences import opening_sentence, sentences_of
 from reasoning_consensus.verdicts.reading import RETRACTION, find_verdicts
 
 _REACH = 2_000  # characters: the longest position, and how far from the end a conclusion is sought
@@ -10,9 +11,6 @@ _REACH = 2_000  # characters: the longest position, and how far from the end a c
 _LITERAL = re.compile(r"b?['\"]|[\[({]")
 _NOTATION = re.compile(r"[\\=^_{}<>|\[\]`]")
 _WORD = re.compile(r"(?<!\S)[^\W\d_]+(?:['’-][^\W\d_]+)*[,.;:!]?(?!\S)")
-_SENTENCE_BREAK = re.compile(
-    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:Mr|Dr|St|vs)\.)[ \t]++(?=[A-Z])|\s*\n\s*+"
-)
 _LABEL = re.compile(
     r"[#> ]*+(?:final |my )?(?:answer|verdict|position|recommendation|conclusion): *+", re.I
 )
@@ -69,7 +67,7 @@ def in_full(text: str, verdict: str) -> str:
         return verdict
     line = re.split(r'\n|</|"\s*+[,}]', text[start : start + _REACH].replace("**", ""))[0]
     lead = text[max(0, start - _REACH) : start].rpartition("\n")[2].replace("**", "")
-    whole = line if _LABEL.fullmatch(lead) else _SENTENCE_BREAK.split(line)[0]
+    whole = line if _LABEL.fullmatch(lead) else opening_sentence(line, after="it is by")
     position = max(verdict, whole.rstrip(". \r"), key=len)
     return (
         _worded(position.partition(" ")[2]) if position.startswith(("to ", "that ")) else position
@@ -85,14 +83,14 @@ def read_conclusion(text: str, only_drawn: bool = False) -> str | None:
     if label := _LABEL.match(last_line):
         stated = last_line[label.end() :]
         return _worded(stated) if states_position(stated) else None
-    if not last_line.endswith((".", "!")) or find_verdicts(text, ()).statements:
+    if not last_line.endswith((".", "!", "。", "！")) or find_verdicts(text, ()).statements:
         return None  # it was cut off, or gave a verdict that does not stand
-    *earlier, last = _SENTENCE_BREAK.split(last_line.strip())
+    *earlier, last = sentences_of(last_line.strip())
     if _DRAWN.match(last) and states_position(without_lead(last)):
         return None if RETRACTION.search(last) else without_lead(last)
     if only_drawn:
         return None
-    opening = _SENTENCE_BREAK.split(reply[:_REACH].replace("**", ""))[0]
+    opening = sentences_of(reply[:_REACH].replace("**", "").partition("\n")[0].rstrip())[0]
     for sentence in (last, *reversed(earlier), opening):
         if RETRACTION.search(sentence) or _DECLINES.search(sentence):
             return None
@@ -114,8 +112,8 @@ def position_span(text: str, position: str) -> tuple[int, int] | None:
     at = text.rfind(position[1:]) - 1
     if at < 0 or len(position) < 3:
         return None
-    breaks = _SENTENCE_BREAK.finditer(text, max(0, at - _REACH), at + 1)
-    return min(at, max((found.end() for found in breaks), default=0)), at + len(position)
+    before = text[max(0, at - _REACH) : at + 1].rpartition("\n")[2].lstrip()
+    return min(at, at + 1 - len(sentences_of(before)[-1])), at + len(position)
 
 
 def _worded(sentence: str) -> str:

@@ -5,10 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from reasoning_consensus.verdicts.asides import is_example, without_thinking
+from reasoning_consensus.text.replies import without_thinking
+from reasoning_consensus.verdicts.asides import is_example
 from reasoning_consensus.verdicts.choices import Reading, Unclear, read_choice
+from reasoning_consensus.verdicts.closings import closing_verdict, sole_figure
+from reasoning_consensus.verdicts.free_form import without_sum
 from reasoning_consensus.verdicts.json_fields import JsonField, find_field, first_object_end
 from reasoning_consensus.verdicts.keys import answer_key
+from reasoning_consensus.verdicts.literals import is_literal
 from reasoning_consensus.verdicts.run_ons import run_on_start, unmarked_question
 from reasoning_consensus.verdicts.second_thoughts import RETRACTION, is_withdrawn, standing_verdict
 from reasoning_consensus.verdicts.statements import (
@@ -23,7 +27,7 @@ from reasoning_consensus.verdicts.statements import (
     replied,
     statement,
 )
-from reasoning_consensus.verdicts.values import is_literal, solution
+from reasoning_consensus.verdicts.values import is_wording
 
 __all__ = ["RETRACTION", "Force", "Statement", "Verdicts", "find_verdicts", "read_verdict"]
 
@@ -40,16 +44,24 @@ _TAG = re.compile(
     r"((?:[^<\[]++|<(?!/?(?:final_)?answer[ >])|\[(?!/?answer\]))*+)",
     re.IGNORECASE,
 )
-_ABOUT_CODE = re.compile(
-    r"(?<!`)`[^`\n]|\w[(\[]['\d]|= ['\[]|\b(?:the function|strings?|characters)\b", re.IGNORECASE
-)
+_ABOUT_STRINGS = re.compile(r"(?<!`)`[^`\n]|\w[(\[]'|= '|\b(?:strings?|characters)\b", re.I)
+_ABOUT_FUNCTIONS = re.compile(r"\w[(\[]\d|= \[|\bthe function\b", re.IGNORECASE)
+_MATHEMATICS = re.compile(r"\\[a-z]{2}|[√π^∞]|sqrt|\bpi\b|infinity|\A-?\d++/\d++\Z|\A[a-z] = ")
 
 
-def read_verdict(text: str, choices: Sequence[str]) -> str | None:
-    """The trace's verdict as written: a letter, a choice's text or a value. None if unclear."""
-    verdicts = find_verdicts(text, choices)
-    final = standing_verdict(verdicts.statements, text, choices)
-    return None if not final or is_withdrawn(final, text[: verdicts.end]) else final.verdict
+def read_verdict(text: str, choices: Sequence[str], question: str = "") -> str | None:
+    """The trace's verdict as written: a letter, a choice's text or a value. None if unclear.
+
+    Where `question` asks for a figure, a sentence that answers it gives just that figure.
+    """
+    verdicts, (reply, _) = find_verdicts(text, choices), without_thinking(text)
+    final = standing_verdict(verdicts.statements, reply, choices)
+    if not final:
+        return closing_verdict(reply, choices, question)
+    if not final.verdict or is_withdrawn(final, reply[: verdicts.end]):
+        return None
+    is_sentence = question and not choices and is_wording(final.verdict)
+    return (is_sentence and sole_figure(final.verdict, question)) or final.verdict
 
 
 def find_verdicts(text: str, choices: Sequence[str]) -> Verdicts:
@@ -108,8 +120,11 @@ def _json_reading(field: JsonField, text: str, choices: Sequence[str]) -> Readin
         return read_choice(value[:PHRASE_LENGTH], choices)
     if field.is_string and '" or "' in text[slice(*field.span)]:
         return None
-    if field.is_string and _ABOUT_CODE.search(text) and not is_literal(value):
+    is_code = _ABOUT_STRINGS.search(text) or (
+        _ABOUT_FUNCTIONS.search(text) and not _MATHEMATICS.search(value)
+    )
+    if field.is_string and is_code and not is_literal(value):
         return repr(value)  # a program's output, whose own quotes the JSON string stands for
-    if re.fullmatch(r"-?\d++(?:, -?\d++)++", value) and _ABOUT_CODE.search(text):
+    if re.fullmatch(r"-?\d++(?:, -?\d++)++", value) and is_code:
         return f"({value})"
-    return solution(value.strip())
+    return without_sum(value.strip())

@@ -3,10 +3,14 @@
 import re
 from collections.abc import Sequence
 
+from reasoning_consensus.verdicts import languages
+
 _NEW_TURN = re.compile(
     r"<\|?(?:eos_token|endoftext|im_end|im_start|eot_id|end_of_turn|/s|premises)\|?>|\[INST\]"
     r"|(?:^|(?<=[.)] ))[ #*]{0,8}+(?:(?:(?:next|new|another) )?(?:question|problem|exercise)|q"
     r"|human|user)(?: ?#?\d{1,3}[*]{0,2}[:.\n]|[*]{0,2}:)"
+    rf"|(?:^|(?<=[.)] )|(?<=[。A-Z\d] )|(?<=。))[ #*【]{{0,8}}+(?:{languages.QUESTION_LABEL}"
+    r"|question(?= :))(?: ?\d{1,3})?[*】]{0,2} ?[:：]"
     r"|^#{1,4} instruction:|^[#* ]{0,8}+question[*]{0,2}\r?\n"
     # A model shown worked examples may go on to list an answer for each of them.
     r"|^.{0,20}?(?:(?:combin|summari[sz])(?:e|ing) (?:all )?the (?:final )?answers\b"
@@ -20,14 +24,21 @@ _SELF_CHECK = re.compile(
 )
 _FINAL = re.compile("final answer", re.IGNORECASE)
 _OPTIONS = re.compile(
-    r"(?:\?|^Options:|^Choices:)\s{1,8}+\(?A[).] ([^\n]{1,300}?)\s{1,8}+\(?B[).] ", re.MULTILINE
+    r"(?:[?？]|[(（] *+[)）]。?|^Options:|^Choices:)\s{1,8}+"
+    r"\(?A(?:[).] |[.．、])([^\n]{1,300}?)\s{1,8}+\(?B(?:[).] |[.．、])",
+    re.MULTILINE,
 )
 _OWN_VOICE = re.compile(
     r"\b(?:I|me|we|us|let's|wait|actually|hm+|however|check\w*|verif\w+|reconsider\w*|mistake"
-    r"|why|(?:what|how) (?:about|if))\b|(?:\A|[.?\n])\s*+but\b|final \Z",
+    r"|why|(?:what|how) (?:about|if))\b|(?:\A|[.?\n])\s*+but\b|final \Z"
+    rf"|{languages.DOUBT}|{languages.FINAL}",
     re.IGNORECASE,
 )
-_ASKS = re.compile(r"\b(?:who|whom|whose|what|which|where|when|how)\b[^.?\n]{1,300}+\?", re.I)
+_ASKS = re.compile(
+    r"\b(?:who|whom|whose|what|which|where|when|how|wer|was|wie|welche\w*|combien|quel\w*|qui"
+    r"|quant[oa]s?|qual|сколько|как\w*|кто|что)\b[^.?\n]{1,300}+\?|¿|？|[가-힣]\?",
+    re.IGNORECASE,
+)
 _OPENS_ASKING = re.compile(r"[\s*$]*+(?:Wh(?:o|om|ose|at|ich|ere|en)|How)\b[^.?\n]{1,300}+\?")
 _NEW_CASE = re.compile(r"[\s*$]*+An? [a-z][^?.]*+\.[^?]*+\?")  # "A man sells a barn. Is it valid?"
 _ANNOUNCED = re.compile(
@@ -48,6 +59,8 @@ def unmarked_question(text: str, after: int, before: int, choices: Sequence[str]
     between = text[after:before][:_LONGEST_QUESTION]
     if _OWN_VOICE.search(between):
         return None
+    if text.startswith("####", before) and text.count("####", 0, after) == 1:
+        return after  # GSM8K's mark closes a solution, so a second one closes another
     if not re.match(r"[ *$\r]*+\n", between):
         opening = _OPENS_ASKING.match(between) or _NEW_CASE.match(between)
         return after if opening and choices else None

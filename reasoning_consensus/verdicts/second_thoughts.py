@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from reasoning_consensus.verdicts import languages
 from reasoning_consensus.verdicts.asides import lead
 from reasoning_consensus.verdicts.keys import answer_key
 from reasoning_consensus.verdicts.statements import Force, Statement
@@ -14,7 +15,8 @@ _SECOND_THOUGHTS = re.compile(
     r"|(?<=answer is )actually"
     r"|on (?:reflection|second thought)|reconsider\w*|oops|hold on|I (?:meant|misread)"
     r"|change my answer|but (?:that|this) (?:ignores|overlooks|misses|forgets)"
-    r"|I (?:was wrong|made an? (?:mistake|error))|my mistake|scratch that)\b",
+    r"|I (?:was wrong|made an? (?:mistake|error))|my mistake|scratch that)\b"
+    rf"|{languages.DOUBT}",
     re.IGNORECASE,
 )
 RETRACTION = re.compile(
@@ -27,7 +29,8 @@ RETRACTION = re.compile(
 )
 _CONCLUDING = re.compile(
     r"(?:\b(?:so|therefore|thus|hence|means|I (?:think|believe|see))\b,? |[.!\n][\s*]*+)"
-    r"(?:the|my|our) (?:correct )?\Z",
+    r"(?:the|my|our) (?:correct )?\Z"
+    rf"|(?:{languages.THEREFORE})[^.。\n]{{0,20}}\Z",
     re.IGNORECASE,
 )
 _RIGHT_AFTER_MARK = re.compile(
@@ -128,8 +131,7 @@ def is_withdrawn(final: Statement, text: str) -> bool:
     rest = text[final.span[1] :].lstrip("* \r\n")
     if re.search(rf"answer (?:is not|isn't|cannot be) \(?{re.escape(final.verdict or '')}\b", rest):
         return True
-    is_cut_off = "<think>" in text and "</think>" not in text
-    if is_cut_off or final.force is Force.BARE:
+    if final.force is Force.BARE:
         return bool(re.search(r"\b[Ww]ait[,.]", rest) or RETRACTION.search(rest))
     return bool(RETRACTION.match(rest)) or _is_left_in_doubt(final, rest)
 

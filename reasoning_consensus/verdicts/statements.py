@@ -5,16 +5,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
+from reasoning_consensus.text.sentences import opening_sentence
+from reasoning_consensus.verdicts import languages
 from reasoning_consensus.verdicts.asides import is_conditional, is_example, is_supposed, lead
+from reasoning_consensus.verdicts.boxes import BOX, box_end, with_earlier_boxes
 from reasoning_consensus.verdicts.choices import (
     NUMBERED,
     Reading,
     Unclear,
-    closing_brace,
     read_choice,
 )
+from reasoning_consensus.verdicts.free_form import read_value
 from reasoning_consensus.verdicts.keys import answer_key
-from reasoning_consensus.verdicts.values import is_literal, read_value
+from reasoning_consensus.verdicts.literals import is_literal
 
 
 class Force(IntEnum):
@@ -48,12 +51,16 @@ _STATED = re.compile(
     r"(?:[^\S\n]{0,4}[:：=]| [-–—] | \| (?=[^|\n]{1,20}\|\s*+\Z)"
     r"|\s{1,4}(?:is|would be|should be|must be|will be|(?:seems|appears|has) to be|remains)\b"
     r"|(?= ?\r?\n)(?:(?<![a-z] answer)|(?<=final answer)(?<![a-z] final answer)))"
-    r"|\bchange my answer to\b|\bI meant(?= \$?\d[\d,.]*+\s*+\Z)|答案[是为：:]"
-    r"|(?=\\(?:boxed|fbox) ?\{)|<\|begin_of_box\|>|^####(?= [-$]?\d[\d,.]*+\s*+\Z)",
+    r"|\bchange my answer to\b|\bI meant(?= \$?\d[\d,.]*+\s*+\Z)"
+    r"|\bsolution(?::| is)(?= (?:choice|option)[ _])"
+    rf"|(?={BOX})|<\|begin_of_box\|>"
+    r"|(?:^|(?<=[.\d] ))####(?= [-$]?\d[\d,./]*+(?:(?<!\.) *+\r?$|\s*+\Z|<\|))",
     re.IGNORECASE | re.MULTILINE,
 )
+_STATED_ABROAD = re.compile(languages.CUE, re.IGNORECASE)
 _LABEL = re.compile(
-    r"(?:\b(?:final|revised|corrected|updated) |(?:\A|\n)[^\w\n]*+(?:correct |short )?)\Z",
+    r"(?:\b(?:final|revised|corrected|updated) |(?:\A|\n)[^\w\n]*+(?:correct |short )?"
+    rf"|{languages.FINAL})\Z",
     re.IGNORECASE,
 )
 _IMPLIED_BY_CUE = re.compile(
@@ -81,35 +88,35 @@ _WORD = r"\**+([a-z]++)(?=\**+(?:[.,!:]| [-–]| ?—|\r?\n))(?!\W++(?:I|wait|th
 _OPENING_WORD = re.compile(rf"[\s*✅❌]*+{_WORD}", re.IGNORECASE)
 _DRAWN_WORD = re.compile(rf"\b(?:so|therefore|thus|in short),? {_WORD}", re.IGNORECASE)
 _HEADLINE = re.compile(r"\s*+\*\*\(?([A-Z])(?:[).][^*\n]*+)?\*\*\.?\r?\n")
-_BOX_BEFORE = re.compile(r"\\boxed\{.*\}[\\)$]*+(?:,|,? and|,? or) [\\($]*+\Z")
 _CHOICE_BEFORE = re.compile(r"(?:\([A-Z]\)|\b[A-Z]),? (?:or|and) (?:option )?\Z")
-_BOX = re.compile(r"\\\w+ ?\{")
 _QUOTE_OPENS = re.compile(r"(?<!\w)[`\"'“‘](?:the )?(?:final |correct )?\Z", re.IGNORECASE)
 _QUOTE_CLOSES = re.compile(r"[`\"'”’]|$", re.MULTILINE)
-_ANOTHER_CUE = re.compile(r"[\s*:]*+(?:the )?(?:final )?answer\b", re.IGNORECASE)
+_ANOTHER_CUE = re.compile(
+    rf"[\s*:：「«\"]*+(?:(?:the )?(?:final )?answer\b|{languages.CUE})", re.IGNORECASE
+)
 _DISMISSED = re.compile(r" ?\(?[A-Z]\)? is (?:incorrect|wrong|not)\b")
-_SENTENCE_REST = re.compile(r"[\s*:]*+(?:[^.!?\n]|[.!?](?=[^\s*]))*+[.!?]?")
 
 
 def cued(text: str, start: int, choices: Sequence[str]) -> Iterator[Statement]:
     cues = [(cue, Force.STATED) for cue in few_matches(_STATED, text, start)]
+    cues += [(cue, Force.STATED) for cue in few_matches(_STATED_ABROAD, text, start)]
     if choices:
         cues += [(cue, Force.IMPLIED) for cue in few_matches(_IMPLIED_BY_CUE, text, start)]
         cues += [(cue, Force.IMPLIED) for cue in few_matches(_IMPLIED_BY_PRAISE, text, start)]
     for cue, force in sorted(cues, key=lambda found: found[0].start()):
         at = cue.start() if cue.re is _IMPLIED_BY_PRAISE else cue.end()
         phrase = text[at : at + PHRASE_LENGTH]
-        if box := _BOX.match(phrase):
-            phrase = phrase[: closing_brace(phrase, box.end()) + 1]
-        is_box = not cue[0]
+        is_box = not cue[0] and cue.re is _STATED
+        if is_box:
+            phrase = phrase[: box_end(phrase, 0)]
         if _is_aside(cue, phrase):
             continue
         before, sentence = lead(text, cue.start()), first_sentence(phrase)
-        is_one_of_several = (is_box and _BOX_BEFORE.search(before)) or (
-            cue.re is _IMPLIED_BY_PRAISE and _CHOICE_BEFORE.search(before)
-        )
+        is_one_of_several = cue.re is _IMPLIED_BY_PRAISE and _CHOICE_BEFORE.search(before)
         working = text[max(0, at - _WORKING_LENGTH) : at]
         reading = Unclear.UNCLEAR if is_one_of_several else read_phrase(phrase, choices, working)
+        if is_box and reading:
+            reading = with_earlier_boxes(working, reading, choices)
         if isinstance(reading, str) or (reading and force is Force.STATED):
             if force is Force.STATED and (is_box or _LABEL.search(before)):
                 force = Force.DECLARED
@@ -118,7 +125,8 @@ def cued(text: str, start: int, choices: Sequence[str]) -> Iterator[Statement]:
 
 def _is_aside(cue: re.Match[str], phrase: str) -> bool:
     text, before, sentence = cue.string, lead(cue.string, cue.start()), first_sentence(phrase)
-    if sentence.endswith("?") or is_supposed(before):
+    is_asked = sentence.endswith(("?", "？")) and not re.search(r"\w[:：]", sentence)
+    if is_asked or is_supposed(before):
         return True
     if not cue[0]:
         return is_example(text, cue.start(), cue.end() + len(phrase))
@@ -132,7 +140,7 @@ def bare(text: str, start: int, choices: Sequence[str]) -> list[Statement]:
     """A last line that holds nothing but a verdict."""
     end = len(text.rstrip())
     line_start = max(start, text.rfind("\n", 0, end) + 1)
-    line = text[line_start:end][:PHRASE_LENGTH].strip("*. \t")
+    line = text[line_start:end][:PHRASE_LENGTH].strip("*.。 \t")
     line = line.strip('"“”.') if choices else line
     reading = read_phrase(line, choices)
     if not isinstance(reading, str):
@@ -172,8 +180,9 @@ def statement(reading: str | Unclear, span: tuple[int, int], force: Force) -> St
 
 
 def first_sentence(phrase: str) -> str:
-    found = _SENTENCE_REST.match(phrase)
-    return found[0] if found else ""
+    """With any blank lines and marks before it."""
+    rest = phrase.lstrip("*: \t\r\n")
+    return phrase[: len(phrase) - len(rest)] + opening_sentence(rest.partition("...")[0], "it is")
 
 
 def few_matches(pattern: re.Pattern[str], text: str, start: int) -> list[re.Match[str]]:

@@ -1,120 +1,261 @@
-"""The free-form value that the words after a cue such as "the answer is" give."""
+"""What a free-form verdict stands for: a quantity, a formula, a set, a literal or words."""
 
-import ast
 import re
-import warnings
+import unicodedata
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
 
-from reasoning_consensus.verdicts.asides import PLACEHOLDER
-from reasoning_consensus.verdicts.choices import (
-    DECORATION,
-    SEVERAL,
-    Reading,
-    Unclear,
-    unwrap_latex,
-)
+from reasoning_consensus.records.ids import digest
+from reasoning_consensus.text import latex
+from reasoning_consensus.text.figures import plain_figures, written
+from reasoning_consensus.text.formulas import formula_value
+from reasoning_consensus.text.latex import split_outside_brackets
+from reasoning_consensus.text.numbers import read_amount
+from reasoning_consensus.text.units import CURRENCY_SIGNS, in_base_unit, read_units, unit_symbol
+from reasoning_consensus.text.words import folded
+from reasoning_consensus.verdicts.literals import literal_key
 
-_LONGEST_LITERAL = 10_000  # characters; Python's parser is not safe on unbounded input
-
-_NO_VALUE = re.compile(
-    r"(?:not (?!\w+$)|unclear|unknown$|n/a$|as follows|the following|given by|n't|\W+$"
-    r"|(?:I|we) (?:do|can|am|are)\b"
-    # A judgement of an answer, which is none itself.
-    r"|(?:(?:\w+ly|also|indeed|therefore|thus|still|quite|very) )?(?:(?:in)?(?:correct|consistent)"
-    r"|(?:un)?reasonable|plausible|sensible|verified|confirmed|helpful|wrong|as expected|the same"
-    r"|unchanged|based on|in line with)\b)",
-    re.IGNORECASE,
-)
-_VALUE_LEAD = re.compile(
-    r"(?:\*\*(?=[\s:])|\n> |[\s:≈]|```\w*\n|(?:therefore|thus|indeed|actually|still|simply),? "
-    r"|\(?(?:approximately|about|roughly|exactly)\)? (?=[-−*$\\\d]))*+"
-)
-_VALUE_END = re.compile(
-    r"(?<!\b[A-Z])(?<!\b(?:Mr|Dr|St|vs))(?<!\bv)(?:\.|(?<!\d)!|(?<=[,.]\d\d)!)(?:\s|$)"
-    r"|\.$|(?<![\dn)])!$|(?<=[,.]\d)!$|(?<=[,.]\d{3})!$|(?<=\d):$|;\s|\s[–—]\s"
-    r"|(?<=\d)(?:, (?!or |and )(?=[a-z]{2,} [a-z]|I )| and (?=(?:we|I|it|that|this|so) ))"
-    r"|(?<=\d) \((?=[\d.,$]++ ?[-+*/×÷][-+*/×÷\d.,$ ]++\)\.?$)"
-    r"|,? (?:because|since)\b|, (?:so|which|as|but|not|rounded)\b|<[/|]"
-    r"|(?<=\d) (?:in total|in all|altogether)(?=\.|$)"
-    r"|(?<=\S)\*\*(?: |$)|(?<=\d) \((?=[a-z]{2,} [a-z])"
-)
-_QUOTED = r"b?'(?:[^'\\\n]|\\.)*+'" + r'|b?"(?:[^"\\\n]|\\.)*+"'
-_STRING_LITERAL = re.compile(rf"(?:{_QUOTED})(?!\w)")
-_LITERAL_PART = re.compile(rf"{_QUOTED}|[\[\](){{}}]")
-_STRESSED_FIGURE = re.compile(
-    r"(?!.*\b(?i:than|least|most|not|over|under|up to)\b)"
-    r"[A-Z][A-Za-z' ]*+(?<= )\*\*(\W?\d[^*\n]*+)\*\*[a-z ]*+\."
-)
-_WRAPPED = re.compile(
-    r"\*\*(.+?)\*\*|\*([^\s*]+)\*(?!\w)|`+([^`]+)`|\$\$?((?:\\\$|[^$])++)\$(?!\d)"
-    r"|\\[(\[](.+?)\\[)\]]"
-)
-_FIGURE = r"[-−+]?[$€£]?(?:\d[\d,./]*+|\\[dt]?frac\{\d++\}\{\d++\})"
-_ALTERNATIVES = re.compile(rf"{_FIGURE},? or (?:maybe |perhaps |possibly )?{_FIGURE}")
-# One unknown, or a sum worked out. "y = 2x" and "x + y = 5" are answers as they stand.
-_SOLVED = re.compile(
-    rf"(?:(?:[A-Za-z](?:_\{{?\w\}}?)?|\\[a-z]++) ?= ?)?(?:[-+*/×÷^!()\d.,$ ]*+= ?)*+({_FIGURE})"
-)
-_FIGURE_SPACE = re.compile(r"(?<=\d)(?:\\,|,\\!|\{,\}|[\u00a0\u2009\u202f])(?=\d{3})")
-_EXCLAIMED = re.compile(r"(\d++)!(?:\*\*)?(?=\Z| [A-Za-z]{2}| I | [^\w\s=*/×+-])")
-_FACTORIALS = re.compile(
-    r"\b(?:factorial|permutation|ordering|arrange)|[\dn]!(?: ?[-=/*×)}$]| [a-z])"
-)
+_LONGEST = 1_000  # characters; a longer verdict is compared as text
+_MOST_PARTS = 50  # commas and brackets, likewise
 
 
-def read_value(phrase: str, before: str = "") -> Reading:
-    """The value that `phrase` opens with, out of its markup. `before` is the trace up to it."""
-    text = _VALUE_LEAD.sub("", DECORATION.sub("", phrase), count=1)
-    if PLACEHOLDER.match(text):
+class Value(NamedTuple):
+    """`x = 3 km` has the figure "3", the unit ("km",), the amount "3000 m" and the name "x"."""
+
+    figure: str  # a formula, a set or a text is a figure too
+    unit: tuple[str, ...] = ()  # also the words for what is counted
+    amount: str = ""  # in base units, if there is a unit
+    name: str = ""
+
+    @property
+    def exact(self) -> str:
+        return self.amount or self.figure
+
+    @property
+    def spelled(self) -> str:
+        return " ".join([self.figure, *self.unit])
+
+    @property
+    def has_variables(self) -> bool:
+        return _has_variables(self.figure)
+
+
+_SUPERSCRIPT = re.compile("[⁻⁺⁰¹²³⁴-⁹ⁿ]+")
+_SUBSCRIPT = re.compile("[₀-₉]+")
+_VULGAR_FRACTION = re.compile("[¼-¾⅐-⅞]")
+_SIGNS = str.maketrans({"−": "-", "–": "-", "⁄": "/", "、": ",", "⩽": "≤", "⩾": "≥", "’": "'"})
+_AS_BRACES = str.maketrans("([)]", "{{}}")
+_DRESSING = re.compile(r"\A(?:\*\*|`|「)(.+?)(?:\*\*|`|」)\Z")
+_FOR_ALL = re.compile(
+    r",? (?:for (?:all|every|each|any)|\\forall) "
+    r"(?:\{[^{}]*+\}|,(?= ?[a-z]\b)|[^=<>≤≥≠,])*+(?=,|\Z)"
+)
+_EITHER = r"(?:[,;] ?| )(?:or|oder|ou|или) |或"
+_LISTING = rf"{_EITHER}|(?:[,;] ?| )(?:and|und|et|и) |[,;]|和"
+_RELATION = r"<=|>=|[=≈∈<>≤≥≠]"
+_NAME = re.compile(r"(?:[^\W\d_]|\\[a-z]++)(?:_(?:\w|\{[^{}]{1,12}\})|\d)?(?:\([^()]{1,12}\))?")
+_LETTER = re.compile("(?![eiπ])[a-zA-Zα-ω]")  # those three are numbers
+_NOUN = re.compile(r"[^\W\d_]{3,}(?: [^\W\d_]{2,}){0,3}")
+_MATRIX = re.compile(r"\\begin\{([pb]matrix)\}(.*)\\end\{\1\}")
+# Dates, ranges, scores and sizes, whose signs are not arithmetic.
+_NO_ARITHMETIC = re.compile(r"[\d.]++(?: ?- ?[\d.]++)++|\d++(?:/\d++){2}|\d++(?: ?[x×] ?\d++)++")
+_FRACTION = re.compile(r"(-?)(?:(\d{1,99})/|\\frac\{(\d{1,99})\}\{)([1-9]\d{0,99})(?(3)\})")
+_CURRENCY_FIRST = re.compile(rf"(-?)([A-Z]{{0,2}}[{CURRENCY_SIGNS}]|[A-Z]{{3}}(?= ?\d)) ?(.+)")
+_WORDS_LAST = re.compile(
+    rf"(?<=[\d}})!π]) ?(?!π)(?:[^\W\d_]|[%°{CURRENCY_SIGNS}])"
+    r"(?:[^\W\d_]|[ .'/·*%°$€£-]|\^\{?-?\d\}?)*+\Z"
+)
+
+
+@lru_cache(maxsize=10_000)
+def value_of(verdict: str, ordered: bool = False) -> Value:
+    """Unless it is `ordered`, a list without brackets is a set, such as of an equation's roots."""
+    text = verdict.strip()
+    if re.match(r"b?['\"]|[\[({].*['\"]", text, re.DOTALL):
+        return Value(literal_key(text) or text)
+    if _is_enclosed(text.rstrip(",")) and (key := literal_key(text)):
+        return Value(key)
+    if len(text) > _LONGEST or sum(map(text.count, ",;([")) > _MOST_PARTS:
+        return Value(" ".join(text.split()))
+    text = _plain(verdict)
+    return _listed(text, ordered) or Value(_wording(text) or verdict.strip())
+
+
+def is_wording(verdict: str) -> bool:
+    """Whether it is only words, and no literal, quantity or formula."""
+    return len(verdict) <= _LONGEST and verdict[0].isalpha() and not _listed(_plain(verdict), False)
+
+
+def _plain(verdict: str) -> str:
+    text = _SUBSCRIPT.sub(r"_{\g<0>}", _SUPERSCRIPT.sub(r"^{\g<0>}", verdict))
+    text = unicodedata.normalize("NFKC", _VULGAR_FRACTION.sub(r" \g<0>", text)).translate(_SIGNS)
+    text = _DRESSING.sub(r"\1", latex.plain(text).rstrip(".。 ")).rstrip(".。 ")
+    # Inside brackets a comma parts two numbers, as in (1,500).
+    return text if re.search(r"[(\[]|\A\{", text) else plain_figures(text)
+
+
+def _listed(text: str, ordered: bool) -> Value | None:
+    """One value or several. None if it is only words."""
+    parts = split_outside_brackets(_FOR_ALL.sub("", text), _LISTING)[::2]
+    found = [_related(half) for part in parts for half in _both_signs(part)]
+    values = [value for value in found if value]
+    if len(values) < len(found) or len(values) == 1:
+        return found[0] if len(found) == 1 else None
+    names = [value.name for value in values]
+    if any(map(_is_interval, parts)) and re.search(_EITHER, text):
+        pairs = zip(parts, values, strict=False)
+        return _union([value if _is_interval(part) else _set([value]) for part, value in pairs])
+    # Several unknowns make a tuple, and x_1 and x_2 are two roots.
+    if len({re.sub(r"(?<=\D)_?\{?\d\}?\Z", "", name) for name in names if name}) > 1:
+        is_each_once = len(set(names)) == len(names)
+        return _tuple("()", sorted(values, key=lambda value: value.name)) if is_each_once else None
+    return _tuple("()", values) if ordered else _set(values)
+
+
+def _is_interval(text: str) -> bool:
+    return bool(re.search("[<>≤≥∞]", text))
+
+
+def _both_signs(text: str) -> list[str]:
+    return [text.replace("±", sign) for sign in "+-"] if text.count("±") == 1 else [text]
+
+
+def _related(text: str) -> Value | None:
+    """An equation, an inequality, or a value that stands alone."""
+    parts = split_outside_brackets(text, _RELATION)
+    sides, signs = parts[::2], "".join(parts[1::2]).replace("<=", "≤").replace(">=", "≥")
+    if not signs:
+        return _term(text)
+    if not signs.strip("<≤") or not signs.strip(">≥"):
+        return _inequality(sides, signs)
+    if signs.strip("=≈") and signs != "∈":
         return None
-    is_formula = text.startswith(("\\", "$", "`"))
-    if wrapped := _WRAPPED.match(text) or _STRESSED_FIGURE.match(text):
-        text = wrapped[wrapped.lastindex or 0].strip()
-    if literal := _opening_literal(text):
-        return literal
-    line = unwrap_latex(_FIGURE_SPACE.sub(",", text.partition("\n")[0])).replace("\\$", "$")
-    line = re.sub(r"(?<= )\*\*([^\s*][^*]*+)\*\*", r"\1", line.replace("{,}", ","))
-    line = re.sub(r"\A(?:US)?([$€£]) ?(?=\d)", r"\1", line.strip())
-    if exclaimed := _EXCLAIMED.match(line):
-        return f"{exclaimed[1]}!" if is_formula else _exclaimed(exclaimed[1], before)
-    value = _VALUE_END.split(line, maxsplit=1)[0].strip().removesuffix("**").rstrip(". ")
-    if SEVERAL.match(value) or _ALTERNATIVES.fullmatch(value):
-        return Unclear.UNCLEAR
-    return solution(value) if value and not _NO_VALUE.match(value) else None
-
-
-def solution(value: str) -> str:
-    """The figure of "x = 5" or "2 + 3 = 5". Any other value stays as it is."""
-    solved = _SOLVED.fullmatch(value)
-    return solved[1] if solved else value
-
-
-def _exclaimed(figure: str, before: str) -> Reading:
-    """In prose "5!" is a factorial or a cheer, and only the working can tell which."""
-    if re.search(rf"(?<![\d.]){figure}(?:!(?= ?[-=/*×)}}$.,]| [a-z])| factorial)", before):
-        return f"{figure}!"
-    is_reached = len(figure) > 2 or re.search(rf"(?<![\d.]){figure}(?!\d)", before)
-    return figure if is_reached and not _FACTORIALS.search(before) else Unclear.UNCLEAR
-
-
-def is_literal(written: str) -> bool:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            ast.literal_eval(written.strip()[:_LONGEST_LITERAL])
-    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
-        return False
-    return True
-
-
-def _opening_literal(text: str) -> str | None:
-    """A quoted string or a bracketed literal, whose full stops do not end the value."""
-    if string := _STRING_LITERAL.match(text):
-        return string[0]
-    if not text.startswith(("[", "(", "{")):
+    is_named = bool(_NOUN.fullmatch(sides[0])) or all(map(_NAME.fullmatch, _items(sides[0])))
+    values = [_term(side) for side in sides[is_named:]]
+    if not (value := values[0]) or not all(values):
         return None
-    depth = 0
-    for part in _LITERAL_PART.finditer(text):
-        depth += (part[0] in "[({") - (part[0] in "])}")
-        if not depth:
-            goes_on = re.match(r" ?(?:[-+/^(\d]|\*(?!\*(?!\w| \d)))", text[part.end() :])
-            return None if goes_on else text[: part.end()]
-    return None
+    exact = [v for v, sign in zip(values[1:], signs[is_named:], strict=True) if v and sign != "≈"]
+    if any(other.figure != value.figure for other in exact):
+        return Value(" = ".join(sorted(v.exact for v in values if v))) if not is_named else None
+    return (exact or [value])[-1]._replace(name=_wording(sides[0]) if is_named else "")
+
+
+def _inequality(sides: list[str], signs: str) -> Value | None:
+    """Bounds on one unknown are an interval."""
+    if signs[0] in ">≥":
+        sides, signs = sides[::-1], signs[::-1].translate(str.maketrans(">≥", "<≤"))
+    terms = [term for side in sides if (term := _term(side))]
+    if len(terms) < len(sides):
+        return None
+    unknowns = [at for at, term in enumerate(terms) if term.has_variables]
+    if len(unknowns) != 1 or not _NAME.fullmatch(name := sides[unknowns[0]]):
+        return Value(" ".join([signs, *(term.exact for term in terms)]))
+    if len(sides) == 2 and unknowns == [0]:
+        terms, signs = [Value("-∞"), *terms], f"<{signs}"
+    elif len(sides) == 2:
+        terms, signs = [*terms, Value("∞")], f"{signs}<"
+    elif len(sides) > 3 or unknowns != [1]:
+        return None
+    brackets = "(["[signs[0] == "≤"] + ")]"[signs[1] == "≤"]
+    return _tuple(brackets, terms[::2])._replace(name=name)
+
+
+def _term(text: str) -> Value | None:
+    if text in ("∞", "+∞", "+ ∞", "-∞", "∅"):
+        return Value(text.lstrip("+ "))
+    if len(parts := split_outside_brackets(text, "∪")[::2]) > 1:
+        return _all(parts, _union)
+    if matrix := _MATRIX.fullmatch(text):
+        rows = [row.strip() for row in matrix[2].split("\\\\") if row.strip()]
+        rows = [f"({row.replace('&', ',')})" if "&" in row else row for row in rows]
+        return _all(rows, lambda values: _tuple("()", values))
+    if text.startswith("{") and _is_enclosed(text):
+        return _all(_items(text), _set)
+    if len(items := _items(text)) > 1:
+        return _all(items, lambda values: _tuple(text[0] + text[-1], values))
+    return _quantity(text)
+
+
+def _is_enclosed(text: str) -> bool:
+    """Whether one pair of brackets holds it all."""
+    return (
+        text.startswith(("(", "[", "{"))
+        and latex.closing_brace(text.translate(_AS_BRACES), 1) == len(text) - 1
+    )
+
+
+def _items(text: str) -> list[str]:
+    return split_outside_brackets(text[1:-1], "[,;]")[::2] if _is_enclosed(text) else [text]
+
+
+def _all(texts: Sequence[str], combine: Callable[[list[Value]], Value]) -> Value | None:
+    values = [value for text in texts if (value := _term(text))]
+    return combine(values) if values and len(values) == len(texts) else None
+
+
+def _tuple(brackets: str, values: Sequence[Value]) -> Value:
+    return Value(brackets[0] + ", ".join(value.exact for value in values) + brackets[1])
+
+
+def _set(values: Sequence[Value]) -> Value:
+    return _tuple("{}", sorted(values, key=lambda value: value.exact))
+
+
+def _union(values: Sequence[Value]) -> Value:
+    return Value(" ∪ ".join(sorted(value.exact for value in values)))
+
+
+def _quantity(text: str) -> Value | None:
+    """A number or a formula, with any currency before it and any unit or noun after it."""
+    currency: tuple[str, ...] = ()
+    if (first := _CURRENCY_FIRST.fullmatch(text)) and (
+        symbol := unit_symbol(first[2]) or (first[2][-1] in CURRENCY_SIGNS and first[2])
+    ):
+        currency, text = (symbol,), first[1] + first[3]
+    amount = read_amount(text) if not _NO_ARITHMETIC.fullmatch(text) else None
+    if amount and (unit := read_units(text[amount.end :])) is not None:
+        is_name = text[0].isalpha() and re.search(r" [A-Z][a-z]", text)  # Seven Years' War
+        return None if is_name else _measured(amount.value, currency + unit)
+    words = _WORDS_LAST.search(text)
+    unit = read_units(words[0]) if words else None
+    number = _number(text[: words.start()].strip()) if words and unit else None
+    if unit and number is not None and not _has_variables(str(number)):
+        return _measured(number, currency + unit)
+    number = _number(text)
+    return None if number is None else _measured(number, currency)
+
+
+def _number(text: str) -> Fraction | str | None:
+    if fraction := _FRACTION.fullmatch(text):  # the commonest formula needs no parser
+        return Fraction(int(fraction[1] + (fraction[2] or fraction[3])), int(fraction[4]))
+    if _LETTER.fullmatch(text):
+        return text
+    is_formula = re.search(r"[\d\\^√α-ω]|(?<![a-zA-Z])[a-zA-Z] ?[-+*/]|\A[ei]\Z", text)
+    return formula_value(text) if is_formula and not _NO_ARITHMETIC.fullmatch(text) else None
+
+
+def _has_variables(figure: str) -> bool:
+    return figure.startswith("#") or bool(_LETTER.fullmatch(figure))
+
+
+def _measured(number: Fraction | str, unit: tuple[str, ...]) -> Value:
+    unit = tuple(dict.fromkeys(unit))
+    if not unit:
+        return Value(_figure(number))
+    size, base = in_base_unit(unit[0]) if isinstance(number, Fraction) else (1, unit[0])
+    scaled = number * size if isinstance(number, Fraction) else number
+    return Value(_figure(number), unit, " ".join(filter(None, [_figure(scaled), base, *unit[1:]])))
+
+
+def _figure(number: Fraction | str) -> str:
+    figure = number if isinstance(number, str) else written(number)
+    return figure if len(figure) <= 200 else f"{figure[:12]}… #{digest(figure, length=16)}"
+
+
+def _wording(text: str) -> str:
+    """Words without the differences that are only style."""
+    text = re.sub(r"(?<=\b[^\W\d_]{2})\.(?= )|\A[Tt]he (?=\S)", "", text)  # "Mt. Kenya", "the Nile"
+    text = re.sub(r"(?<=[a-zA-Z)])_(?:(\d)|\{(\d++)\})", r"\1\2", text)  # H_2O
+    return folded(re.sub(r" ?([-+=<>≤≥≠:,;/^×(){}]) ?", r"\1", text))

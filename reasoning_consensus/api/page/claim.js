@@ -14,6 +14,7 @@ const OPEN = 6; // source steps, before the rest fold away
 const WHY = {
   first: "The claim was founded on these words.",
   identical: "Merged because another step has the very same words.",
+  answer: "Merged because its trace gives the same answer.",
   given: "Merged because the input file groups it with this claim.",
   split: "An auditor split it from another claim.",
   joined: "An auditor joined its claim to this one.",

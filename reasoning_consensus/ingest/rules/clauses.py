@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from reasoning_consensus.ingest.rules.passages import Passage, Span
+from reasoning_consensus.ingest.rules.passages import Passage
 from reasoning_consensus.ingest.rules.roles import NO_STEP, Role, role_of
 from reasoning_consensus.ingest.rules.wording import Cue, claim_of
+from reasoning_consensus.text.sentences import Span
 from reasoning_consensus.text.words import has_verb
 from reasoning_consensus.verdicts.reading import RETRACTION
 

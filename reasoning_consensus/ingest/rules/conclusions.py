@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from reasoning_consensus.ingest.rules.clauses import Clause
 from reasoning_consensus.ingest.rules.roles import NO_STEP, Role
 from reasoning_consensus.records.questions import lettered
+from reasoning_consensus.text.latex import restore_commands
 from reasoning_consensus.verdicts.keys import answer_key
 from reasoning_consensus.verdicts.reading import read_verdict
 
@@ -13,10 +14,10 @@ _SHORT_CHOICE = 24  # characters; up to here a choice reads as a label, such as 
 _FORM_LINE = re.compile(r"(?:(?:final )?answer: ?)?[a-z]{2,}\.", re.IGNORECASE)
 
 
-def conclusion_text(key: str, choices: Sequence[str]) -> str:
-    """The same words for the same key, so that equal verdicts merge without a judge."""
+def conclusion_text(verdict: str, key: str, choices: Sequence[str]) -> str:
+    """A value as the trace wrote it. One choice always gets the same words."""
     if not choices:
-        return f"The answer is {key}."
+        return f"The answer is {restore_commands(verdict).strip().rstrip('.。')}."
     if all(0 < len(choice.strip()) <= _SHORT_CHOICE for choice in choices):
         choice = lettered(choices)[key].strip().removesuffix(".")
         return f'The answer is "{choice}".' if " " in choice else f"The answer is {choice}."

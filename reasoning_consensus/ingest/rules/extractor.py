@@ -18,7 +18,7 @@ from reasoning_consensus.verdicts.reading import find_verdicts
 
 
 class RuleExtractor:
-    name = "rules-1"
+    name = "rules-2"
 
     async def extract(self, question: Question, text: str, verdict: str) -> Dag:
         return extract_dag(text, verdict, question.choices, bool(question.open_ended))
@@ -44,7 +44,7 @@ def extract_dag(text: str, verdict: str, choices: Sequence[str], is_position: bo
     conclusion = Step(
         id=f"s{len(ids) + 1}",
         type="Conclusion",
-        text=verdict.strip() if is_position else conclusion_text(key, choices),
+        text=verdict.strip() if is_position else conclusion_text(verdict, key, choices),
         span=passage.in_trace(arrival.span) if arrival else next(reversed(stated_at), None),
         support=_bundle(argument.support, ids),
         defeats=_bundle(argument.defeaters, ids),

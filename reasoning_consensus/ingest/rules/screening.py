@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from reasoning_consensus.ingest.rules.clauses import Clause
-from reasoning_consensus.ingest.rules.passages import Passage, Span
+from reasoning_consensus.ingest.rules.passages import Passage
 from reasoning_consensus.ingest.rules.roles import Role
 from reasoning_consensus.records.questions import lettered
+from reasoning_consensus.text.sentences import Span
 from reasoning_consensus.text.words import has_verb
 
 _HEADING = re.compile(r"#{1,6} .*+|\*\*(?:Step \d|[^*\d])++\*\*")

@@ -8,18 +8,11 @@ from functools import cached_property
 
 from reasoning_consensus.records.passages import Match, Part, Passage
 from reasoning_consensus.records.questions import Question, lettered
-
-Span = tuple[int, int]
+from reasoning_consensus.text.sentences import Span, spans_within
 
 # A line that goes on in lower case was wrapped, and is no new sentence.
 _LINE = re.compile(r"\S(?:[^\r\n]|(?<![.!?])\r?\n(?=[ \t]*+[a-z]+[ ,]))*+")
 _MARKER = re.compile(r"(?:[-*•]|(?:(?i:premise) |\()?(?P<number>\d{1,4})[.):])[ \t]++")
-_STOP = re.compile(r"[.!?][\"”’')]?(?: [\"”](?= ))?\s++(?![a-z])|[。！？।؟][」”]?\s*+")
-_ABBREVIATION = re.compile(
-    r"(?:\b(?:[A-Za-z]\.)+[A-Za-z]|(?<=[a-z] )[A-Z]"
-    r"|\b(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Inc|Corp|Co|Ltd|Nos?|Art|Sec|Fig|vs?|cf|approx))\Z"
-)
-_OPENER = re.compile(r"(?:The|An?|He|She|It|They|If|In|All|What|Which|How) ")
 _ASKS = re.compile(r"[?？؟]\s*\Z")
 _ORDER = re.compile(r"(?:Calculate|Compute|Determine|Decide|Find|Explain|Show|Prove|Say|State)\b")
 _SUPPOSED = re.compile(
@@ -84,15 +77,5 @@ def _numbered(text: str) -> Iterator[tuple[int, Span]]:
         marker = _MARKER.match(text, *line.span())
         start, end = marker.end() if marker else line.start(), line.start() + len(line[0].rstrip())
         written = marker and marker["number"]
-        for index, span in enumerate(_sentences(text, start, end), start=1):
+        for index, span in enumerate(spans_within(text, start, end) if start < end else (), 1):
             yield int(written or (place if len(lines) > 1 else index)), span
-
-
-def _sentences(text: str, start: int, end: int) -> Iterator[Span]:
-    for stop in _STOP.finditer(text, start, end):
-        is_short = _ABBREVIATION.search(text, max(start, stop.start() - 12), stop.start())
-        if not is_short or _OPENER.match(text, stop.end()):
-            yield start, stop.start() + len(stop[0].rstrip())
-            start = stop.end()
-    if start < end:
-        yield start, end
