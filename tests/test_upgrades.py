@@ -14,7 +14,8 @@ pytestmark = pytest.mark.usefixtures("unmigrated")
 LOAD_NODES = """
 UNWIND $nodes AS node
 CREATE (n:$(node.labels))
-SET n = node.properties, n.created_at = datetime(node.properties.created_at)
+SET n = node.properties
+SET n.created_at = datetime(n.created_at), n.at = datetime(n.at)
 """
 LOAD_RELATIONSHIPS = """
 UNWIND $relationships AS row
@@ -22,11 +23,12 @@ MATCH (a {uid: row[0]}), (b {uid: row[2]})
 CREATE (a)-[r:$(row[1])]->(b)
 SET r = row[3]
 """
+SINCE_4 = ("change", "audit_entry", "deletion")  # constraints
 
 
 def load(cypher, schema, *added_since):
     stored = json.loads(Path(__file__).with_name(f"schema_{schema}.json").read_text())
-    for constraint in (*added_since, "change", "audit_entry", "deletion"):
+    for constraint in added_since:
         cypher(f"DROP CONSTRAINT consensus_{constraint} IF EXISTS")
     cypher(LOAD_NODES, nodes=stored["nodes"])
     cypher(LOAD_RELATIONSHIPS, relationships=stored["relationships"])
@@ -35,7 +37,7 @@ def load(cypher, schema, *added_since):
 
 @pytest.fixture
 def exported(cypher):
-    return load(cypher, 2, "judgement", "cost")
+    return load(cypher, 2, "judgement", "cost", *SINCE_4)
 
 
 def without_additions(new, old):
@@ -68,7 +70,7 @@ def test_questions_of_schema_2_take_samples_and_an_llm_judge(exported, llm):
 
 
 def test_schema_4_opens_as_not_computed_until_it_is_rescored(store, cypher, cli):
-    old = load(cypher, 4)["old"]
+    old = load(cypher, 4, *SINCE_4)["old"]
 
     assert without_additions(next(store.export()), old) == old
     assert [f.part for f in store.check().findings] == ["vectors"]  # which the file leaves out
@@ -85,7 +87,7 @@ def test_schema_4_opens_as_not_computed_until_it_is_rescored(store, cypher, cli)
 
 
 def test_a_question_of_schema_4_takes_an_override_and_keeps_its_own_field(store, cypher):
-    old = load(cypher, 4)["old"]
+    old = load(cypher, 4, *SINCE_4)["old"]
 
     rejection = {"action": "reject_claim", "claim": "g", "reason": "No.", "revision": 1}
     assert store.audit.override("old", rejection).after.answer == "YES"
@@ -95,3 +97,47 @@ def test_a_question_of_schema_4_takes_an_override_and_keeps_its_own_field(store,
     assert without_additions(line["result"], old["result"]) == old["result"] | {"revision": 3}
     store.ingest(line, collection="copy")
     assert next(store.export(collection="copy"))["audit_log"]["displaced"] == old["audit_log"]
+
+
+def shares(result):
+    return {answer.key: answer.share for answer in result.answers}
+
+
+def test_schema_11_reads_as_it_was_until_rescore_applies_the_new_keys(store, cypher):
+    store.db_start()  # which makes the indexes, as that release did
+    cypher("MATCH (s:ConsensusSchema) DELETE s")
+    exported = load(cypher, 11)
+    assert without_additions({line["id"]: line for line in store.export()}, exported) == exported
+    assert {finding.part for finding in store.check().findings} == {"vectors"}  # left out
+    assert store.ingest(*exported.values()).skipped == 2
+    before = [store.show("cake", revision=1), store.show("rabbit")]
+
+    assert (store.rescore().revised, store.rescore().unchanged) == (2, 2)
+
+    cake, rabbit = store.show("cake"), store.show("rabbit")
+    assert (cake.consensus.key, cake.unaltered_key) == ("0.75", "0.75")
+    assert [override.stale for override in cake.overrides] == [False]
+    assert shares(rabbit) == pytest.approx({"BB": 2 / 3, "bb": 1 / 3})
+    assert cypher("MATCH (q:Question) RETURN q.outcome AS is ORDER BY q.id") == [
+        {"is": "right"},
+        {"is": "wrong"},
+    ]
+    assert {claim.text for claim in rabbit.claims if claim.type == "Conclusion"} == {
+        "The answer is BB.",
+        "The answer is bb.",
+    }
+    assert [store.show(id, revision=1).answers for id in ("cake", "rabbit")] == [
+        result.answers for result in before
+    ]
+    assert {finding.part for finding in store.check().findings} == {"vectors"}
+
+
+def test_an_export_of_schema_11_takes_the_new_keys_and_keeps_its_overrides(store):
+    stored = json.loads(Path(__file__).with_name("schema_11.json").read_text())
+
+    store.ingest(*stored["export"])
+
+    cake = store.show("cake")
+    assert (cake.consensus.traces, [override.stale for override in cake.overrides]) == (3, [False])
+    assert shares(store.show("rabbit")).keys() == {"BB", "bb"}
+    assert store.check().findings == []
