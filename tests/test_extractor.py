@@ -61,7 +61,7 @@ def test_a_trace_becomes_typed_and_linked_steps():
     [
         (["A", "true", "True"], TRUTH, "The answer is True."),
         (["B", "(b)", RULINGS[1]], RULINGS, "The answer is (B)."),
-        (["1018", "$1,018.00"], (), "The answer is 1018."),
+        (["$1,018", "$1,018.", " $1,018。"], (), "The answer is $1,018."),
     ],
 )
 def test_equal_verdicts_get_one_wording(verdicts, choices, wording):

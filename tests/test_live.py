@@ -222,7 +222,7 @@ def test_stored_questions_are_redone_once_by_a_better_extractor_and_judge(store,
     assert store.show("q", revision=1).claims == before.claims != after.claims
     kept = "MATCH (e:Extraction) RETURN e.extractor AS by, e.current AS current, count(e) AS n"
     assert {tuple(row.values()) for row in cypher(kept)} == {
-        ("rules-1", False, 3),
+        ("rules-2", False, 3),
         ("extractor (extract-1)", True, 3),
     }
 

@@ -58,4 +58,4 @@ def test_no_statement_of_an_ingest_is_planned_with_a_scan(store, db, monkeypatch
 
     assert len(plans) > 20
     found = {scan for each in plans for scan in scans(each)}
-    assert {scan for scan in found if "ConsensusRunner" not in scan} == set()
+    assert {scan for scan in found if not re.search(":ConsensusRunner|:Model", scan)} == set()

@@ -1,4 +1,4 @@
-"""What careless JSON does to text: half of an emoji, and LaTeX whose backslash became an escape."""
+"""Half of an emoji, which careless JSON leaves in a text."""
 
 import re
 from collections.abc import Mapping
@@ -8,16 +8,6 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _ESCAPE = re.compile(
     r"\\(?:\\|u[dD][89abAB]..\\u[dD][c-fC-F]..|(?P<half>u[dD][89a-fA-F][0-9a-fA-F]{2}))"
-)
-_LETTERS = {"\a": "a", "\b": "b", "\f": "f", "\r": "r", "\t": "t", "\v": "v"}
-# Tabs, returns and page breaks stand before ordinary words too, so only these commands count.
-_SWALLOWED_COMMAND = re.compile(
-    r"[\a\b][a-z]++"
-    r"|\f(?:rac|orall|box)(?![a-z])"
-    r"|\r(?:angle|brace|ceil|floor|ho|ight(?:arrow|leftharpoons)?|[vV]ert)(?![a-z])"
-    r"|\t(?:au|frac|herefore|heta|ilde|imes|riangle[a-z]*|ext(?:bf|it|rm|tt))(?![a-z])"
-    r"|\t(?:ag|anh?|ext|o)(?=[{(^\\]| [\\\d])"
-    r"|\v(?:ar(?:epsilon|phi|theta)|dots|ec)(?![a-z])"
 )
 
 
@@ -45,17 +35,3 @@ def whole_json(source: bytes) -> str:
     if not _ESCAPED_SURROGATE.search(text):
         return text
     return _ESCAPE.sub(lambda escape: r"\ufffd" if escape["half"] else escape[0], text)
-
-
-def swallowed_commands(text: str) -> list[str]:
-    """Such as `\\frac`, where the text has a form feed and "rac"."""
-    return [_spelled_out(found) for found in _SWALLOWED_COMMAND.finditer(text)]
-
-
-def with_commands(text: str) -> str:
-    """The text as its writer meant it."""
-    return _SWALLOWED_COMMAND.sub(_spelled_out, text)
-
-
-def _spelled_out(command: re.Match[str]) -> str:
-    return f"\\{_LETTERS[command[0][0]]}{command[0][1:]}"

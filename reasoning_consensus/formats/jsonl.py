@@ -9,7 +9,7 @@ import pydantic_core
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, ValidationError
 
 from reasoning_consensus.errors import InputError
-from reasoning_consensus.formats.damage import whole_value, with_commands
+from reasoning_consensus.formats.damage import whole_value
 from reasoning_consensus.formats.gold import how_to_settle, two_readings
 from reasoning_consensus.formats.log import FIELD, LogField, is_log
 from reasoning_consensus.formats.readers.lines import TOO_DEEP, Line
@@ -28,6 +28,7 @@ from reasoning_consensus.records.evidence import (
 from reasoning_consensus.records.log import Side
 from reasoning_consensus.records.questions import Question
 from reasoning_consensus.records.recipes import MAX_TRACES, Rule, TopK, Weighting
+from reasoning_consensus.text.latex import restore_commands
 from reasoning_consensus.verdicts.keys import answer_key
 from reasoning_consensus.verdicts.reading import read_verdict
 
@@ -155,7 +156,7 @@ def parse_line(line: Line, replacements: Replacements) -> Evidence:
     if question.open_ended and choices:
         raise FieldError("choices", "an open-ended question has none; leave them out")
     if fields.gold and not (choices or _is_export(fields)):
-        fields.gold = with_commands(fields.gold)
+        fields.gold = restore_commands(fields.gold)
     gold_key = answer_key(fields.gold, choices)
     if fields.gold and fields.gold.strip() and gold_key is None:
         raise FieldError(
@@ -232,9 +233,9 @@ def _traces(question: Question, given: list[TraceFields], deleted: int) -> tuple
 def _trace(id: str, question: Question, fields: TraceFields) -> Trace:
     verdict_given, verdict = "answer" in fields.model_fields_set, fields.answer
     if not verdict_given:
-        verdict = read_verdict(with_commands(fields.text), question.choices, question.text)
+        verdict = read_verdict(restore_commands(fields.text), question.choices, question.text)
     elif verdict and not (question.choices or fields.trace_hash):
-        verdict = with_commands(verdict)
+        verdict = restore_commands(verdict)
     if ending := _ending(fields, verdict, question.choices):
         verdict, verdict_given = None, True
     extraction = None

@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from reasoning_consensus.formats.damage import swallowed_commands
 from reasoning_consensus.formats.readers.lines import Line
 from reasoning_consensus.formats.readers.names import named
 from reasoning_consensus.ingest.plans import Plan
 from reasoning_consensus.records.evidence import Evidence
 from reasoning_consensus.store.database import Database
+from reasoning_consensus.text.latex import swallowed_commands
 
 _NAMED = 5  # commands, in one warning
 

@@ -13,8 +13,16 @@ _GREEK_NAMES = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambd
     pi rho varsigma sigma tau upsilon phi chi psi omega"""
 GREEK = {name: chr(code) for code, name in enumerate(_GREEK_NAMES.split(), start=ord("α"))}
 
-_ESCAPES = {"\b": "\\b", "\f": "\\f", "\r": "\\r", "\t": "\\t"}
-_CONTROL = re.compile(r"([\b\f\r\t])([a-z]++)")
+_ESCAPED = {"\a": "a", "\b": "b", "\f": "f", "\r": "r", "\t": "t", "\v": "v"}
+# Tabs, returns and page breaks stand before ordinary words too, so only these commands count.
+_SWALLOWED_COMMAND = re.compile(
+    r"[\a\b][a-z]++"
+    r"|\f(?:rac|orall|box)(?![a-z])"
+    r"|\r(?:angle|brace|ceil|floor|ho|ight(?:arrow|leftharpoons)?|[vV]ert)(?![a-z])"
+    r"|\t(?:au|frac|herefore|heta|ilde|imes|riangle[a-z]*|ext(?:bf|it|rm|tt))(?![a-z])"
+    r"|\t(?:ag|anh?|ext|o)(?=[{(^\\]| [\\\d])"
+    r"|\v(?:ar(?:epsilon|phi|theta)|dots|ec)(?![a-z])"
+)
 _WRAPPER_OR_BRACE = re.compile(
     r"\\(?:boxed|fbox|mbox|operatorname|text(?:bf|it|rm|normal)?|math(?:bf|rm|sf|it))\s?\{|[{}]"
 )
@@ -34,14 +42,18 @@ _DEGREE = re.compile(r"\s?(?:\{\})?\^\s?(\{\s?)?\\(?:text)?circ\b(?(1)\s?\})")
 _DOLLARS = re.compile(r"(?<!\\)\$\$?((?:\\\$|[^$])++)\$\$?(?!\d)")
 
 
+def swallowed_commands(text: str) -> list[str]:
+    """Those whose backslash JSON took for an escape: `\\frac`, for a form feed and "rac"."""
+    return [_spelled_out(found) for found in _SWALLOWED_COMMAND.finditer(text)]
+
+
 def restore_commands(text: str) -> str:
-    """Give back the backslash of a command that a JSON parser took for an escape, such as \\f."""
+    """The text with each swallowed command as its writer meant it."""
+    return _SWALLOWED_COMMAND.sub(_spelled_out, text)
 
-    def restored(found: re.Match[str]) -> str:
-        command = _ESCAPES[found[1]] + found[2]
-        return command if re.fullmatch(ESCAPE_LIKE, command[1:]) else found[0]
 
-    return _CONTROL.sub(restored, text)
+def _spelled_out(command: re.Match[str]) -> str:
+    return f"\\{_ESCAPED[command[0][0]]}{command[0][1:]}"
 
 
 def plain(latex: str) -> str:

@@ -8,11 +8,13 @@ import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 
-from reasoning_consensus.formats.damage import with_commands
 from reasoning_consensus.formats.readers.grids import Doubtful
 from reasoning_consensus.formats.readers.names import is_blank
 from reasoning_consensus.records.questions import lettered
+from reasoning_consensus.text import figures
+from reasoning_consensus.text.latex import restore_commands
 from reasoning_consensus.verdicts.keys import answer_key
+from reasoning_consensus.verdicts.values import value_of
 
 _WHOLE = re.compile(r"(-?\d+)\.0+", re.ASCII)
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d{0,16}[1-9]|\.0|(\.\d+)?[eE][-+]\d\d?)?", re.ASCII)
@@ -21,7 +23,7 @@ _QUOTED_LIST = re.compile(rf"[\[(](?:\s*+{_QUOTED}\s*+,?)++\s*+[\])]")  # NumPy 
 _MARKED = re.compile(r"\(?([A-Z])[).:]\s+(.+)", re.DOTALL)
 _MISSING = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL")  # as R and others write a blank
 _ERROR = re.compile(r"#(?:DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!|#+)")  # Excel's, saved as text
-_COMMA_NUMBER = re.compile(r"[-−]?(?:[1-9]\d{0,2}(?:[.\s]\d{3})+|\d+)(?:,\d+)?(?:E[-+]\d+| ?%)?")
+_SIGNED_FIGURE = re.compile(rf"([-−]?)({figures.FIGURE.pattern})(E[-+]\d+| ?%)?")
 _BRACKETED = re.compile(r"\([$€£]?\d+(?:,\d{3})*(?:\.\d+)?\)")
 
 
@@ -85,7 +87,7 @@ def choices(cells: Sequence[object]) -> list[str]:
 
 def answer(cell: object, options: Sequence[str]) -> str:
     """`2.0` names the choice `2`. Empty where there is none."""
-    written = (text(cell) if options else with_commands(text(cell))).strip()
+    written = (text(cell) if options else restore_commands(text(cell))).strip()
     if options and answer_key(written, options):
         return written
     if written in _MISSING:
@@ -94,14 +96,15 @@ def answer(cell: object, options: Sequence[str]) -> str:
         raise BadCell(f"holds the error {written}; mend the cell")
     if not options and _BRACKETED.fullmatch(written):
         raise BadCell(f"is {written}, which may be negative; write it with a minus, or no brackets")
-    alike = [o for o in options if answer_key(o, ()) == answer_key(written, ())]
+    alike = [o for o in options if written and value_of(o).exact == value_of(written).exact]
     return alike[0] if len(alike) == 1 else written
 
 
 def with_point(cell: object) -> object:
     """`1.234,5` is `1234.5`. Whatever is no such number stays."""
-    if isinstance(cell, str) and _COMMA_NUMBER.fullmatch(cell.strip()):
-        return re.sub(r"[.\s](?=\d)", "", cell.strip()).replace(",", ".")
+    found = isinstance(cell, str) and _SIGNED_FIGURE.fullmatch(cell.strip())
+    if found and (figure := figures.with_point(found[2], ",")):
+        return f"{found[1]}{figure}{found[3] or ''}"
     return cell
 
 

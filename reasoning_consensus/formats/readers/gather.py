@@ -14,6 +14,7 @@ from reasoning_consensus.records.evidence import own_id
 from reasoning_consensus.records.ids import digest
 from reasoning_consensus.records.recipes import MAX_TRACES
 from reasoning_consensus.verdicts.keys import answer_key
+from reasoning_consensus.verdicts.values import value_of
 
 _ASKED = ("question", "context", "choices")
 
@@ -91,7 +92,7 @@ class _Whole:
         golds = [str(f["gold"]) for f in (ours, theirs) if f.get("gold") is not None]
         choices = ours.get("choices")
         choices = [str(choice) for choice in choices] if isinstance(choices, list) else []
-        if len({answer_key(gold, choices) for gold in golds}) > 1:
+        if len({answer_key(g, choices) if choices else value_of(g).exact for g in golds}) > 1:
             return "gold", f"differs from the one at {self._first.place}; make them agree"
         return None
 

@@ -7,7 +7,7 @@ from reasoning_consensus.errors import InputError
 from reasoning_consensus.formats.readers.files import Origin
 from reasoning_consensus.formats.readers.grids import Table
 from reasoning_consensus.formats.readers.names import USUAL, choice_columns, folded, is_blank, named
-from reasoning_consensus.verdicts.keys import answer_key
+from reasoning_consensus.verdicts.values import value_of
 
 Layout = dict[str, list[str]]  # the columns of each field; only choices and text have several
 
@@ -103,10 +103,10 @@ def _place_answer(file: Origin, table: Table, layout: Layout, answer: list[str])
 def _varies(table: Table, layout: Layout, column: str) -> bool:
     """Among the rows of one question, which a gold answer cannot."""
     asked = [c for f in ("id", "question", "context", "choices") for c in layout.get(f, ())]
-    seen: dict[int, str | None] = {}
+    seen: dict[int, str] = {}
     for row in islice(table.rows(), _ROWS_COMPARED):
         if not is_blank(cell := row.fields.get(column)):
-            key = answer_key(str(cell), ())
+            key = value_of(str(cell)).exact
             if seen.setdefault(hash(repr([row.fields.get(c) for c in asked])), key) != key:
                 return True
     return False
