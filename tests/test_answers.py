@@ -60,6 +60,7 @@ EQUAL = [
     ["25 °C", "25°C", "25 degrees Celsius", r"25^\circ\text{C}"],
     ["90°", r"90^\circ", "90 degrees", "90"],
     ["$5", "5 dollars", r"\$5.00", "USD 5", "5 $", "US$5", "5美元", "$5 per day"],
+    ["30°", r"\frac{\pi}{6}", "30^\textcirc"],
     [r"3\pi \text{ cm}^2", r"3\pi", "3π"],
     ["x = 5", "5", "$x=5$", "n = 5"],
     [r"2\sqrt{2}", r"\sqrt{8}", "2√2", "2*sqrt(2)", r"\frac{4}{\sqrt2}", "2^(3/2)"],

@@ -87,6 +87,12 @@ def formula_value(formula: str) -> Fraction | str | None:
             return None
 
 
+def in_radians(degrees: Fraction) -> Fraction | str:
+    """The value of the formula that gives this angle, such as \\pi/6 for 30."""
+    with _lock:
+        return _identity([_inexact(degrees) * _mp().pi / 180] * 2)
+
+
 def _as_latex(formula: str) -> str | None:
     latex = formula.translate(_SIGNS)
     for pattern, spelling in _RESPELLINGS:

@@ -19,7 +19,7 @@ _SWALLOWED_COMMAND = re.compile(
     r"[\a\b][a-z]++"
     r"|\f(?:rac|orall|box)(?![a-z])"
     r"|\r(?:angle|brace|ceil|floor|ho|ight(?:arrow|leftharpoons)?|[vV]ert)(?![a-z])"
-    r"|\t(?:au|frac|herefore|heta|ilde|imes|riangle[a-z]*|ext(?:bf|it|rm|tt))(?![a-z])"
+    r"|\t(?:au|frac|herefore|heta|ilde|imes|riangle[a-z]*|ext(?:bf|it|rm|tt|circ|degree))(?![a-z])"
     r"|\t(?:ag|anh?|ext|o)(?=[{(^\\]| [\\\d])"
     r"|\v(?:ar(?:epsilon|phi|theta)|dots|ec)(?![a-z])"
 )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from reasoning_consensus.records.ids import digest
 from reasoning_consensus.text import latex
 from reasoning_consensus.text.figures import plain_figures, written
-from reasoning_consensus.text.formulas import formula_value
+from reasoning_consensus.text.formulas import formula_value, in_radians
 from reasoning_consensus.text.latex import split_outside_brackets
 from reasoning_consensus.text.numbers import read_amount
 from reasoning_consensus.text.units import CURRENCY_SIGNS, in_base_unit, read_units, unit_symbol
@@ -244,6 +244,8 @@ def _measured(number: Fraction | str, unit: tuple[str, ...]) -> Value:
     unit = tuple(dict.fromkeys(unit))
     if not unit:
         return Value(_figure(number))
+    if unit == ("°",) and isinstance(number, Fraction):
+        return Value(_figure(number), unit, _figure(in_radians(number)))
     size, base = in_base_unit(unit[0]) if isinstance(number, Fraction) else (1, unit[0])
     scaled = number * size if isinstance(number, Fraction) else number
     return Value(_figure(number), unit, " ".join(filter(None, [_figure(scaled), base, *unit[1:]])))
