@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from benchmarks import verdicts, weights
+from benchmarks import answers, verdicts, weights
 from benchmarks.extraction import main
 from tests.builders import question, trace, write_lines
 
@@ -71,3 +71,24 @@ def test_verdicts_are_compared_with_the_recorded_ones(tmp_path):
     row = verdicts.score_file(write_lines(tmp_path / "f.jsonl", question(*traces)))
 
     assert (row["recorded"], row["same_key"]) == (2, 1 / 2)
+
+
+def test_equal_pairs_are_counted_beside_mismatched_ones(tmp_path):
+    pairs = [("3/4", "0.75"), ("0.75", "1/3")]
+    lines = [question(*({"answer": answer} for answer in pair)) for pair in pairs]
+
+    rows = answers.score_pairs(write_lines(tmp_path / "f.jsonl", *lines))
+
+    assert [(row["count"], row["joined"], row["same_text"]) for row in rows] == [
+        (2, 1, 0),
+        (2, 1, 1),
+    ]
+
+
+def test_only_traces_that_end_on_the_gold_number_are_scored(tmp_path):
+    texts = ["Die Antwort ist 1.200.", "Antwort: 7, und nicht 1200", "Erst 1200", "Antwort: 7"]
+    line = question(*({"model": "m", "text": text} for text in texts), gold="1,200")
+
+    *_, row = answers.score_endings(write_lines(tmp_path / "f.jsonl", line))
+
+    assert (row["traces"], row["right"], row["other"], row["none"]) == (3, 1, 1, 1)
