@@ -46,7 +46,10 @@ _TAG = re.compile(
 )
 _ABOUT_STRINGS = re.compile(r"(?<!`)`[^`\n]|\w[(\[]'|= '|\b(?:strings?|characters)\b", re.I)
 _ABOUT_FUNCTIONS = re.compile(r"\w[(\[]\d|= \[|\bthe function\b", re.IGNORECASE)
-_MATHEMATICS = re.compile(r"\\[a-z]{2}|[√π^∞]|sqrt|\bpi\b|infinity|\A-?\d++/\d++\Z|\A[a-z] = ")
+_MATHEMATICS = re.compile(
+    r"\\[a-z]++[{(\[_]|\\(?:frac|infty|[lg]eq?|cdot|ln|log|sin|cos)|[√π^∞]|sqrt|\bpi\b|infinity"
+    r"|\A-?\d++/\d++\Z|\A[a-z] = "
+)
 
 
 def read_verdict(text: str, choices: Sequence[str], question: str = "") -> str | None:
