@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -205,3 +208,14 @@ def test_a_verdict_is_never_run_as_code(tmp_path):
 
     assert len(set(keys([code, f"({code})", f"1+{code}", rf"\frac{{{code}}}{{2}}"]))) == 4
     assert not mark.exists()
+
+
+def test_the_tables_of_the_manual_are_true():
+    page = (Path(__file__).parents[1] / "docs/answers.md").read_text()
+    equal, different = (
+        [re.findall("`(.+?)`", row) for row in re.findall(r"^\|.*`.*", section, re.MULTILINE)]
+        for section in page.split("\n## ")[1:3]
+    )
+
+    assert {len(set(keys(row))) for row in equal} == {1}
+    assert [len(set(keys(row))) for row in different] == [len(row) for row in different] != []

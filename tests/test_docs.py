@@ -16,7 +16,7 @@ from tests.builders import question, trace
 from tests.players import panel, repairs, spoiled
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 MODELS = (ROOT / "docs/models.md").read_text()
 
 
