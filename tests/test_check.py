@@ -7,6 +7,7 @@ import pytest
 
 from reasoning_consensus.upkeep import check as checking
 from tests.builders import question, trace, worked_example
+from tests.serving import serving, until
 
 REJECT = {"action": "reject_claim", "claim": "s", "reason": "No."}
 
@@ -111,6 +112,34 @@ def test_damaged_evidence_is_found_and_never_becomes_a_result(store, cypher):
     assert_found(report, BEYOND_REPAIR)
     assert (report.ok, report.rebuilt) == (False, 0)
     assert cypher("MATCH (r:Revision) RETURN count(r)") == revisions
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "SET q.stage = 'embed'",
+        "SET q.status = 'pending', q.budgeted = true",
+        "SET q.status = 'pending', q.stage = 'embed'",  # which nobody sees through
+    ],
+)
+def test_work_that_a_rebuild_finds_is_taken_up_by_a_worker(store, cypher, damage):
+    store.ingest(worked_example())
+    cypher(f"MATCH (q:Question)<--()-->(s:Step {{id: 'd'}}) REMOVE s.embedder {damage}")
+
+    assert store.check(rebuild=True).ok
+
+    assert store.status().backlog.queued == 1
+    with serving():
+        until(lambda: store.show("q").status == "done")
+    assert store.check().findings == []
+
+
+def test_a_rebuild_leaves_what_a_budget_holds_back(store, cypher):
+    store.ingest(worked_example(), wait=False)
+    cypher("MATCH (q:Question) SET q.budgeted = true, q.queued_at = null")
+
+    assert store.check(rebuild=True).unfinished == 1
+    assert store.status().backlog.queued == 0
 
 
 def test_the_command_its_scope_and_what_deleted_questions_leave(store, cypher, cli):

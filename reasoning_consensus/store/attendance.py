@@ -32,6 +32,11 @@ def sign(tx: Transaction, uid: str, attendant: Attendant) -> None:
     tx.run("sign_question", uid=uid, **attendant._asdict())
 
 
+def is_under_way(tx: Transaction, uid: str) -> bool:
+    """It is pending, and somebody sees it through."""
+    return any(row["found"] for row in tx.run("is_under_way", uid=uid))
+
+
 def others(tx: Transaction, uids: Sequence[str], attendant: Attendant) -> dict[str, Others]:
     rows = tx.run("attended_by_others", uids=uids, **attendant._asdict())
     return {uid: Others(queued, offers) for uid, queued, offers in rows}

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from reasoning_consensus.records.recipes import Stage
+from reasoning_consensus.store.attendance import WORKERS, is_under_way, sign
 from reasoning_consensus.store.changes import record_change
 from reasoning_consensus.store.database import Database, Transaction
 
@@ -25,6 +26,14 @@ def advance(tx: Transaction, uid: str) -> None:
     """Record the next stage, and give a question that had failed a fresh start."""
     if any(row["failed"] for row in tx.run("advance", uid=uid)):
         record_change(tx, uid, "failed", "at sample")
+
+
+def resume(tx: Transaction, uid: str) -> None:
+    """`advance` for a writer that runs no stages, so that any new work goes to the workers."""
+    was_under_way = is_under_way(tx, uid)
+    advance(tx, uid)
+    if not was_under_way:
+        sign(tx, uid, WORKERS)
 
 
 def change(

@@ -9,6 +9,7 @@ from reasoning_consensus.ingest.score import rescore
 from reasoning_consensus.records.log import chain_fault
 from reasoning_consensus.records.reports import Progress
 from reasoning_consensus.records.upkeep import Checked, Finding
+from reasoning_consensus.store.attendance import WORKERS, is_under_way, sign
 from reasoning_consensus.store.changes import record_change
 from reasoning_consensus.store.database import Database, Transaction
 from reasoning_consensus.store.evidence import read_evidence
@@ -20,7 +21,7 @@ from reasoning_consensus.store.inspection import (
     pages,
     read_stored,
 )
-from reasoning_consensus.store.locking import advance, lock
+from reasoning_consensus.store.locking import Locked, advance, change, lock, resume
 from reasoning_consensus.store.log import entries_from
 from reasoning_consensus.store.revisions import read_revision
 from reasoning_consensus.upkeep.invariants import UNREADABLE, Fault, faults
@@ -58,6 +59,8 @@ def _question(db: Database, uid: str, rebuild: bool, report: Checked) -> None:
     if not stored:  # it has just been deleted
         return
     left = db.write(partial(_rebuild, uid)) if found and rebuild else found
+    if rebuild and stored.question.get("status") == "pending":
+        change(db, uid, partial(_queue_if_abandoned, uid), advancing=False)
     report.questions += 1
     report.unfinished += bool(stored.question.get("stage"))
     id, collection = (str(stored.question.get(key)) for key in ("id", "collection"))
@@ -85,7 +88,7 @@ def _rebuild(uid: str, tx: Transaction) -> list[Fault]:
     if latest.revision != stored.question.get("revision"):
         return found  # a new one would take a lost one's number
     if "state" in parts:
-        advance(tx, uid)
+        resume(tx, uid)
     state, evidence = lock(tx, uid), read_evidence(tx, uid)
     if state and evidence and latest.revision and state.stage in (None, "score"):
         if rescore(tx, evidence, latest, _CAUSE).revision != latest.revision:
@@ -93,6 +96,11 @@ def _rebuild(uid: str, tx: Transaction) -> list[Fault]:
         if state.stage:
             advance(tx, uid)
     return _inspect(uid, tx)[1]
+
+
+def _queue_if_abandoned(uid: str, tx: Transaction, state: Locked) -> None:
+    if state.stage and not is_under_way(tx, uid):
+        sign(tx, uid, WORKERS)
 
 
 def _schema(db: Database, rebuild: bool) -> Iterator[Finding]:

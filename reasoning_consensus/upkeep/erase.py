@@ -17,7 +17,7 @@ from reasoning_consensus.store.changes import record_change
 from reasoning_consensus.store.database import Transaction
 from reasoning_consensus.store.erasure import erase_evidence, erase_revisions
 from reasoning_consensus.store.evidence import read_evidence, update_metadata
-from reasoning_consensus.store.locking import Locked, advance, lock
+from reasoning_consensus.store.locking import Locked, advance, lock, resume
 from reasoning_consensus.store.log import amend_entries, append_entries
 from reasoning_consensus.store.revisions import read_revision
 from reasoning_consensus.store.sides import record_sides
@@ -74,7 +74,7 @@ def erase_trace(uid: str, id: str, reviewed: bool, by: str, tx: Transaction) -> 
 
 def _score(tx: Transaction, uid: str, before: Locked) -> None:
     """The result in the graph quotes the trace, so it cannot wait for unfinished work."""
-    advance(tx, uid)
+    resume(tx, uid)
     state, evidence = lock(tx, uid), read_evidence(tx, uid)
     assert state
     assert evidence
