@@ -67,7 +67,8 @@ services:
       NEO4J_internal_dbms_cypher__ip__blocklist: 0.0.0.0/0,::/0
       NEO4J_db_query_default__language: CYPHER_25
       NEO4J_dbms_cypher_min__replan__interval: 10m
-      NEO4J_db_tx__log_preallocate: "false"
+      # Nothing here can mend a log that a full disk has damaged, so Neo4j reserves its room.
+      NEO4J_db_tx__log_preallocate: "true"
       NEO4J_db_tx__log_rotation_retention__policy: keep_none
       NEO4J_internal_dbms_bolt_netty__server__shutdown__quiet__period__duration: 0s
     healthcheck:

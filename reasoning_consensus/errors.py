@@ -23,3 +23,7 @@ class ConflictError(InputError):
 
 class BusyError(ServiceError):
     """Too much work of this kind is under way: the same call may work in a moment."""
+
+
+class DiskFullError(ServiceError):
+    """Neo4j's disk has no room: the same call works once it has."""

@@ -30,7 +30,10 @@ def test_neo4j_has_the_private_server_s_version_and_settings():
     }
 
     assert SERVICES["neo4j"]["image"] == f"neo4j:{NEO4J_VERSION}-community"
-    assert deployed == private | {"server.default_listen_address": "0.0.0.0"}
+    assert deployed == private | {
+        "server.default_listen_address": "0.0.0.0",
+        "db.tx_log.preallocate": "true",
+    }
 
 
 def test_every_service_is_watched_unprivileged_and_on_loopback():

@@ -1,6 +1,7 @@
 """Manage the private server."""
 
 import os
+from contextlib import closing
 from pathlib import Path
 
 from reasoning_consensus.errors import InputError, ServiceError
@@ -38,12 +39,13 @@ class LocalDatabase(Connected):
         return restore(self._settings, Path(file), replace)
 
     def db_status(self) -> DatabaseStatus:
-        """Whether the server runs, and where. It starts nothing."""
+        """Whether the database works, and where. It starts nothing."""
         if not self._settings.neo4j_uri:
             return LocalServer(self._settings).status()
         uri = checked_uri(self._settings.neo4j_uri)
         try:
-            Database(self._settings).close()
+            with closing(Database(self._settings)) as db:
+                db.ping()
         except ServiceError as error:
             return DatabaseStatus(running=False, bolt_uri=uri, error=str(error))
         return DatabaseStatus(running=True, bolt_uri=uri)

@@ -23,7 +23,7 @@ class DatabaseStatus(BaseModel):
     browser_url: str | None = None
     home: Path | None = None  # None for a server named by NEO4J_URI
     password_file: Path | None = None
-    error: str | None = None  # why a server named by NEO4J_URI cannot be used
+    error: str | None = None  # why a server that is there cannot be used
 
 
 class QuestionSummary(BaseModel):

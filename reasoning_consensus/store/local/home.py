@@ -27,6 +27,7 @@ class Home:
         self.conf = self.neo4j / "conf"
         self.data = self.neo4j / "data"
         self.log = self.neo4j / "logs" / "console.log"
+        self.debug_log = self.neo4j / "logs" / "debug.log"
         self.password_file = root / "password"
         self.pid_file = root / "server.pid"
         self.lock_file = root / "server.lock"
