@@ -3,9 +3,9 @@
 import pytest
 
 from reasoning_consensus.cypher import statement
-from reasoning_consensus.errors import NotFoundError
+from reasoning_consensus.errors import InputError, NotFoundError
 from reasoning_consensus.store.attendance import announce, retire
-from reasoning_consensus.store.database import Database, Transaction
+from reasoning_consensus.store.database import Database, StatementError, Transaction
 from tests.builders import question, stating
 from tests.serving import path, problem, serving
 
@@ -13,7 +13,7 @@ from tests.serving import path, problem, serving
 @pytest.fixture
 def overtake(store, cypher, monkeypatch):
     """Removes a property of the question `gone`, and deletes it once a statement has seen that."""
-    store.ingest(*(question(stating("Ice floats."), id=id) for id in ("gone", "kept")))
+    store.ingest(*(question(stating("Ice floats."), id=id, gold="YES") for id in ("gone", "kept")))
 
     def arrange(name, label, property):
         cypher(
@@ -27,7 +27,7 @@ def overtake(store, cypher, monkeypatch):
                 rows = method(self, given, **parameters)
                 if waiting and text_of(given).endswith(waiting[0]):
                     waiting.clear()
-                    store.delete("gone")
+                    cypher("MATCH (q:Question {id: 'gone'}) DETACH DELETE q")
                 return rows
 
             return run
@@ -45,6 +45,9 @@ def overtake(store, cypher, monkeypatch):
         ("/consensus", "read_revision", "Revision", "created_at"),
         ("/graph", "read_revision", "Revision", "weighting_json"),
         ("", "question_summaries", "Question", "text"),
+        ("/revisions", "list_revisions", "Revision", "created_at"),
+        ("/consensus", "read_revision", "Question", "gold"),
+        ("/revisions", "list_revisions", "Revision", "answer"),
     ],
 )
 def test_a_question_deleted_during_a_request_is_not_found(overtake, rest, name, label, property):
@@ -53,14 +56,16 @@ def test_a_question_deleted_during_a_request_is_not_found(overtake, rest, name, 
         assert problem(api.get(path("gone", rest))).startswith("404")
 
 
-def test_show_says_that_it_was_deleted(overtake, store):
-    overtake("read_revision", "Question", "text")
+@pytest.mark.parametrize("property", ["text", "gold"])
+def test_show_says_that_it_was_deleted(overtake, store, property):
+    overtake("read_revision", "Question", property)
     with pytest.raises(NotFoundError, match="has just been deleted"):
         store.show("gone")
 
 
-def test_a_list_leaves_it_out(overtake, store):
-    overtake("question_summaries", "Question", "text")
+@pytest.mark.parametrize("property", ["text", "gold"])
+def test_a_list_leaves_it_out(overtake, store, property):
+    overtake("question_summaries", "Question", property)
     assert [listed.id for listed in store.list()] == ["kept"]
 
 
@@ -69,10 +74,12 @@ def test_a_search_leaves_it_out(overtake, store):
     assert [hit.question_id for hit in store.search("Ice floats.", k=2)] == ["kept", "kept"]
 
 
-def test_its_revisions_are_left_out(overtake):
+@pytest.mark.parametrize("order", ["id", "doubt"])
+def test_no_page_ends_at_it(overtake, order):
     with serving(work=False) as api:
-        overtake("list_revisions", "Revision", "created_at")
-        assert api.get(path("gone", "/revisions")).json()["items"] == []
+        overtake("list_questions" if order == "id" else "list_doubtful", "Question", "uid")
+        page = api.get("/v1/questions", params={"limit": 1, "order": order}).json()
+        assert ([item["id"] for item in page["items"]], page["next_cursor"]) == (["kept"], None)
 
 
 def test_the_status_leaves_it_out(overtake, store):
@@ -99,3 +106,37 @@ def test_lasting_damage_is_not_taken_for_a_deletion(store, cypher):
     cypher("MATCH (q:Question) REMOVE q.text")
     with pytest.raises(ValueError, match="question"):
         store.show("q")
+
+
+@pytest.mark.parametrize("bug", [TypeError, AttributeError, OverflowError])
+def test_a_bug_in_a_read_is_raised_at_once_even_while_others_write(db, cypher, bug):
+    calls = []
+
+    def work(tx):
+        calls.append(tx.run("count_changes"))
+        cypher("CREATE (:Other)")
+        raise bug("ours")
+
+    with pytest.raises(bug, match="ours"):
+        db.read(work)
+    assert len(calls) == 1
+
+
+def test_an_argument_that_neo4j_cannot_hold_is_the_caller_s_fault(db):
+    for uid in (2**64, "\ud800"):
+        with pytest.raises(InputError, match="too large a number, or broken text"):
+            db.fetch("read_version", uid=uid)
+
+
+@pytest.mark.parametrize("text", ["RETRUN 1", "RETURN $missing", "RETURN 1 / 0", "CALL no.such()"])
+def test_a_faulty_statement_is_no_outage(db, text):
+    for run in (db.read, db.write):
+        with pytest.raises(StatementError, match="ClientError"):
+            run(lambda tx: tx.run_text(text))
+    assert not db.lost
+
+
+def test_a_faulty_statement_is_a_500(store, monkeypatch):
+    with serving(work=False) as api:
+        monkeypatch.setattr(Transaction, "run", lambda tx, *_, **__: tx.run_text("RETRUN 1"))
+        assert problem(api.get("/v1/questions")).startswith("500")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from reasoning_consensus.config import Settings
-from reasoning_consensus.errors import NotFoundError, ServiceError
+from reasoning_consensus.errors import DiskFullError, ServiceError
 from reasoning_consensus.facade import Consensus
 from reasoning_consensus.formats.readers.files import Origin
 from reasoning_consensus.formats.sources import Line, Reading
@@ -14,13 +14,16 @@ from reasoning_consensus.store.database import Database, Transaction
 from reasoning_consensus.store.local.server import LocalServer
 from reasoning_consensus.store.migrations import connect
 
-AWAY = "Neo4j is not answering. Try again shortly: nothing that was acknowledged is lost."
+# These name no path or address, since /readyz gives them to anyone.
+_AWAY = "Neo4j is not answering. Try again shortly: nothing that was acknowledged is lost."
+_NO_ROOM = "Neo4j's disk ran out of space. Make room on it: nothing that was acknowledged is lost."
 
 _T = TypeVar("_T")
 
 
 class ServedStore(Consensus):
     _has_connected = False
+    _fault: ServiceError | None = None  # why there is no connection
 
     @property
     def settings(self) -> Settings:
@@ -38,16 +41,25 @@ class ServedStore(Consensus):
     def reach(self) -> tuple[Database, Runs]:
         return self._db, self._runs
 
+    def away(self) -> ServiceError:
+        """What a request gets while Neo4j cannot be used."""
+        db = self._connection
+        fault = db.lost if db else self._fault
+        return DiskFullError(_NO_ROOM) if isinstance(fault, DiskFullError) else ServiceError(_AWAY)
+
     def probe(self) -> None:
         """Raises unless Neo4j answers. If it had gone, this is what connects again."""
         if self._connection and not self._connection.lost:
             self._connection.ping()
             return
+        if self._connection:
+            self._fault = self._connection.lost
         self.close()
-        local = not self._settings.neo4j_uri
-        if local and self._has_connected and LocalServer(self._settings).was_stopped():
-            raise ServiceError("Neo4j was stopped. `consensus db start` brings it back.")
-        db = connect(self._settings)
+        try:
+            db = self._connect()
+        except ServiceError as error:
+            self._fault = error
+            raise
         self._connection, self._loaded_runs = db, Runs(db, self._settings)
         self._has_connected = True
 
@@ -56,18 +68,21 @@ class ServedStore(Consensus):
 
     def read(self, uid: str, work: Callable[[Transaction, str], _T]) -> _T:
         """Several parts of one question, as they stood together."""
-        found = catalog.read_whole(self._db, uid, lambda tx: work(tx, uid))
-        if found is None:
-            raise NotFoundError(f"The question {uid} has just been deleted.")
-        return found
+        return catalog.read_present(self._db, uid, lambda tx: work(tx, uid))
 
-    def submit(self, question: Mapping[str, Any]) -> Receipt:
+    def submit(self, question: Mapping[str, Any], must_exist: bool = False) -> Receipt:
         """Durable on return."""
         [line] = Reading([Line("<request>", 1, question)], Origin("<request>"))
-        return self._runs.submit(line)
+        return self._runs.submit(line, must_exist)
+
+    def _connect(self) -> Database:
+        local = not self._settings.neo4j_uri
+        if local and self._has_connected and LocalServer(self._settings).was_stopped():
+            raise ServiceError("Neo4j was stopped. `consensus db start` brings it back.")
+        return connect(self._settings)
 
     @property
     def _db(self) -> Database:
         if (db := self._connection) is None or db.lost:
-            raise ServiceError(AWAY)
+            raise self.away()
         return db

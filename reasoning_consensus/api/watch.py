@@ -7,8 +7,8 @@ from typing import TypeVar
 
 import anyio
 
-from reasoning_consensus.api.served import AWAY, ServedStore
-from reasoning_consensus.errors import ConsensusError, ServiceError
+from reasoning_consensus.api.served import ServedStore
+from reasoning_consensus.errors import ConsensusError
 
 EVERY = 0.5  # seconds
 SILENCE = 5  # seconds; a server that hangs is away too, but one that collects garbage is not
@@ -30,7 +30,7 @@ class Watch:
 
     def require_up(self) -> None:
         if not self.is_up:
-            raise ServiceError(AWAY)
+            raise self._store.away()
 
     async def run(self) -> None:
         loop = asyncio.get_running_loop()
@@ -59,7 +59,7 @@ class Watch:
             away.cancel()
             working.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
         if not working.done():
-            raise ServiceError(AWAY)
+            raise self._store.away()
         return working.result()
 
     def _lost(self, reason: str) -> None:

@@ -49,7 +49,8 @@ class Reading(Connected):
         uid = catalog.find(self._db, id, collection)
         if as_of is not None:
             revision = revision_at(self._db, uid, as_of)
-        return self._db.read(lambda tx: read_revision(tx, uid, revision)).flagged(review_below)
+        found = catalog.read_present(self._db, uid, lambda tx: read_revision(tx, uid, revision))
+        return found.flagged(review_below)
 
     def list(
         self, *, collection: str | None = None, review_below: float | None = None

@@ -3,10 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 from reasoning_consensus.config import Settings
-from reasoning_consensus.errors import ConflictError
+from reasoning_consensus.errors import ConflictError, NotFoundError
 from reasoning_consensus.formats.jsonl import FieldError
 from reasoning_consensus.formats.log import FIELD
 from reasoning_consensus.ingest.checks import check_choices, check_clusters, check_size
@@ -22,6 +21,7 @@ from reasoning_consensus.store.attendance import WORKERS, Attendant, offer, othe
 from reasoning_consensus.store.calibrations import read_in_force
 from reasoning_consensus.store.database import Database, Transaction
 from reasoning_consensus.store.evidence import open_question, read_evidence
+from reasoning_consensus.store.locking import lock
 from reasoning_consensus.store.recipes import read_standing
 from reasoning_consensus.verdicts.values import value_of
 
@@ -35,10 +35,20 @@ class LogsDiverged(FieldError, ConflictError):
 
 
 def admit(
-    db: Database, submitted: Evidence, settings: Settings, attendant: Attendant = WORKERS
+    db: Database,
+    submitted: Evidence,
+    settings: Settings,
+    attendant: Attendant = WORKERS,
+    must_exist: bool = False,
 ) -> Plan:
     """Durable on return. Raises InputError, and stores nothing, if it contradicts the store."""
-    return db.write(partial(_admit, submitted, settings, attendant))
+
+    def write(tx: Transaction) -> Plan:
+        if must_exist and not lock(tx, submitted.question.uid):
+            raise NotFoundError(f"The question {submitted.question.id!r} has just been deleted.")
+        return _admit(submitted, settings, attendant, tx)
+
+    return db.write(write)
 
 
 def _admit(submitted: Evidence, settings: Settings, attendant: Attendant, tx: Transaction) -> Plan:

@@ -107,10 +107,10 @@ class Runs:
                 estimator.add(*planned)
         return estimator.estimate()
 
-    def submit(self, line: Line) -> Receipt:
+    def submit(self, line: Line, must_exist: bool = False) -> Receipt:
         """Store one question, and queue what it lacks for a worker."""
         submitted, cautions = parse_line(line, Replacements()), Cautions()
-        plan = admit(self._db, submitted, self._settings)
+        plan = admit(self._db, submitted, self._settings, must_exist=must_exist)
         cautions.add(line, submitted, plan)
         added, warnings = len(plan.added), cautions.warnings(self._db)
         return Receipt(submitted.question.uid, added, len(submitted.traces) - added, warnings)

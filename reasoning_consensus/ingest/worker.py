@@ -9,7 +9,7 @@ from functools import partial
 from anyio.from_thread import start_blocking_portal
 
 from reasoning_consensus.config import Settings
-from reasoning_consensus.errors import ServiceError
+from reasoning_consensus.errors import ConsensusError, ServiceError
 from reasoning_consensus.ingest.presence import WORKER, Presence
 from reasoning_consensus.ingest.runs import Runs
 from reasoning_consensus.ingest.sweeper import POLL_SECONDS, reason
@@ -58,7 +58,11 @@ class _Lane:
                     await asyncio.sleep(POLL_SECONDS)
             except Exception as error:
                 self._pause = self._longer_pause()
-                log.warning("Work is held up, and is tried again shortly: %s", reason(error))
+                log.warning(
+                    "Work is held up, and is tried again shortly: %s",
+                    reason(error),
+                    exc_info=not isinstance(error, ConsensusError),  # a bug
+                )
                 await asyncio.sleep(self._pause)
 
     async def _work_once(self) -> bool:

@@ -18,7 +18,9 @@ def add_calibration(
     ungraded: int,
 ) -> Calibrated:
     """Under the next version. The first is what the next `rescore` of the collection applies."""
-    version = tx.run("lock_collection", collection=collection)[0]["version"] + 1
+    while not (locked := tx.run("lock_collection", collection=collection)):
+        pass  # it was deleted while this waited for its lock
+    version = locked[0]["version"] + 1
     numbered = [weighting.model_copy(update={"version": version}) for weighting in weightings]
     rows = [
         {

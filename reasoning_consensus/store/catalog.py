@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TypeVar, get_args
 
-from reasoning_consensus.errors import ConflictError, InputError, NotFoundError
+from reasoning_consensus.errors import ConflictError, NotFoundError
 from reasoning_consensus.records.evidence import Evidence
 from reasoning_consensus.records.recipes import Stage
 from reasoning_consensus.records.reports import (
@@ -30,7 +30,8 @@ _T = TypeVar("_T")
 
 def find(db: Database, id: str, collection: str | None) -> str:
     """The uid of the one question with this id or uid."""
-    rows = db.fetch("find_question", id=str(id), collection=collection)
+    found = db.fetch("find_question", id=str(id), collection=collection)
+    rows = [row for row in found if None not in row.values()]  # or it is being deleted
     if not rows:
         where = f" in the collection {collection!r}" if collection else ""
         raise NotFoundError(f"There is no question {id!r}{where}. `consensus list` shows the ids.")
@@ -45,7 +46,7 @@ def find(db: Database, id: str, collection: str | None) -> str:
 
 def question_uids(db: Database, collection: str | None) -> list[str]:
     """By collection, then in the order of arrival."""
-    uids = [row["uid"] for row in db.fetch("question_uids", collection=collection)]
+    uids = [row["uid"] for row in db.fetch("question_uids", collection=collection) if row["uid"]]
     if collection is not None and not uids:
         raise NotFoundError(
             f"There is no collection {collection!r}. `consensus status` shows the collections."
@@ -87,24 +88,14 @@ def read_whole(db: Database, uid: str, work: Callable[[Transaction], _T]) -> _T 
 
     It takes no lock, so a write restarts it.
     """
+    return db.read_unchanged(work, partial(db.fetch, "read_version", uid=uid))
 
-    def read(tx: Transaction) -> _T | None:
-        while before := tx.run("read_version", uid=uid):
-            try:
-                found = work(tx)
-            except (
-                InputError,
-                LookupError,
-                AssertionError,
-            ):  # which may only come of a mix of two states
-                if tx.run("read_version", uid=uid) == before:
-                    raise
-            else:
-                if tx.run("read_version", uid=uid) == before:
-                    return found
-        return None
 
-    return db.read(read)
+def read_present(db: Database, uid: str, work: Callable[[Transaction], _T]) -> _T:
+    """`read_whole`, for a caller who has named the question."""
+    if (found := read_whole(db, uid, work)) is None:
+        raise NotFoundError(f"The question {uid} has just been deleted.")
+    return found
 
 
 def snapshot(db: Database, uid: str) -> tuple[Evidence, Result] | None:

@@ -33,7 +33,8 @@ def trace_uid(question_uid: str, trace_id: str) -> str:
 def open_question(tx: Transaction, question: Question) -> None:
     """Lock the question, which is created if it is new."""
     properties = asdict(question) | {"name": caption(question.id)}
-    tx.run("open_question", uid=question.uid, properties=properties)
+    while not tx.run("open_question", uid=question.uid, properties=properties):
+        pass  # it was deleted while this waited for its lock
 
 
 def update_question(

@@ -2,19 +2,20 @@
 
 from datetime import UTC, date, datetime, time
 
-from neo4j import Record
-
 from reasoning_consensus.errors import InputError, NotFoundError
 from reasoning_consensus.records.changes import RevisionSummary
-from reasoning_consensus.store.database import Database
+from reasoning_consensus.store.catalog import read_present
+from reasoning_consensus.store.database import Database, Transaction
 
 
 def list_revisions(db: Database, uid: str, after: int, limit: int) -> list[RevisionSummary]:
-    def parse(row: Record) -> RevisionSummary:
-        [revision] = row
-        return RevisionSummary(**revision | {"revised_at": revision["revised_at"].to_native()})
+    def read(tx: Transaction) -> list[RevisionSummary]:
+        return [
+            RevisionSummary(**revision | {"revised_at": revision["revised_at"].to_native()})
+            for [revision] in tx.run("list_revisions", uid=uid, after=after, limit=limit)
+        ]
 
-    return db.fetch_as(parse, "list_revisions", uid=uid, after=after, limit=limit)
+    return read_present(db, uid, read)
 
 
 def revision_at(db: Database, uid: str, when: str | date) -> int:

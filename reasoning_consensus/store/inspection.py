@@ -8,17 +8,13 @@ import neo4j
 
 from reasoning_consensus.cypher import migrations
 from reasoning_consensus.errors import ServiceError
-from reasoning_consensus.store.database import Database, Transaction
+from reasoning_consensus.store.database import READ_ONLY, Database, Transaction, code_of
 from reasoning_consensus.store.locking import lock
 from reasoning_consensus.store.vectors import index_name
 
 Node = dict[str, Any]
 _T = TypeVar("_T")
 _PAGE = 500
-_READ_ONLY = (
-    "Neo.ClientError.General.WriteOnReadOnlyAccessDatabase",
-    "Neo.ClientError.General.ForbiddenOnReadOnlyDatabase",
-)
 
 
 class Stored(NamedTuple):
@@ -49,7 +45,7 @@ def at_rest(db: Database, uid: str, work: Callable[[Transaction], _T]) -> _T:
     try:
         return db.write(locked)
     except ServiceError as error:
-        if getattr(error.__cause__, "code", None) not in _READ_ONLY:
+        if code_of(error) not in READ_ONLY:
             raise
         return db.read(work)
 
@@ -57,9 +53,10 @@ def at_rest(db: Database, uid: str, work: Callable[[Transaction], _T]) -> _T:
 def pages(db: Database, name: str, **parameters: object) -> Iterator[neo4j.Record]:
     """Every row of a statement that pages by `uid`."""
     after = ""
-    while rows := db.fetch(name, after=after, limit=_PAGE, **parameters):
+    while page := db.fetch(name, after=after, limit=_PAGE, **parameters):
+        rows = [row for row in page if row["uid"]]  # the others are being deleted
         yield from rows
-        after = rows[-1]["uid"]
+        after = rows[-1]["uid"] if rows else after
 
 
 def loose_nodes(db: Database) -> set[tuple[str, str]]:

@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from pydantic import TypeAdapter
+
 from reasoning_consensus.errors import NotFoundError
 from reasoning_consensus.records.listing import Filter, QuestionState
 from reasoning_consensus.store.database import Database, Transaction
@@ -18,6 +20,9 @@ class Listed(NamedTuple):
     place: Place
 
 
+_LISTED = TypeAdapter(Listed)
+
+
 def require_collection(db: Database, collection: str) -> None:
     if not db.fetch("has_collection", collection=collection)[0]["found"]:
         raise NotFoundError(
@@ -28,7 +33,8 @@ def require_collection(db: Database, collection: str) -> None:
 def list_questions(
     db: Database, wanted: Filter, order: Order, after: Place, limit: int
 ) -> list[Listed]:
-    rows = db.fetch(
+    return db.fetch_as(
+        lambda row: _LISTED.validate_python(tuple(row)),
         "list_questions" if order == "id" else "list_doubtful",
         equal=wanted.model_dump(include=_EQUAL, exclude_none=True),
         below=wanted.review_below,
@@ -37,11 +43,10 @@ def list_questions(
         after=after,
         limit=limit,
     )
-    return [Listed(uid, tuple(place)) for uid, place in rows]
 
 
 def read_state(tx: Transaction, uid: str) -> QuestionState:
-    [summary], [state] = (
+    [_, summary], [state] = (
         tx.run("question_summaries", uids=[uid])[0],
         tx.run("question_state", uid=uid)[0],
     )

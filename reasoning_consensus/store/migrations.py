@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from reasoning_consensus.config import Settings
 from reasoning_consensus.cypher import migrations
 from reasoning_consensus.errors import ServiceError
-from reasoning_consensus.store.database import Database
+from reasoning_consensus.store.database import Database, StatementError
 from reasoning_consensus.store.metadata import flatten_earlier
 
 _FINISHED_IN_PYTHON = {9: flatten_earlier}
@@ -35,7 +35,7 @@ def migrate(db: Database) -> None:
     for version, statements in enumerate(known[current:], start=current + 1):
         try:
             db.change_schema(statements)
-        except ServiceError as error:
+        except (ServiceError, StatementError) as error:  # another server may lack an option
             raise ServiceError(
                 f"Migration {version} failed. {error} If the database holds other data with "
                 "the same labels, name an empty one in NEO4J_DATABASE."

@@ -1,6 +1,5 @@
 """Each change to a result appends an immutable, dated revision."""
 
-from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
 from typing import Any
@@ -9,7 +8,7 @@ from reasoning_consensus.errors import NotFoundError
 from reasoning_consensus.records.ids import digest, uid
 from reasoning_consensus.records.recipes import Weighting
 from reasoning_consensus.records.results import QuestionResult, Result
-from reasoning_consensus.store.database import TORN, Database, Transaction
+from reasoning_consensus.store.database import Database, Transaction
 
 _Row = dict[str, Any]
 
@@ -92,13 +91,12 @@ def latest_json(
     db: Database, id: str, collection: str | None, review_below: float | None
 ) -> bytes | None:
     """The latest result as JSON, by id or uid, in one round trip. None unless that names exactly
-    one question, which was not deleted meanwhile."""
-    rows = db.glance("read_revision", id=id, uid=id, collection=collection, number=None)
-    if len(rows) == 1:
-        question, revision, review = rows[0]
-        with suppress(*TORN):
-            return _as_json(question, revision, review, review_below)
-    return None
+    one question, which did not change meanwhile."""
+    rows = db.glance_whole("read_revision", id=id, uid=id, collection=collection, number=None)
+    if not rows or len(rows) > 1:
+        return None
+    question, revision, review = rows[0]
+    return _as_json(question, revision, review, review_below)
 
 
 def _as_json(

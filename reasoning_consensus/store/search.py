@@ -7,7 +7,7 @@ from neo4j.vector import Vector
 from reasoning_consensus.errors import InputError, ServiceError
 from reasoning_consensus.records.dags import StepType
 from reasoning_consensus.records.queries import Hit
-from reasoning_consensus.store.database import Database, Transaction
+from reasoning_consensus.store.database import Database, Transaction, code_of
 from reasoning_consensus.store.vectors import Vectors, for_embedder
 
 MAX_HITS = 100
@@ -52,7 +52,7 @@ def search_claims(
     try:
         return db.read(find)
     except ServiceError as error:
-        if getattr(error.__cause__, "code", None) != "Neo.ClientError.Schema.IndexNotFound":
+        if code_of(error) != "Neo.ClientError.Schema.IndexNotFound":
             raise
         raise InputError(
             f"Nothing in the store was embedded with {embedder}. "

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from reasoning_consensus.records.dags import StepType
 from reasoning_consensus.records.questions import Question
 from reasoning_consensus.records.recipes import Stage
+from reasoning_consensus.store.catalog import read_whole
 from reasoning_consensus.store.database import Database, Transaction
 from reasoning_consensus.store.evidence import question_from
 from reasoning_consensus.store.vectors import for_embedder
@@ -41,9 +42,11 @@ class Membership(NamedTuple):
 
 
 def read_steps(db: Database, uid: str) -> Steps | None:
-    for question, version, stage, steps in db.fetch("read_steps", uid=uid):
+    def read(tx: Transaction) -> Steps:
+        [(question, version, stage, steps)] = tx.run("read_steps", uid=uid)
         return Steps(question_from(question), version, stage, [StoredStep(*step) for step in steps])
-    return None
+
+    return read_whole(db, uid, read)
 
 
 def read_judges(tx: Transaction, uid: str) -> set[str]:

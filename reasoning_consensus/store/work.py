@@ -67,7 +67,7 @@ def queued_work(db: Database, asks_model: bool, offers: Sequence[str], limit: in
     rows = db.fetch(
         "queued_work", asks_model=asks_model, builtin=BUILTIN, offers=offers, limit=limit
     )
-    return [row["uid"] for row in rows]
+    return [row["uid"] for row in rows if row["uid"]]  # or it is being deleted
 
 
 def count_queued(db: Database) -> int:

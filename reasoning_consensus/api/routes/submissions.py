@@ -9,6 +9,7 @@ from reasoning_consensus.api.examples import NEW_TRACES, SUBMISSIONS
 from reasoning_consensus.api.parameters import QUESTION, Caller, Named, Store
 from reasoning_consensus.api.routing import Write, router
 from reasoning_consensus.api.served import ServedStore
+from reasoning_consensus.errors import NotFoundError
 from reasoning_consensus.formats.jsonl import LineFields, TraceFields
 from reasoning_consensus.ingest.runs import Receipt
 from reasoning_consensus.records.listing import Submitted
@@ -73,7 +74,7 @@ def add_traces(
     store = question.store
     stored = store.read(question.uid(), read_state)
     line = stored.model_dump(include={"id", "collection", "question", "context", "choices"})
-    return _accepted(store, store.submit(line | sent), response)
+    return _accepted(store, store.submit(line | sent, must_exist=True), response)
 
 
 @routes.post("/retry", status_code=202)
@@ -102,7 +103,9 @@ def delete_trace(
 @routes.delete(QUESTION, status_code=204)
 def delete_question(question: Named, caller: Caller, reviewed: _Reviewed = False) -> None:
     """Erase a question for good, with its traces, vectors and revisions."""
-    question.store.delete(question.id, collection=question.collection, reviewed=reviewed, by=caller)
+    store, id, collection = question
+    if not store.delete(id, collection=collection, reviewed=reviewed, by=caller):
+        raise NotFoundError(f"The question {id!r} has just been deleted.")
 
 
 def _accepted(store: ServedStore, receipt: Receipt, response: Response) -> Submitted:

@@ -1,3 +1,5 @@
 CYPHER 25
 MATCH (m:Model)
-RETURN m.name AS name
+WITH collect(m.name) AS names  // which leaves out the null of one that is being deleted
+UNWIND names AS name
+RETURN name

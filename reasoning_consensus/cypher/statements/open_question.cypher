@@ -5,3 +5,5 @@ ON CREATE SET q += $properties, q.created_at = datetime(), q.version = randomUUI
               q.revision = 0, q.causes = []
 SET q.lock = true
 REMOVE q.lock
+FILTER keys(q) <> []  // or it was deleted while this waited
+RETURN true AS locked

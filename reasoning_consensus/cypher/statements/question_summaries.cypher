@@ -1,7 +1,7 @@
 CYPHER 25
 UNWIND $uids AS uid
 MATCH (q:Question {uid: uid})
-RETURN q {
+RETURN uid, q {
   .id, .collection, .uid, .status, .revision, .answer, .share, .majority, .gold, .outcome,
   question: q.text, tied: coalesce(q.tied, false), majority_tied: coalesce(q.majority_tied, false),
   traces_total: COUNT { (q)<-[:ABOUT]-() }, traces_scored: coalesce(q.traces_scored, 0),

@@ -6,4 +6,4 @@ WHERE EXISTS {
   (q)-[:HAS_AUDIT_ENTRY]->(review:AuditEntry {action: 'review'})
   WHERE NOT EXISTS { (q)-[:HAS_AUDIT_ENTRY]->(:AuditEntry {undoes: review.number}) }
 }
-RETURN q.id AS id
+RETURN uid, q.id AS id

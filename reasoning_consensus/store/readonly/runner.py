@@ -17,6 +17,7 @@ from reasoning_consensus.cypher import statement
 from reasoning_consensus.errors import BusyError, ConsensusError, InputError
 from reasoning_consensus.records.queries import Table
 from reasoning_consensus.store.database import Database
+from reasoning_consensus.store.health import OUT_OF_SERVICE
 from reasoning_consensus.store.readonly import plans
 from reasoning_consensus.store.readonly.clauses import check_clauses
 from reasoning_consensus.store.readonly.errors import DeadlineError, OversizedError
@@ -26,7 +27,7 @@ from reasoning_consensus.store.readonly.values import TOO_DEEP, to_json
 
 MAX_RESULT_BYTES = 32_000_000  # as JSON
 _MAX_ROWS = 10**9  # Neo4j counts a batch in 32 bits
-_SERVER_FAULTS = ("Neo.ClientError.Security.", "Neo.TransientError.General.DatabaseUnavailable")
+_SERVER_FAULTS = ("Neo.ClientError.Security.", *OUT_OF_SERVICE)
 
 _Parameters = dict[str, JsonValue]
 
