@@ -37,7 +37,8 @@ FULL, SHORT = Size(GROUP + 2, 60, True), Size(3, 1, False)  # the first overlaps
 class World:
     """On the store that the environment names, which must be empty."""
 
-    def __init__(self, folder, size, seed):
+    def __init__(self, folder, size, seed, disk=None):
+        self.disk = disk  # the local server's, if it can be filled
         self.folder, self.size, self.chance = folder, size, random.Random(seed)
         self.environment = os.environ | {"SCRIPTED_KEY": KEY, "OMP_NUM_THREADS": "1"}
         self.lines = [repairs(f"q{number}") for number in range(size.questions)]
