@@ -1,4 +1,5 @@
 import re
+import string
 from pathlib import Path
 
 import pytest
@@ -49,6 +50,21 @@ EQUAL = [
     ["0", "-0.0", r"\sin(\pi)"],
     ["-5", "−5", "-$5", "$-5"],
     [r"\frac{3}{4}", "3/4", "0.75", r"$\dfrac34$", "¾", "75%", r"\frac{6}{8}", "\x0crac{3}{4}"],
+    ["three quarters", "四分之三", "4分の3", "3/4 (0.75)", "3/4 or 0.75", "0.75"],
+    [r"0.1\overline{6}", "1/6", "one sixth"],
+    ["$50K", "$50,000", "50 thousand dollars"],
+    ["50 cents", "$0.50"],
+    ["18,- €", "18 Euro"],
+    ["9.8 m s^-2", "9.8 m/s^2"],
+    ["5 N m", r"5\,\text{N}\cdot\text{m}", "5 newton metres"],
+    ["60 mph", "60 miles per hour", "60 miles an hour"],
+    ["12 in", "12 inches", "12"],
+    ["0.5 M", "0.5 mol/L"],
+    [r"\sin 30^\circ", "2{,}5/5", "one half"],
+    ["5:30pm", "5:30 P.M."],
+    ["“Mount Kenya”", "*Mt. Kenya*"],
+    ["U.S.A.", "USA"],
+    [r"\ce{Fe^{3+}}", "Fe³⁺", "Fe3+"],
     ["1 1/2", r"1\frac{1}{2}", "1.5", "1½"],
     ["-1 1/2", r"-1\frac{1}{2}", "-1.5"],
     [r"\frac{1}{3} \approx 0.33", "1/3"],
@@ -96,11 +112,27 @@ DIFFERENT = [
     ["5 mW", "5 MW", "$5", "€5", "R$5", "5 mg", "5 Mg", "5 km", "5 km/h", "5 Ω", "5 kΩ", "5"],
     ["5", "5 or more", "5 squared", "5 million", "at least 5", "5x", "5i", "5 pi", "> 5", "5 ± 1"],
     ["3 apples", "3 oranges", "3 more", "3 fewer", "3 pm", "3 am", "3 °C", "3 °F"],
+    [
+        "3",
+        "3 bilhões",
+        "3兆",
+        "3 Viertel",
+        "三分之一",
+        "3未満",
+        "3割",
+        "3 BC",
+        "3 below zero",
+        "三峡",
+    ],
+    ["5 N m", "5 N", "5 m", "5 m s^-1", "5 metros cuadrados", "5 years", "5 light years"],
+    ["5 мВт", "5 МВт"],
+    ["I^2 R", "I^3 R", "I_1", "I_2", "I^A i", "I^B i"],
+    ["3d^6 4s^2", "4d^6 3s^2", r"\frac{dy}{dx}", r"\frac{y}{x}", r"\sin 30°", r"\sin 30"],
     ["5 m north", "5 m south"],
     ["x=5", "y=5", "x+y=5", "x-y=5"],
     ["(1,2)", "(2,1)", "[1,2]", "[1,2)", "x<2", "x≤2", "x>2"],
     ["x=2,y=3", "x=3,y=2"],
-    ["0.33", "1/3", "0.333", "3.14", r"\pi", "2/3", "2", "two thirds"],
+    ["0.33", "1/3", "0.333", "3.14", r"\pi", "2", "two thirds"],
     ["10-20", "-10", "2024-01-05", "2018", "3:30", "1:10", "2x3", "3x2", "6", "1.2.3", "1.2"],
     [r"\sqrt{x^2}", "x", "|x|", "X", r"\lfloor x/9 \rfloor", r"\lfloor x/8 \rfloor"],
     ["10^{100}", "10^{100}+1", r"10^{100}+\sqrt2", r"10^{100}+\sqrt3", r"10^{900}+\pi", "10^{900}"],
@@ -148,7 +180,14 @@ def test_any_text_gets_a_key(pieces):
         (["3, 1", "1, 3"], "Sort them.", "1, 3", ["(3, 1)", "(1, 3)", "(1, 3)"]),
         (["3, 1", "(1, 3)", "(3, 1)", "1, 3"], "Find it.", None, ["(3, 1)", "(1, 3)"] * 2),
         (["1.500", "1500", "3,5"], "Wie viele sind es?", "1,500", ["1500", "1500", "3.5", "1500"]),
-        (["1.500", "1500", "3,5"], "What is it?", None, ["1.5", "1500", "{3, 5}"]),
+        (["3, 1", "1, 3"], "Find the mean and the mode.", "1, 3", ["(3, 1)", "(1, 3)", "(1, 3)"]),
+        (["3, 1", "1, 3"], "Find its roots.", "1, 3", ["{1, 3}"] * 3),
+        (["3, 1", "x = 1 or x = 3"], "What is x?", None, ["{1, 3}"] * 2),
+        (["3, 1"], "What is x?", "{1, 3}", ["(3, 1)"] * 2),
+        (["8 eggs left", "8 eggs remaining", "8 Eier"], "How many eggs?", "8", ["8"] * 4),
+        (["3.10", "3.1"], "Which version added it?", "3.10", ["3.10", "3.1", "3.10"]),
+        (["2,5", "2.5"], "How much is it?", None, ["2.5", "2.5"]),
+        (["1.500", "1500", "3,5"], "What is it?", None, ["1.5", "1500", "(3, 5)"]),
     ],
 )
 def test_what_a_verdict_leaves_out_is_settled_by_its_question(verdicts, question, gold, expected):
@@ -191,6 +230,7 @@ def test_a_traces_own_figures_tell_its_decimal_mark(text, verdict, key):
         "(x+1)^{10^{12}}",
         "(1, 9^{9^{9^9}})",
         "1/0",
+        "{" * 400 + "1" + "}" * 400,
         "9" * 9_000,
         "(" * 200 + "1" + ")" * 200 + "+1",
     ],
@@ -219,3 +259,10 @@ def test_the_tables_of_the_manual_are_true():
 
     assert {len(set(keys(row))) for row in equal} == {1}
     assert [len(set(keys(row))) for row in different] == [len(row) for row in different] != []
+
+
+@pytest.mark.parametrize("letter", string.ascii_letters)
+def test_the_parser_drops_nothing_from_any_letter(letter):
+    formulas = [f"3{letter}^2+1", f"3{letter}^5+1", f"3{letter}_1+1", f"3{letter}_2+1"]
+
+    assert len(set(keys(formulas))) == 4

@@ -86,7 +86,7 @@ def test_several_boxes_are_one_answer_or_none(text, expected):
         ("So the 3 books cost $1,200 in all.", "$1,200"),
         ("Thus the shelf is 1.5 metres long.", "1.5 metres"),
         ("So there are 3 * 2 = 6 ways.", "6"),
-        ("It lies inland. The capital is **Canberra**.", "Canberra"),
+        ("It lies inland. So the capital is **Canberra**.", "Canberra"),
         ("Answer: She can order them in 6 ways.", "6"),
         ("Daher gibt es 6 Möglichkeiten.", "6"),
         ("因此，共有6种排法。", "6"),
@@ -244,3 +244,86 @@ def test_reads_a_value_in_other_languages(text, expected):
 )
 def test_a_value_ends_where_its_sentence_does(text, verdict):
     assert read_verdict(text, []) == verdict
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "electric car",
+        "Pas de Calais",
+        "J.K. Rowling",
+        "А.С. Пушкин",
+        "Pres. Lincoln",
+        "Staph. aureus",
+        "Rs. 500",
+        "19. Jahrhundert",
+        "12, remainder 3",
+        "北京，上海",
+        "x = 2; y = 3",
+        "1914 – 1918",
+        "(1/2)mv^2",
+        "(n-1)!/2",
+        "(0, 1) U (2, 3)",
+        '"Hamlet" and "Macbeth"',
+    ],
+)
+def test_a_value_is_read_whole(value):
+    assert read_verdict(f"Answer: {value}", []) == value
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("The answer is **5** million.", "5 million"),
+        (r"So $\boxed{5} \text{ mW}$.", "5 mW"),
+        (r"So \boxed{5} is right.", "5"),
+        (r"\boxed{25^\circ\text{C}}", r"25^\circ C"),
+        ("Die Antwort ist $2$ und $9$.", "2 und 9"),
+        ("Answer:\n- x = 2\n- x = 9", "x = 2, x = 9"),
+        ("The answer is Mars. Done.", "Mars"),
+        ("Answer: 18<end_of_turn>", "18"),
+        ("Réponse\u00a0: 18", "18"),
+        (r"The smaller root is \boxed{2}. The larger root is \boxed{9}.", None),
+        ("(a) Answer: \\boxed{2}\n(b) Answer: \\boxed{9}", None),
+        ("analysis We add. The answer is 17. Now check the", None),
+        ("assistant <think>The answer is 17. But let", None),
+        ("<|START_THINKING|>The answer is 17. But let", None),
+        ("#### 18 Question: Ann has 3 pens. How many? #### 3", "18"),
+        ("答案：18\n\n2. 小明有3支笔，求笔的数量。\n答案：3", "18"),
+        ("1. 早上有多少？\n答案是：3\n\n2. 求总数。\n答案是：18", "18"),
+        ("Answer: He buys 3 boxes. Each holds 6. Therefore, he has **18** eggs.", "18"),
+        ("Answer: He starts with 9 eggs. Then he finds 9.", None),
+        ("Answer: He has 18 eggs. He had 9 and found 9.", "18"),
+        ("Antwort: Tom hat 9 Eier. Er findet 9. Die Antwort ist 18.", "18"),
+        ("答：汤姆有9个鸡蛋。又找到9个。所以一共有18个。", "18"),
+        ("Portanto, Tom tem 18 ovos no total.", "18"),
+        ("Tom a donc 18 œufs.", "18"),
+        ("9 + 9 = 18. Tom now has 18 of them.", "18"),
+        (r"Therefore, he has \(18\) eggs." "\n\nNote: **0** eggs broke.", "18"),
+        ("He has 18 in a box. There are 12 in a dozen.", None),
+        ("He has 18 in a box. The cheapest is **brown**.", None),
+    ],
+)
+def test_a_figure_is_the_traces_own_and_whole(text, verdict):
+    assert read_verdict(text, [], "Tom has 9 eggs and finds 9. How many eggs has he?") == verdict
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("答えはAではなくCです。", None),
+        ("정답은 A가 아닙니다.", None),
+        ("不正解はAです。", None),
+        ("Richtig ist C. Nicht richtig ist A, weil Kupfer edler ist.", "C"),
+        ("La réponse est C. La mauvaise réponse est A.", "C"),
+        ("答案是C。常见的错误答案是A。", "C"),
+        ("【答案】C", "C"),
+        ("本题选C。", "C"),
+        ("Antwort C ist richtig.", "C"),
+        ("Cが正解です。", "C"),
+        ("Ответ: С", "C"),
+        ("Ответ: В", None),
+    ],
+)
+def test_a_choice_is_read_abroad_unless_it_is_denied(text, verdict):
+    assert read_verdict(text, ["copper", "iron", "zinc"]) == verdict

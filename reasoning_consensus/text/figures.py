@@ -30,7 +30,11 @@ _WITH_COMMA = _SPANISH | word_set("""
 _CYRILLIC = re.compile("[а-яё]")
 
 _HAN_DIGITS = dict(zip("零一二三四五六七八九〇两兩", [*range(10), 0, 2, 2], strict=True))
-_MYRIADS = {"万": 10**4, "萬": 10**4, "만": 10**4, "亿": 10**8, "億": 10**8, "억": 10**8}
+_MYRIADS = {
+    sign: 10**power
+    for signs, power in (("万萬만", 4), ("亿億억", 8), ("兆조", 12))
+    for sign in signs
+}
 _TENS = {"十": 10, "百": 100, "千": 1000, "백": 100, "천": 1000}
 _HAN, _MULTIPLES = "".join(_HAN_DIGITS), "".join(_MYRIADS | _TENS)
 _EASTERN = re.compile(
@@ -94,7 +98,7 @@ def _shown_mark(figure: str) -> DecimalMark | None:
 def read_eastern(text: str, start: int) -> tuple[Fraction, int] | None:
     """A number with Chinese, Japanese or Korean numerals or multiples, and where it ends."""
     found = _EASTERN.match(text, start)
-    if not found:
+    if not found or re.search(f"[百千万萬][{_HAN}]\\Z", found[0]):  # 两千五 is 2500 in China only
         return None
     total = group = digits = Fraction()
     for part in re.findall(r"[\d.]+|\S", found[0]):

@@ -48,6 +48,8 @@ _RESPELLINGS = [
         (r"(?<![\w.])([\d.]++) *+(?=\()|(?<=\)) *+(?=[(\d])", r"\1*"),
         (r"(?<![\\a-zA-Z])d *+(?=[a-zA-Z])", "d*"),  # no differential
         (r"\\gamma", r"g_{0}"),  # no gamma function
+        (r"I", r"\\iota "),  # a current, whose power the parser would drop
+        (r"([\d.]++) ?°", r"(\1*\\pi /180)"),
     )
 ]
 _BRACKETED_ARGUMENT = re.compile(r"(\^|\\sqrt) *+\(")
@@ -55,6 +57,8 @@ _ALLOWED = re.compile(r"[-+*/^_!|().\[\]{}\\ \da-zA-Z]++", re.ASCII)
 _NO_FORMULA = re.compile(
     r"[a-zA-Z]{4}|(?<!\S)[a-zA-Z]{3}(?!\S)|[A-Z](?:_\w|_\{\w++\})?[A-Z]|[a-zA-Z]\d"  # words, H_2O
     r"|\d_|!!|\^\{[^{}]*+\}\^"  # a base, a double factorial, and a tower with no brackets
+    r"|\^\{[A-Z]\}|\d[spdf]\^\{\d++\} *+\d[spdf]|sp\^\{\d\} *+d|d\*sp"  # alleles and orbitals
+    r"|d\*[a-zA-Z]\}? *+[/{] *+d\*[a-zA-Z]"  # a derivative
 )
 _IN_MPMATH = {
     name: name
@@ -155,7 +159,6 @@ class _Point:
             "Float": lambda: Fraction(str(node)),
             "Pi": lambda: +mp.pi,
             "Exp1": lambda: +mp.e,
-            "ImaginaryUnit": lambda: self._unknown("I"),  # a current, more often than not
             "Symbol": lambda: mp.j if node.name == "i" else self._unknown(node.name),
         }
         if kind in constants:

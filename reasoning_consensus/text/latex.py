@@ -24,7 +24,7 @@ _SWALLOWED_COMMAND = re.compile(
     r"|\v(?:ar(?:epsilon|phi|theta)|dots|ec)(?![a-z])"
 )
 _WRAPPER_OR_BRACE = re.compile(
-    r"\\(?:boxed|fbox|mbox|operatorname|text(?:bf|it|rm|normal)?|math(?:bf|rm|sf|it))\s?\{|[{}]"
+    r"\\(?:boxed|ce|fbox|mbox|operatorname|text(?:bf|it|rm|normal)?|math(?:bf|rm|sf|it))\s?\{|[{}]"
 )
 _SPACE = re.compile(r"(?<!\\)\\(?:[,;: ]|q?quad\b)|~(?!\d)")
 _IDLE = re.compile(r"\\(?:!|displaystyle|(?:left|right|[bB]igg?[lr]?)(?![a-zA-Z])\.?)|\\[()\[\]]")
@@ -59,9 +59,14 @@ def _spelled_out(command: re.Match[str]) -> str:
 def plain(latex: str) -> str:
     """The same mathematics without its layout, and with a character for each common sign."""
     text = _DOLLARS.sub(r"\1", restore_commands(latex))
-    text = _IDLE.sub("", _SPACE.sub(" ", _DEGREE.sub("°", text))).replace("{,}", ",")
+    text = _IDLE.sub("", _SPACE.sub(" ", _DEGREE.sub("°", with_commas(text))))
     text = _COMMAND.sub(lambda command: _SIGNS.get(command[1], command[0]), unwrap(text, " "))
     return " ".join(text.split()).replace("μ ", "μ")
+
+
+def with_commas(text: str) -> str:
+    """LaTeX's {,} is always within a figure: a decimal mark, unless three digits follow it."""
+    return re.sub(r"\{,\}(?!\d{3}(?!\d))", ".", text).replace("{,}", ",")
 
 
 def unwrap(text: str, gap: str = "") -> str:
@@ -73,8 +78,12 @@ def unwrap(text: str, gap: str = "") -> str:
         if brace[0] == "}":
             return "" if is_dropped and is_dropped.pop() else "}"
         is_dropped.append(brace[0] != "{")
-        is_after_figure = re.match(r"[\d}]", text[brace.start() - 1 : brace.start()])
-        return "{" if brace[0] == "{" else gap * bool(is_after_figure)
+        before = text[max(0, brace.start() - 12) : brace.start()]
+        if brace[0] == "{":
+            return "{"
+        if re.search(r"\\[a-zA-Z]++\Z", before):  # which the next letters would prolong
+            return " "
+        return gap if re.search(r"[\d}]\Z", before) else ""
 
     return _WRAPPER_OR_BRACE.sub(kept, text)
 

@@ -21,7 +21,9 @@ MAGNITUDES = respellings("""
     12: dozen; 100: hundred; 1000: thousand, tausend, mille, mil, тыс, тысяча, тысячи, тысяч;
     1000000: million, millionen, mio, millions, millón, millones, milhão, milhões, млн, миллион,
         миллиона, миллионов;
-    1000000000: billion, milliarde, milliarden, mrd, milliard, milliards, млрд
+    1000000000: billion, milliarde, milliarden, mrd, milliard, milliards, млрд, bn, bilhão,
+        bilhões, миллиард, миллиарда, миллиардов;
+    1000000000000: trillion, billionen, billón, billones, trilhão, trilhões, трлн
 """)
 OTHER_NUMBERS = respellings("""
     0.25: quarter; 0.5: 1/2, half, halves, halved; 1: once;
@@ -30,6 +32,9 @@ OTHER_NUMBERS = respellings("""
     6: sixth; 7: seventh; 8: eighth; 9: ninth; 10: tenth; 11: eleventh; 12: twelfth; 13: thirteenth;
     14: fourteenth; 15: fifteenth
 """)
+_PARTS = {"half": Fraction(2), "halve": Fraction(2), "quarter": Fraction(4)} | {
+    word: Fraction(size) for word, size in OTHER_NUMBERS.items() if word.endswith(("rd", "th"))
+}
 
 NUMBER = rf"(?:(?<![\w)])-)?(?:[{CURRENCY_SIGNS}] ?-?)?(?<![\w.])\.?\d|\d"
 
@@ -71,6 +76,22 @@ def read_amount(text: str, start: int = 0) -> Amount | None:
         return Amount(value, end)
     is_negative = "-" in (found["sign"], found["late_sign"])
     return Amount(-value if is_negative else value, end, found["currency"] or "")
+
+
+def read_fraction(text: str) -> Fraction | None:
+    """A whole text such as "three quarters", "四分之三" or "4分の3"."""
+    if eastern := re.fullmatch("(.+)(?:分[之の]|분의 ?)(.+)", text.replace("百分", "100分", 1)):
+        above, below = _whole_amount(eastern[2]), _whole_amount(eastern[1])
+    elif (english := re.fullmatch(r"(.+)[ -](\w+?)s?", text.lower())) and english[2] in _PARTS:
+        above, below = _whole_amount(re.sub(r"\Aan?\Z", "1", english[1])), _PARTS[english[2]]
+    else:
+        return None
+    return above / below if above and below else None
+
+
+def _whole_amount(text: str) -> Fraction | None:
+    amount = read_amount(text)
+    return amount.value if amount and amount.end == len(text) else None
 
 
 def read_number(text: str, start: int) -> tuple[str, int] | None:

@@ -4,13 +4,14 @@ import re
 
 _THINK = r"(?:seed:)?th(?:ink|inking|ought)"
 _THINKING_MARK = re.compile(
-    # A tag in the middle of a sentence, or in backticks, is only spoken of.
-    rf"(?P<opens>(?<!`)(?<![a-z] )[<\[◁]{_THINK}[>\]▷]|<\|begin_of_thought\|>"
+    # A tag after an article, or in backticks, is only spoken of.
+    rf"(?P<opens>(?<!`)(?<!the )(?<!\ba )(?<!\bin )(?<!side )[<\[◁]{_THINK}[>\]▷](?! (?:tag|block))"
+    r"|<\|(?:begin_of_thought|start_thinking)\|>|<\|channel>thought"
     # gpt-oss's channels, as sent and as a decoder leaves them that drops special tokens.
-    r"|<\|channel\|>analysis<\|message\|>|\A\s*+(?-i:analysis(?=[A-Z\d\\$]|[^\x00-\x7f])))"
-    rf"|[<\[◁]/{_THINK}[>\]▷]|<\|end_of_thought\|>"
+    r"|<\|channel\|>analysis|\A\s*+(?-i:(?:assistant)?analysis(?=\s?[^\sa-z:,.]|[^\x00-\x7f])))"
+    rf"|[<\[◁]/{_THINK}[>\]▷]|<\|(?:end_of_thought|end_thinking)\|>|<channel\|>"
     r"|(?:<\|start\|>assistant)?<\|channel\|>final[^<\n]{0,40}(?:<\|constrain\|>\w++)?<\|message\|>"
-    r"|(?-i:assistantfinal)",
+    r"|(?-i:assistant ?final(?! [a-z]))",
     re.IGNORECASE,
 )
 _OTHER_MARK = re.compile(
@@ -19,7 +20,9 @@ _OTHER_MARK = re.compile(
     r"|think(?:ing)?|(?:final_)?answer|p|br|ul|ol|li)(?: [^<>\n]{1,40})?/?>",
     re.IGNORECASE,
 )
-_CLOSING_MARK = re.compile(r"<\|(?:return|end|end_of_solution)\|>")
+_CLOSING_MARK = re.compile(
+    r"<\|(?:return|end|end_of_solution|END_RESPONSE)\|>|<(?:eos|end_of_turn|｜end\w*▁of▁\w++｜)>"
+)
 
 
 def without_thinking(text: str) -> tuple[str, int]:

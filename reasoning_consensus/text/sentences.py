@@ -20,37 +20,47 @@ _STOP = re.compile(
 _LAST_WORD = re.compile(r"(?<![\w.'’/^])[\w.]{1,12}\Z")
 _NEVER_FINAL = re.compile(
     r"vs?|[Ee]\.g|i\.e|[Cc]f|viz|approx|Mrs?|Ms|Dra?|Prof|Hon|Ste?|Mt|Ft|Messrs"
-    r"|Hr|Fr|z\.B|d\.h|u\.a|i\.V\.m|bzw|gem|[Vv]gl|ggf|inkl|zzgl|sog"  # German
-    r"|Mme|Mlle|Sra|Srta|env|p\.ex|p\.ej|aprox|pág|núm"  # French, Spanish and Portuguese
-    r"|т\.е|т\.к|ул|им|напр"  # Russian
+    r"|Hr|Fr|z\.B|d\.h|u\.a|i\.V\.m|bzw|gem|[Vv]gl|ggf|inkl|zzgl|sog|evtl|bspw"  # German
+    r"|Mme|Mlle|Sra|Srta|Sta|Sto|EE|env|p\.ex|p\.ej|aprox|pág|núm"  # French, Spanish and Portuguese
+    r"|т\.е|т\.к|ул|им|напр|св|оз|См"  # Russian
 )
 _SELDOM_FINAL = re.compile(
     r"[A-Z]|(?:[A-Za-z]{1,2}\.){1,5}[A-Za-z]|etc|al|seq|Inc|Corp|Co|Ltd|Bros|Jr|Sr|Fed|Civ|Crim"
     r"|Evid|Proc|Cir|Ct|App|Supp|Stat|Rev|Reg|Const|Cal|Ann|Pub|Dept|Ed|Educ|Bd|Ins|Mfg|Gen|Id"
     r"|(?i:nos?|art|amend|sec|subd|para|cl|ch|figs?|eqs?|eqn|vol|pp?|ed|wt|ca|spp?|sq|cu|ft|lbs?|oz)"
-    r"|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec|Capt|Col|Lt|Sgt|Sen|Gov|Ave"
-    r"|Abs|Nr|Rn|Mio|Mrd|Std|Az|usw|Uds?|[А-Я]|т\.[дп]|гг?|ст|п|ч|руб|коп|долл|тыс|млн|шт|кв"
+    r"|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec|Capt|Col|Lt|Sgt|Sen|Gov|Ave|Rs"
+    r"|Abs|Nr|Rn|Mio|Mrd|Std|Az|usw|max|Uds?|(?:[А-Я]\.)?[А-Я]|рис|табл|т\.[дп]|гг?|ст|п|ч|руб|коп|долл|тыс|млн|шт|кв"
 )
 _SENTENCE_STARTER = re.compile(
     r"(?:The|This|That|These|Those|There|Therefore|Thus|Hence|So|Then|Since|Because|However|But"
     r"|It|Its|We|I|He|She|They|If|In|As|An?|For|From|Now|Here|When|All|Also|Answer|ANSWER|Let"
-    r"|To|Under|Given|Although|Option|Step|What|Which|How|[A-Z][a-z]+(?:ing|ly)"
+    r"|To|Under|Given|Although|Option|Step|What|Which|How|[A-Z][a-z]+ly(?=,| [a-z])"
+    r"|[A-Z][a-z]+ing(?= (?:th[a-z]+|an?|i[nt]\w*|for|by|both|all|[a-z]\b|[^a-zA-Z]))"
     r"|D(?:er|ie|as|aher|amit)|Er|Es|Sie|Wir|Antwort|L(?:es?|a|os|as)|Il|Elle|Nous|Donc|Réponse"
     r"|El|Por|Entonces|Respuesta|Portanto|Logo|Resposta|Он[аи]?|Это|Мы|Значит|Итак|Тогда|Поэтому"
     r"|Таким|Следовательно|Всего|Ответ)\b(?!\.)"
 )
 # German writes an ordinal with a full stop, and half of "z. B." is a small letter with one.
 _GOES_ON = re.compile(
-    r"\b(?i:[aiz]u?m|vom|beim|zur|de[mnrs]|die|das|jede[mnrs]?) \d{1,3}\. "
+    r"\b(?i:[aiz]u?m|vom|beim|zur|de[mnrs]|die|das|(?:jed|sein|ihr)e?[mnrs]?) \d{1,3}\. "
     r"|\b\d\d?\. (?:Januar|Februar|März|April|Mai|Ju[nl]i|August|Oktober|\w+mber)\b"
+    r"|\b\d\d?\. Jahr(?:hundert|tausend)"
     r"|\b(?:z\. B|d\. h|u\. a|i\. [dSV]|p\. e[xj]|т\. [екдп])\.(?: |$)"
 )
 _NAMED_LETTER = re.compile(
-    r"(?:[\d²³] ?°?|\b(?:is|are|be|to|[Oo]ption|[Cc]hoice|vitamin) |= )[A-Z]\Z"
+    r"(?:[\d²³] ?°?|\b(?:is|are|be|to|[Oo]ption|[Cc]hoice|vitamin|hepatitis|type|group) |= )"
+    r"[A-Z]\Z"
 )
 _ITEM_NUMBER = re.compile(r"(?:\A|[.:] )[*#]{0,4} ?(?:Step )?\(?(?:\d{1,4}|[A-Za-z]|[ivx]+)\Z")
 _FORMULA = re.compile(rf"[$\\`]{HIDDEN}|(?:[^\s=≈→]{{1,60}}+ ){{0,4}}[^\s=≈→]{{0,60}}+[=≈→]")
 _UNFINISHED = re.compile(r"(?: (?:is|are|by|as|get|have|gives|to)|,)$")
+# No list has every abbreviation, but "Pres. Lincoln" is too short to be two sentences.
+_REST_OF_NAME = re.compile(
+    r"(?<!\S)(?!(?i:yes|no|true|none|ja|nein|oui|non|sí|да|нет)\.)"
+    r"(?:[^\W\d_]{1,4}|[A-Z][a-z]{4,6}(?=\. [a-z]))\. "
+    r"(?!(?:Done|Thanks?|Final|Correct|Good|Great|OK|QED|Yes|No|Wait)\b)"
+    r"(?P<rest>\w++(?: [A-Z]\w*+)?)\.?\Z"
+)
 _LONGEST_ITEM = 40  # characters; a longer list item is likely to be a claim of its own
 
 
@@ -85,7 +95,11 @@ def opening_sentence(text: str, after: str) -> str:
     """The text up to the end of its first sentence or line. It goes on from the words `after`,
     which tell a letter that is named ("it is B. Copper ...") from an initial ("by J. Smith")."""
     line = f"{after} {text}".partition("\n")[0].rstrip()
-    return line[len(after) + 1 : next(spans_within(mask(line), 0, len(line)))[1]]
+    end = next(spans_within(mask(line), 0, len(line)))[1]
+    name = _REST_OF_NAME.search(line, max(0, end - 8))
+    if name and name.start("rest") == end + 1 and not _SENTENCE_STARTER.match(name["rest"]):
+        end = len(line)
+    return line[len(after) + 1 : end]
 
 
 def _blocks(masked: str) -> Iterator[Span]:
@@ -144,8 +158,13 @@ def _ends_sentence(masked: str, start: int, stop: re.Match[str]) -> bool:
     word = last_word[0] if last_word else ""
     if _NEVER_FINAL.fullmatch(word):
         return False
+    if word in ("no", "art") and re.match(r"[A-Z][a-z]", masked[stop.end() : stop.end() + 2]):
+        return True
     if _SELDOM_FINAL.fullmatch(word) and not before.endswith(", no"):
         is_named = _NAMED_LETTER.search(before) and following.isupper()
         is_cited = masked[stop.end() : stop.end() + 2] in ("Ct", "Ed", "Su")
         return bool(_SENTENCE_STARTER.match(masked, stop.end()) or (is_named and not is_cited))
-    return True
+    # A writer who opens sentences with a capital has not opened one in "5 min. to boil".
+    next_word = masked[stop.end() : stop.end() + 3]
+    is_small = next_word[:2].isalpha() and next_word.islower() and masked[start].isupper()
+    return not (is_small and word.isalpha() and word.islower() and len(word) <= 4)

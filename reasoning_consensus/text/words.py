@@ -19,10 +19,10 @@ _STOP_WORDS = frozenset(
 )
 _STEM_LENGTH = 5  # letters; enough to join "emits" and "emitted" to few strangers
 
-# Where case carries meaning: a lone letter, CO beside Co, a genotype, NaCl, mW.
+# Where case carries meaning: a lone letter, CO beside Co, a genotype, NaCl, mW, мВт.
 _SYMBOL = re.compile(
     r"[^\W\d_]|(?!NO|OK|JA|SI)[A-Z]{2}|M[gmsl]|(?i:(?:([a-z])\1)++)"
-    r"|(?=\w+?[A-Z])(?=\w*?[a-z])(?:[A-Z\d]|[a-z]{1,2}+(?![a-z]))++"
+    r"|(?=\w+?[A-Z])(?=\w*?[a-z])(?:[A-Z\d]|[a-z]{1,2}+(?![a-z]))++|[мкМГ][А-Я][а-я]?"
 )
 
 

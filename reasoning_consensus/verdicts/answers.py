@@ -12,14 +12,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from reasoning_consensus.text.figures import plain_figures
-from reasoning_consensus.text.units import read_units
-from reasoning_consensus.verdicts.values import Value, value_of
+from reasoning_consensus.text.latex import with_commas
+from reasoning_consensus.text.units import is_noun, read_units
+from reasoning_consensus.verdicts import asked
+from reasoning_consensus.verdicts.quantities import Value
+from reasoning_consensus.verdicts.values import value_of
 
-_ASKS_AN_ORDER = re.compile(
-    r"\b(?:order|sort\w*|rank|arrange|respectively|coordinates|output|reihenfolge|ordre|orden\w*"
-    r"|ordem|поряд\w+|(?:first|next|last) \w+ (?:terms|numbers|digits))\b|顺序|依次|分别|順|순서",
-    re.IGNORECASE,
-)
 _AXES = ("x", "y", "z")  # x = 5 and y = 5 are two lines, whatever the question names
 
 
@@ -39,7 +37,7 @@ class Answers:
     def __init__(self, question: str, verdicts: Iterable[Said]) -> None:
         self._question = question
         self._readings = {said: self._read(said) for said in verdicts}
-        self._value = _lists_settled(set(self._readings.values()))
+        self._value = _lists_settled(set(self._readings.values()), asked.a_set(question))
         values = set(self._value.values())
         self._by_figure: dict[str, list[Value]] = defaultdict(list)
         self._names: dict[str, set[str]] = defaultdict(set)
@@ -73,6 +71,10 @@ class Answers:
         way in any language, so both ways count."""
         readings = [*self._read(Said(gold)), value_of(gold)]
         listed = {reading.in_order: value for reading, value in self._value.items()}
+        if readings[0] == readings[1]:  # it spells out a set, if it is one
+            listed = {r.as_set: v for r, v in sorted(self._value.items(), reverse=True)} | listed
+        elif not asked.a_set(self._question):
+            readings = [readings[1], readings[0], value_of(gold, True)]
         for value in (listed.get(value, value) for value in readings):
             for answer in (self._own(value), self._completed(value), self._shortened(value)):
                 if answer and answer in self._keys:
@@ -84,24 +86,27 @@ class Answers:
         return next(key for key in spellings if key not in self._keys.values())
 
     def _read(self, said: Said) -> _Reading:
-        verdict = said.verdict
+        verdict = with_commas(said.verdict)
+        if asked.a_label(self._question) and re.fullmatch(r"[\d./]++", verdict):
+            return _Reading(Value(verdict), Value(verdict))
+        if asked.a_figure(self._question):  # so 2,5 is no list
+            verdict = re.sub(r"\A(\D{0,4}\d++),(?=\d\d?\D*+\Z)", r"\1.", verdict)
         if not re.search(r"['\"(\[]|\\\{|\A\s*\{", verdict):
             verdict = plain_figures(verdict, f"{self._question}\n{said.trace}")
         unit = value_of(verdict).unit
         if len(unit) == 1 and self._is_variable(unit[0]):  # 2m, in a problem about m
             verdict = re.sub(rf"(?<=[\d}}]) ?(?={unit[0]}\W*\Z)", "*", verdict)
-        as_set, in_order = (self._named(value_of(verdict, ordered)) for ordered in (False, True))
-        return _Reading(in_order if self._asks_an_order else as_set, in_order)
+        as_set, in_order = (self._telling(value_of(verdict, ordered)) for ordered in (False, True))
+        return _Reading(as_set, in_order)
 
-    def _named(self, value: Value) -> Value:
-        """Keep only a name that tells answers apart, not a letter that the trace chose itself."""
+    def _telling(self, value: Value) -> Value:
+        """Without what tells no answers apart: a letter that the trace chose itself, and its
+        words for what the question counts."""
+        if value.unit and asked.a_count(self._question) and all(map(is_noun, value.unit)):
+            value = Value(value.figure, name=value.name)
         is_telling = value.name in _AXES or len(value.name) > 2 or self._is_variable(value.name)
         # y = 2x and f(x) = 2x are one function.
         return value if is_telling and not value.has_variables else value._replace(name="")
-
-    @cached_property
-    def _asks_an_order(self) -> bool:
-        return bool(_ASKS_AN_ORDER.search(self._question))
 
     def _is_variable(self, letter: str) -> bool:
         """Whether the question uses this letter on its own, and not as a unit."""
@@ -141,17 +146,23 @@ class Answers:
         return fitting.pop() if len(fitting) == 1 else None
 
 
-def _lists_settled(readings: set[_Reading]) -> dict[_Reading, Value]:
-    """A list is a set, unless a verdict spells out its order, as (3, 4) and p = 3, q = 4 do."""
-    tuples = {r.in_order.figure for r in readings if r.as_set == r.in_order}
-    spelled: dict[Value, set[Value]] = defaultdict(set)
+def _lists_settled(readings: set[_Reading], asks_a_set: bool) -> dict[_Reading, Value]:
+    """A list is what another verdict spells out: a tuple, as (3, 4) and p = 3, q = 4 are, or a
+    set. Failing that, its order counts unless the question asks for a set."""
+    spelled_out = {r.in_order.figure for r in readings if r.as_set == r.in_order}
+    tuples: dict[Value, set[Value]] = defaultdict(set)
     for reading in readings:
-        if reading.in_order.figure in tuples:
-            spelled[reading.as_set].add(reading.in_order)
-    return {
-        r: r.in_order if len(spelled[r.as_set]) > 1 else min(spelled[r.as_set], default=r.as_set)
-        for r in readings
-    }
+        if reading.in_order.figure in spelled_out and reading.in_order.figure.startswith("("):
+            tuples[reading.as_set].add(reading.in_order)
+
+    def settled(reading: _Reading) -> Value:
+        orders = tuples[reading.as_set]
+        if asks_a_set and len(orders) < 2:
+            return min(orders, default=reading.as_set)
+        is_set = not orders and reading.as_set.figure in spelled_out
+        return reading.as_set if is_set else reading.in_order
+
+    return {reading: settled(reading) for reading in readings}
 
 
 def _fits(one: Value, other: Value) -> bool:

@@ -15,7 +15,8 @@ _SUPPOSED = re.compile(
     # Some other answer than the trace's own, or something about the answer.
     r"|\b(?:wrong|incorrect|tempting|one possible|another|initial|first|tentative|draft|preliminary"
     r"|(?:next|second)(?:[- ]best)?|common|long|to (?:find|get|check) the"
-    r"|(?:confidence in|of|check|checking|verify|verifying)(?: the| this| my)?(?: final)?)[- ]\Z",
+    r"|(?:confidence in|of|check|checking|verify|verifying)(?: the| this| my)?(?: final)?)[- ]\Z"
+    rf"|(?:{languages.WRONG})\Z",
     re.IGNORECASE,
 )
 _CONDITION = re.compile(

@@ -15,14 +15,12 @@ _LONGEST_GAP = 150  # characters between two boxes of one answer
 _MOST_BOXES = 20
 _NAME = re.compile(r"(?<![\w\\^])(?<![-+*/] )(?<![-+*/])([a-zA-Z](?:_\{?\w\}?)?) ?= ?[$ ]*+\Z")
 _JOINS = re.compile(rf"(?:[\s$,;，*]|and\b|or\b|{languages.OR}|{languages.AND})*+")
-_ANOTHER_PART = re.compile(
-    r"\A[^.!?。\n]*+\Z|\b(?:other|another|second|also|and|while)\b"
-    r"|(?:\A|\s)\(?(?:[b-f]|i[iv]i?)\)|\n\s*+(?:[-*•]|\d[.)]) |= ?[$ ]*+\Z",
-    re.IGNORECASE,
-)
+_ANOTHER_PART = re.compile(r"(?:\A|\s)\(?(?:[b-f]|i[iv]i?)\) |\A[$ ]*+,? and\b")
+_CONCLUDES = re.compile(r"\b(?:final|so|thus|therefore|hence|total|sum|wait|actually)", re.I)
 _MOVES_ON = re.compile(
     r"\b(?:answer|final\w*|so|thus|therefore|hence|then|gives|total|sum|wait|actually|sorry|meant"
-    rf"|correct\w*|mistake|instead|rather|simplif\w+|approx\w*)\b|{languages.THEREFORE}"
+    rf"|oops|correct\w*|mistake|instead|rather|simplif\w+|approx\w*)\b|\A[$ ]*+[=≈]"
+    rf"|{languages.THEREFORE}"
     rf"|{languages.DOUBT}|{languages.CUE}",
     re.IGNORECASE,
 )
@@ -43,12 +41,13 @@ def with_earlier_boxes(before: str, reading: Reading, choices: Sequence[str]) ->
     for opening in list(re.finditer(BOX, before))[: -_MOST_BOXES - 1 : -1]:
         end = box_end(before, opening.start())
         box, gap = before[opening.start() : end], before[end:]
-        if end > len(before) or len(gap) > _LONGEST_GAP or _MOVES_ON.search(gap):
+        if end > len(before) or len(gap) > _LONGEST_GAP:
+            break
+        if _MOVES_ON.search(gap) and (_CONCLUDES.search(gap) or not _ANOTHER_PART.search(gap)):
             break
         earlier = read_choice(box, choices) if choices else read_value(box)
         if not _JOINS.fullmatch(plain(_NAME.sub("", gap))):
-            is_other = _key(earlier, choices) != _key(reading, choices)
-            if is_other and _ANOTHER_PART.search(gap):
+            if earlier and _key(earlier, choices) != _key(reading, choices):
                 return Unclear.UNCLEAR
             break
         parts.append((_name(before), reading))

@@ -56,6 +56,8 @@ _CLAUSE_END = re.compile(
 _PREDICATE = re.compile(rf" (?!because|since|or\b|and\b|{languages.BECAUSE})[a-zа-я]|[是不项]")
 _ENCLOSED = re.compile(r"[(\[<]([^()\[\]<>]{3,}|\[[A-Z]\])[)\]>]\.?")
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+# Cyrillic letters that look like A and C. The one like B is the third of its own alphabet.
+_LOOKALIKES = str.maketrans("АС", "AC")
 # "No. 5 of the Act" is a number, where "No. 91 is 7 x 13" is a reply.
 NUMBERED = re.compile(
     r"(?i:no)\. ?(?:\d[\d/-]*+[A-Za-z]?|[IVX]{2,})(?:\(|,? (?:of|in|on|under|above|below|applies"
@@ -73,6 +75,7 @@ def read_choice(phrase: str, choices: Sequence[str]) -> Reading:
     if _LIST.match(phrase):
         return Unclear.UNCLEAR
     line = _first_line(_plain(phrase))
+    line = line.translate(_LOOKALIKES) if len(line.strip("().")) == 1 else line
     named = _opening_choice(line, tuple(choices))
     if named is None and (enclosed := _ENCLOSED.fullmatch(line)):
         return read_choice(enclosed[1], choices)

@@ -3,7 +3,9 @@
 import re
 
 from reasoning_consensus.text import latex
+from reasoning_consensus.text.numbers import MAGNITUDES
 from reasoning_consensus.text.sentences import opening_sentence
+from reasoning_consensus.text.units import unit_symbol
 from reasoning_consensus.verdicts import languages
 from reasoning_consensus.verdicts.asides import PLACEHOLDER
 from reasoning_consensus.verdicts.choices import (
@@ -12,6 +14,7 @@ from reasoning_consensus.verdicts.choices import (
     Reading,
     Unclear,
 )
+from reasoning_consensus.verdicts.values import value_of
 
 _NO_VALUE = re.compile(
     r"(?:not (?!\w+$)|unclear|unknown$|n/a$|as follows|the following|given by|n't|\W+$"
@@ -27,20 +30,26 @@ _VALUE_LEAD = re.compile(
     r"|\(?(?:approximately|about|roughly|exactly)\)? (?=[-−*$\\\d])"
     rf"|(?:{languages.ROUGHLY}|(?:{languages.LEAD_IN}) ?)(?=[-−*$\\\d :]))*+"
 )
+_NEXT_VALUE = r"[-−$\\(]*+(?:\d|[a-zA-Z]\S{0,4} ?=)"
 _VALUE_END = re.compile(
-    r"(?<=\d):$|;\s|；|\s[–—]\s|<[/|]|」|(?<=\S)\*\*(?: |$)"
-    r"|(?<=\d)(?:, (?!or |and )(?=[a-zа-я]{2,}\b(?! ?[=(])|I )"
-    r"| and (?=(?:we|I|it|that|this|so) ))"
-    r"|(?<=\d) \((?=[\d.,$]++ ?[-+*/×÷][-+*/×÷\d.,$ ]++\)\.?$|[^\W\d_]{2,} [^\W\d_])"
+    rf"(?<=\d):$|(?:;\s|；|\s[–—]\s)(?!{_NEXT_VALUE})|<[/|]|」|(?<=\S)\*\*(?: |$)"
+    r"|(?<=\d), (?!(?:or|and|with|plus|remainder|rest|reste|resto|остаток|\w+creasing)\b)"
+    r"(?=[a-zа-я]{2,}\b(?! ?[=(])|I )|(?<=\d) and (?=(?:we|I|it|that|this|so) )"
+    r"|(?<=[\w$€]) \((?=[\d.,$]++ ?[-+*/×÷] [-+*/×÷\d.,$ ]++\)\.?$)"
+    r"|(?<=\d) \((?=[^\W\d_]{2,} [^\W\d_]|(?:rounded|approx|gerundet|arrondi))"
     rf"|,? (?:because|since|{languages.BECAUSE})\b|, (?:so|which|as|but|not|rounded)\b"
-    rf"|，(?=[^\W\d_a-zA-Z])|{languages.CLOSING_VERB}"
-    r"|(?<=\d) (?:in total|in all|altogether)$"
+    rf"|(?<=\d)，(?=[^\W\d_a-zA-Z余])|，(?:因|所以|即|也就|这|其中)|{languages.CLOSING_VERB}"
+    r"|(?<=\d) (?:(?:in total|in all|altogether)$|Q\w*:)"
 )
 # After a whole number, an n or a bracket, it may be a factorial.
 _STOP = re.compile(r"(?:[.。．！]|(?<![\dn)])!|(?<=[,.]\d)!|(?<=[,.]\d\d)!|(?<=[,.]\d{3})!)++\Z")
 _QUOTED = r"b?'(?:[^'\\\n]|\\.)*+'" + r'|b?"(?:[^"\\\n]|\\.)*+"'
 _STRING_LITERAL = re.compile(rf"(?:{_QUOTED})(?!\w)")
 _LITERAL_PART = re.compile(rf"{_QUOTED}|[\[\](){{}}]")
+_FORMULA_GOES_ON = re.compile(
+    r" ?(?:[-+/^(\d=∪\\×·−√π²³]|(?:,|,? and|,? or) ?[(\[]|\*(?!\*(?!\w| \d)))"
+    r"|[a-zA-Zα-ω]|(?<=\))!| (?:U|ln|log|sin|cos|tan|[b-z])\b"
+)
 _STRESSED_FIGURE = re.compile(
     r"(?!.*\b(?i:than|least|most|not|over|under|up to)\b)"
     r"[A-Z][A-Za-z' ]*+(?<= )\*\*(\W?\d[^*\n]*+)\*\*[a-z ]*+\."
@@ -50,10 +59,17 @@ _WRAPPED = re.compile(
     r"|\\[(\[](.+?)\\[)\]]"
 )
 # "$2$ and $9$" is one value, and so is "$x$ = 5".
-_GOES_ON = re.compile(r"(?:,|,? (?:and|or)) ?(?:\$|\\\(|\*\*)| ?= ")
+_GOES_ON = re.compile(
+    rf"(?:[,;，]|,? ?(?:and|or|{languages.AND}|{languages.OR})) ?(?:\$|\\\(|\*\*)| ?= |-[a-z]"
+)
+_NEXT_WORD = re.compile(
+    r"(?:[ $]|\\[ ,;)])*+(?:\\(?:text|mathrm)\{ ?)?(([^\W\d_²³]++)(?:/\w++)?(?:\^\d|[²³])?)"
+)
+_NAMED_LINE = r"(?:[-*•] )?\$?([a-zA-Z]\S{0,4} ?= ?[^\s=$]++)\$?,? *+(?:\r?\n|\Z)"
+_NAMED_LINES = re.compile(rf"(?:{_NAMED_LINE}){{2,}}+")
 _FIGURE = r"[-−+]?[$€£]?(?:\d[\d,./]*+|\\[dt]?frac\{\d++\}\{\d++\})"
 _ALTERNATIVES = re.compile(
-    rf"{_FIGURE},? ?(?:or(?: maybe| perhaps| possibly)?|{languages.OR}) ?{_FIGURE}"
+    rf"({_FIGURE}),? ?(?:or(?: maybe| perhaps| possibly)?|{languages.OR}) ?({_FIGURE})"
 )
 _WORKED_SUM = re.compile(rf"(?:[-+*/×÷^!()\d.,$ ]*+= ?)++({_FIGURE})")
 _EXCLAIMED = re.compile(r"(\d++)!(?:\*\*)?(?=\Z| [A-Za-z]{2}| I | [^\w\s=*/×+-])")
@@ -67,12 +83,14 @@ def read_value(phrase: str, before: str = "") -> Reading:
     text = _VALUE_LEAD.sub("", DECORATION.sub("", latex.restore_commands(phrase)), count=1)
     if PLACEHOLDER.match(text):
         return None
+    if lines := _NAMED_LINES.match(text):
+        text = ", ".join(re.findall(_NAMED_LINE, lines[0]))
     is_formula = text.startswith(("\\", "$", "`"))
     wrapped = _WRAPPED.match(text) or _STRESSED_FIGURE.match(text)
     if wrapped and _GOES_ON.match(text, wrapped.end()):
         wrapped, text = None, _WRAPPED.sub(lambda part: part[part.lastindex or 0], text)
     elif wrapped:
-        text = wrapped[wrapped.lastindex or 0].strip()
+        text = with_unit(wrapped[wrapped.lastindex or 0].strip(), text[wrapped.end() :])
     if literal := _opening_literal(text):
         return literal
     line = latex.unwrap(text.partition("\n")[0]).replace("\\$", "$").strip()
@@ -82,9 +100,18 @@ def read_value(phrase: str, before: str = "") -> Reading:
     sentence = line if is_formula and wrapped else opening_sentence(line, after="it is by")
     value = _VALUE_END.split(_STOP.sub("", sentence), maxsplit=1)[0]
     value = _STOP.sub("", value.strip().removesuffix("**")).strip()
-    if SEVERAL.match(value) or _ALTERNATIVES.fullmatch(value):
+    either = _ALTERNATIVES.fullmatch(value)
+    if SEVERAL.match(value) or (either and value_of(either[1]) != value_of(either[2])):
         return Unclear.UNCLEAR
     return without_sum(value) if value and not _NO_VALUE.match(value) else None
+
+
+def with_unit(value: str, after: str) -> str:
+    """The "5 mW" of "**5** mW", where markup holds only the figure."""
+    word = _NEXT_WORD.match(after) if re.search(r"\d\}*+\Z", value) else None
+    if word and word[2] != "A" and (unit_symbol(word[2]) or word[2].lower() in MAGNITUDES):
+        return f"{value} {word[1]}"
+    return value
 
 
 def without_sum(value: str) -> str:
@@ -104,16 +131,13 @@ def _exclaimed(figure: str, before: str) -> Reading:
 def _opening_literal(text: str) -> str | None:
     """A quoted string or a bracketed literal, whose full stops do not end the value."""
     if string := _STRING_LITERAL.match(text):
-        return string[0]
+        return None if re.match(r",? (?:and|or) ['\"]", text[string.end() :]) else string[0]
     if not text.startswith(("[", "(", "{")):
         return None
     depth = 0
     for part in _LITERAL_PART.finditer(text):
         depth += (part[0] in "[({") - (part[0] in "])}")
         if not depth:
-            goes_on = re.match(
-                r" ?(?:[-+/^(\d=∪\\]|(?:,|,? and|,? or) ?[(\[]|\*(?!\*(?!\w| \d)))",
-                text[part.end() :],
-            )
+            goes_on = _FORMULA_GOES_ON.match(text, part.end())
             return None if goes_on else text[: part.end()]
     return None

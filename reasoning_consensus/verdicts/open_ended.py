@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reasoning_consensus.records.evidence import GIVEN, Evidence, Trace
-from reasoning_consensus.verdicts.closings import asks_a_figure
+from reasoning_consensus.verdicts import asked
 from reasoning_consensus.verdicts.keys import answer_key
 from reasoning_consensus.verdicts.positions import (
     in_full,
@@ -33,7 +33,7 @@ _INVITES_OPINION = re.compile(
 def is_evidently_open(evidence: Evidence) -> bool:
     """Most of what its traces conclude is prose, and nothing suggests a single right value."""
     question, traces = evidence.question, evidence.traces
-    if question.choices or asks_a_figure(question.text):
+    if question.choices or asked.a_figure(question.text):
         return False
     is_invited = bool(_INVITES_OPINION.search(question.text))
     if evidence.gold and not _is_sentence(evidence.gold, is_invited):

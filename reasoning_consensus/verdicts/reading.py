@@ -8,7 +8,7 @@ from itertools import pairwise
 from reasoning_consensus.text.replies import without_thinking
 from reasoning_consensus.verdicts.asides import is_example
 from reasoning_consensus.verdicts.choices import Reading, Unclear, read_choice
-from reasoning_consensus.verdicts.closings import closing_verdict, sole_figure
+from reasoning_consensus.verdicts.closings import closing_verdict, is_given, sole_figure
 from reasoning_consensus.verdicts.free_form import without_sum
 from reasoning_consensus.verdicts.json_fields import JsonField, find_field, first_object_end
 from reasoning_consensus.verdicts.keys import answer_key
@@ -63,8 +63,13 @@ def read_verdict(text: str, choices: Sequence[str], question: str = "") -> str |
         return closing_verdict(reply, choices, question)
     if not final.verdict or is_withdrawn(final, reply[: verdicts.end]):
         return None
-    is_sentence = question and not choices and is_wording(final.verdict)
-    return (is_sentence and sole_figure(final.verdict, question)) or final.verdict
+    if choices or not is_wording(final.verdict):
+        return final.verdict
+    figure, rest = sole_figure(final.verdict, question), reply[final.span[1] : verdicts.end]
+    if figure and re.search(r"\d", rest):  # the sentence may only have opened the working
+        closing = closing_verdict(rest, choices, question)
+        return closing or (None if is_given(figure, question) else figure)
+    return figure or final.verdict
 
 
 def find_verdicts(text: str, choices: Sequence[str]) -> Verdicts:

@@ -7,10 +7,11 @@ from reasoning_consensus.verdicts import languages
 
 _NEW_TURN = re.compile(
     r"<\|?(?:eos_token|endoftext|im_end|im_start|eot_id|end_of_turn|/s|premises)\|?>|\[INST\]"
-    r"|(?:^|(?<=[.)] ))[ #*]{0,8}+(?:(?:(?:next|new|another) )?(?:question|problem|exercise)|q"
+    r"|^\[question\]"
+    r"|(?:^|(?<=[.)\d] ))[ #*]{0,8}+(?:(?:(?:next|new|another) )?(?:question|problem|exercise)|q"
     r"|human|user)(?: ?#?\d{1,3}[*]{0,2}[:.\n]|[*]{0,2}:)"
     rf"|(?:^|(?<=[.)] )|(?<=[。A-Z\d] )|(?<=。))[ #*【]{{0,8}}+(?:{languages.QUESTION_LABEL}"
-    r"|question(?= :))(?: ?\d{1,3})?[*】]{0,2} ?[:：]"
+    r"|question(?= :))(?:(?: ?\d{1,3})?[*】]{0,2} ?[:：]| ?\d{1,3}[.、])"
     r"|^#{1,4} instruction:|^[#* ]{0,8}+question[*]{0,2}\r?\n"
     # A model shown worked examples may go on to list an answer for each of them.
     r"|^.{0,20}?(?:(?:combin|summari[sz])(?:e|ing) (?:all )?the (?:final )?answers\b"
@@ -45,6 +46,7 @@ _ANNOUNCED = re.compile(
     r"\b(?:a different|another|a new|the next) (?:question|problem|example)\b|^\W*+example \d",
     re.IGNORECASE | re.MULTILINE,
 )
+_NUMBERED = re.compile(r"[ *$\r]*+\n\s*+[2-9][.、．] ?[^\x00-\x7f]")  # as in a Chinese exam
 _LISTED = re.compile(r"^\(?[Aa][).] ([^\n]{1,80})\n\(?[Bb][).] ", re.MULTILINE)
 _JUDGED = re.compile(r"\b(?:(?:in)?correct|wrong|right|not?|because|fails|is)\b", re.IGNORECASE)
 _LONGEST_QUESTION = 5_000  # characters
@@ -64,6 +66,8 @@ def unmarked_question(text: str, after: int, before: int, choices: Sequence[str]
     if not re.match(r"[ *$\r]*+\n", between):
         opening = _OPENS_ASKING.match(between) or _NEW_CASE.match(between)
         return after if opening and choices else None
+    if _NUMBERED.match(between) and not re.search(r"^1[.、．]", text[:after], re.MULTILINE):
+        return after
     listed = _LISTED.search(between)
     if listed and choices and not _JUDGED.search(listed[1]):
         return None if _is_own(listed[1], choices) else after

@@ -15,7 +15,8 @@ from reasoning_consensus.verdicts.choices import (
     Unclear,
     read_choice,
 )
-from reasoning_consensus.verdicts.free_form import read_value
+from reasoning_consensus.verdicts.closings import is_sentence_with_figure
+from reasoning_consensus.verdicts.free_form import read_value, with_unit
 from reasoning_consensus.verdicts.keys import answer_key
 from reasoning_consensus.verdicts.literals import is_literal
 
@@ -54,7 +55,7 @@ _STATED = re.compile(
     r"|\bchange my answer to\b|\bI meant(?= \$?\d[\d,.]*+\s*+\Z)"
     r"|\bsolution(?::| is)(?= (?:choice|option)[ _])"
     rf"|(?={BOX})|<\|begin_of_box\|>"
-    r"|(?:^|(?<=[.\d] ))####(?= [-$]?\d[\d,./]*+(?:(?<!\.) *+\r?$|\s*+\Z|<\|))",
+    r"|(?:^|(?<=[.\d] ))####(?= [-$]?\d[\d,./]*+(?:(?<!\.) *+\r?$|\s*+\Z|<\|| +Q\w*:))",
     re.IGNORECASE | re.MULTILINE,
 )
 _STATED_ABROAD = re.compile(languages.CUE, re.IGNORECASE)
@@ -83,6 +84,7 @@ _IMPLIED_BY_PRAISE = re.compile(
     r"(?:therefore |thus )?(?:correct|right|the (?:correct|right|best) (?:answer|option|choice|one)"
     r"|the answer|the most (?:accurate|appropriate)(?=\.| answer| option| choice))\b"
     r"(?! (?:only|if|about|that|in (?:that|saying|stating|some|a few))\b))"
+    rf"|(?<![A-Za-z])[A-Z](?={languages.IS_RIGHT})"
 )
 _WORD = r"\**+([a-z]++)(?=\**+(?:[.,!:]| [-–]| ?—|\r?\n))(?!\W++(?:I|wait|that['’]s)\b)"
 _OPENING_WORD = re.compile(rf"[\s*✅❌]*+{_WORD}", re.IGNORECASE)
@@ -94,6 +96,7 @@ _QUOTE_CLOSES = re.compile(r"[`\"'”’]|$", re.MULTILINE)
 _ANOTHER_CUE = re.compile(
     rf"[\s*:：「«\"]*+(?:(?:the )?(?:final )?answer\b|{languages.CUE})", re.IGNORECASE
 )
+_DENIED = re.compile(rf"[^。.,、\n]{{1,12}}?(?:{languages.DENIED})")
 _DISMISSED = re.compile(r" ?\(?[A-Z]\)? is (?:incorrect|wrong|not)\b")
 
 
@@ -117,8 +120,12 @@ def cued(text: str, start: int, choices: Sequence[str]) -> Iterator[Statement]:
         reading = Unclear.UNCLEAR if is_one_of_several else read_phrase(phrase, choices, working)
         if is_box and reading:
             reading = with_earlier_boxes(working, reading, choices)
+        if is_box and isinstance(reading, str) and not choices:
+            reading = with_unit(reading, text[at + len(phrase) : at + len(phrase) + 40])
         if isinstance(reading, str) or (reading and force is Force.STATED):
-            if force is Force.STATED and (is_box or _LABEL.search(before)):
+            # "Answer: He buys 3 boxes." may only open the working.
+            is_working = isinstance(reading, str) and is_sentence_with_figure(reading)
+            if force is Force.STATED and (is_box or (_LABEL.search(before) and not is_working)):
                 force = Force.DECLARED
             yield statement(reading, (cue.start(), at + len(sentence)), force)
 
@@ -126,7 +133,7 @@ def cued(text: str, start: int, choices: Sequence[str]) -> Iterator[Statement]:
 def _is_aside(cue: re.Match[str], phrase: str) -> bool:
     text, before, sentence = cue.string, lead(cue.string, cue.start()), first_sentence(phrase)
     is_asked = sentence.endswith(("?", "？")) and not re.search(r"\w[:：]", sentence)
-    if is_asked or is_supposed(before):
+    if is_asked or is_supposed(before) or _DENIED.match(phrase):
         return True
     if not cue[0]:
         return is_example(text, cue.start(), cue.end() + len(phrase))

@@ -3,43 +3,17 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from fractions import Fraction
 from functools import lru_cache
-from typing import NamedTuple
 
-from reasoning_consensus.records.ids import digest
 from reasoning_consensus.text import latex
-from reasoning_consensus.text.figures import plain_figures, written
-from reasoning_consensus.text.formulas import formula_value, in_radians
+from reasoning_consensus.text.figures import plain_figures
 from reasoning_consensus.text.latex import split_outside_brackets
-from reasoning_consensus.text.numbers import read_amount
-from reasoning_consensus.text.units import CURRENCY_SIGNS, in_base_unit, read_units, unit_symbol
 from reasoning_consensus.text.words import folded
 from reasoning_consensus.verdicts.literals import literal_key
+from reasoning_consensus.verdicts.quantities import Value, quantity
 
 _LONGEST = 1_000  # characters; a longer verdict is compared as text
 _MOST_PARTS = 50  # commas and brackets, likewise
-
-
-class Value(NamedTuple):
-    """`x = 3 km` has the figure "3", the unit ("km",), the amount "3000 m" and the name "x"."""
-
-    figure: str  # a formula, a set or a text is a figure too
-    unit: tuple[str, ...] = ()  # also the words for what is counted
-    amount: str = ""  # in base units, if there is a unit
-    name: str = ""
-
-    @property
-    def exact(self) -> str:
-        return self.amount or self.figure
-
-    @property
-    def spelled(self) -> str:
-        return " ".join([self.figure, *self.unit])
-
-    @property
-    def has_variables(self) -> bool:
-        return _has_variables(self.figure)
 
 
 _SUPERSCRIPT = re.compile("[⁻⁺⁰¹²³⁴-⁹ⁿ]+")
@@ -47,39 +21,47 @@ _SUBSCRIPT = re.compile("[₀-₉]+")
 _VULGAR_FRACTION = re.compile("[¼-¾⅐-⅞]")
 _SIGNS = str.maketrans({"−": "-", "–": "-", "⁄": "/", "、": ",", "⩽": "≤", "⩾": "≥", "’": "'"})
 _AS_BRACES = str.maketrans("([)]", "{{}}")
-_DRESSING = re.compile(r"\A(?:\*\*|`|「)(.+?)(?:\*\*|`|」)\Z")
+_DRESSING = re.compile(r"\A(?:\*\*|[*`「『《“„«]) ?(.+?) ?(?:\*\*|[*`」』》”“»])\Z")
+_RESTATED = re.compile(r"(.+) \((?:or |[=≈~] ?)?([^()]++)\)")
 _FOR_ALL = re.compile(
     r",? (?:for (?:all|every|each|any)|\\forall) "
     r"(?:\{[^{}]*+\}|,(?= ?[a-z]\b)|[^=<>≤≥≠,])*+(?=,|\Z)"
 )
-_EITHER = r"(?:[,;] ?| )(?:or|oder|ou|или) |或"
-_LISTING = rf"{_EITHER}|(?:[,;] ?| )(?:and|und|et|и) |[,;]|和"
+_EITHER = r"(?:[,;] ?| )(?:or|oder|ou|или) |(?<=\d) o |或|または|또는"
+_LISTING = rf"{_EITHER}|(?:[,;] ?| )(?:and|und|et|и) |(?<=\d) [ye] (?=-?\d)|[,;]|和|(?<=\d)と"
 _RELATION = r"<=|>=|[=≈∈<>≤≥≠]"
 _NAME = re.compile(r"(?:[^\W\d_]|\\[a-z]++)(?:_(?:\w|\{[^{}]{1,12}\})|\d)?(?:\([^()]{1,12}\))?")
-_LETTER = re.compile("(?![eiπ])[a-zA-Zα-ω]")  # those three are numbers
 _NOUN = re.compile(r"[^\W\d_]{3,}(?: [^\W\d_]{2,}){0,3}")
 _MATRIX = re.compile(r"\\begin\{([pb]matrix)\}(.*)\\end\{\1\}")
-# Dates, ranges, scores and sizes, whose signs are not arithmetic.
-_NO_ARITHMETIC = re.compile(r"[\d.]++(?: ?- ?[\d.]++)++|\d++(?:/\d++){2}|\d++(?: ?[x×] ?\d++)++")
-_FRACTION = re.compile(r"(-?)(?:(\d{1,99})/|\\frac\{(\d{1,99})\}\{)([1-9]\d{0,99})(?(3)\})")
-_CURRENCY_FIRST = re.compile(rf"(-?)([A-Z]{{0,2}}[{CURRENCY_SIGNS}]|[A-Z]{{3}}(?= ?\d)) ?(.+)")
-_WORDS_LAST = re.compile(
-    rf"(?<=[\d}})!π]) ?(?!π)(?:[^\W\d_]|[%°{CURRENCY_SIGNS}])"
-    r"(?:[^\W\d_]|[ .'/·*%°$€£-]|\^\{?-?\d\}?)*+\Z"
-)
+_STYLES = [
+    (re.compile(pattern), spelling)
+    for pattern, spelling in (
+        (r"\A[Tt]he (?=\S)", ""),
+        (r"(?i)\b(?:(M)oun|(S)ain)t(?= )", r"\1\2t"),
+        (r"(?<=\b[^\W\d_]{2})\.(?= )", ""),  # Mt. Kenya
+        (r"(?<=\b[A-Z])\. ?(?=[A-Z]\b)|(?<=\b[A-Z]\.[A-Z])\.|(?<=\b[A-Z]\. [A-Z])\.", ""),  # U.K.
+        (r"(?<=[a-zA-Z)])_(?:(\d)|\{(\d++)\})", r"\1\2"),  # H_2O
+        (r"\^\{(\d?[-+])\}", r"\1"),  # an ion's charge
+        (r"(?<=\d) ?[aA]\.?[mM]\b\.?", " am"),
+        (r"(?<=\d) ?[pP]\.?[mM]\b\.?", " pm"),
+        (r" ?([-+=<>≤≥≠:,;/^×(){}]) ?", r"\1"),
+    )
+]
 
 
 @lru_cache(maxsize=10_000)
 def value_of(verdict: str, ordered: bool = False) -> Value:
-    """Unless it is `ordered`, a list without brackets is a set, such as of an equation's roots."""
+    """A list without brackets is a set, such as of an equation's roots. If it is `ordered`, it
+    is a tuple wherever it can be one."""
     text = verdict.strip()
     if re.match(r"b?['\"]|[\[({].*['\"]", text, re.DOTALL):
         return Value(literal_key(text) or text)
     if _is_enclosed(text.rstrip(",")) and (key := literal_key(text)):
         return Value(key)
-    if len(text) > _LONGEST or sum(map(text.count, ",;([")) > _MOST_PARTS:
+    parts = sum(map(text.count, ",;([")) + text.count("{") // 3
+    if len(text) > _LONGEST or parts > _MOST_PARTS:
         return Value(" ".join(text.split()))
-    text = _plain(verdict)
+    text = _without_restatement(_plain(verdict))
     return _listed(text, ordered) or Value(_wording(text) or verdict.strip())
 
 
@@ -92,8 +74,19 @@ def _plain(verdict: str) -> str:
     text = _SUBSCRIPT.sub(r"_{\g<0>}", _SUPERSCRIPT.sub(r"^{\g<0>}", verdict))
     text = unicodedata.normalize("NFKC", _VULGAR_FRACTION.sub(r" \g<0>", text)).translate(_SIGNS)
     text = _DRESSING.sub(r"\1", latex.plain(text).rstrip(".。 ")).rstrip(".。 ")
+    text = re.sub(r"(?<=\d),-(?= ?[^\w\s(\\]|\Z)", "", text)  # 18,- €
     # Inside brackets a comma parts two numbers, as in (1,500).
     return text if re.search(r"[(\[]|\A\{", text) else plain_figures(text)
+
+
+def _without_restatement(text: str) -> str:
+    """The 3/4 of "3/4 (0.75)", which is no product."""
+    found = _RESTATED.fullmatch(text)
+    if not found or not (first := _related(found[1])) or first.has_variables:
+        return text
+    second = _related(found[2])
+    is_decimal = re.fullmatch(r"\d*\.\d++ ?%?|\d++ ?%", found[2])
+    return found[1] if is_decimal or (second and second.exact == first.exact) else text
 
 
 def _listed(text: str, ordered: bool) -> Value | None:
@@ -111,7 +104,10 @@ def _listed(text: str, ordered: bool) -> Value | None:
     if len({re.sub(r"(?<=\D)_?\{?\d\}?\Z", "", name) for name in names if name}) > 1:
         is_each_once = len(set(names)) == len(names)
         return _tuple("()", sorted(values, key=lambda value: value.name)) if is_each_once else None
-    return _tuple("()", values) if ordered else _set(values)
+    are_alternatives = re.search(_EITHER, text) or "±" in text or all(names)
+    if are_alternatives and len({value.exact for value in values}) == 1:
+        return values[0]  # "3/4 or 0.75"
+    return _tuple("()", values) if ordered and not are_alternatives else _set(values)
 
 
 def _is_interval(text: str) -> bool:
@@ -175,7 +171,7 @@ def _term(text: str) -> Value | None:
         return _all(_items(text), _set)
     if len(items := _items(text)) > 1:
         return _all(items, lambda values: _tuple(text[0] + text[-1], values))
-    return _quantity(text)
+    return quantity(text)
 
 
 def _is_enclosed(text: str) -> bool:
@@ -207,57 +203,8 @@ def _union(values: Sequence[Value]) -> Value:
     return Value(" ∪ ".join(sorted(value.exact for value in values)))
 
 
-def _quantity(text: str) -> Value | None:
-    """A number or a formula, with any currency before it and any unit or noun after it."""
-    currency: tuple[str, ...] = ()
-    if (first := _CURRENCY_FIRST.fullmatch(text)) and (
-        symbol := unit_symbol(first[2]) or (first[2][-1] in CURRENCY_SIGNS and first[2])
-    ):
-        currency, text = (symbol,), first[1] + first[3]
-    amount = read_amount(text) if not _NO_ARITHMETIC.fullmatch(text) else None
-    if amount and (unit := read_units(text[amount.end :])) is not None:
-        is_name = text[0].isalpha() and re.search(r" [A-Z][a-z]", text)  # Seven Years' War
-        return None if is_name else _measured(amount.value, currency + unit)
-    words = _WORDS_LAST.search(text)
-    unit = read_units(words[0]) if words else None
-    number = _number(text[: words.start()].strip()) if words and unit else None
-    if unit and number is not None and not _has_variables(str(number)):
-        return _measured(number, currency + unit)
-    number = _number(text)
-    return None if number is None else _measured(number, currency)
-
-
-def _number(text: str) -> Fraction | str | None:
-    if fraction := _FRACTION.fullmatch(text):  # the commonest formula needs no parser
-        return Fraction(int(fraction[1] + (fraction[2] or fraction[3])), int(fraction[4]))
-    if _LETTER.fullmatch(text):
-        return text
-    is_formula = re.search(r"[\d\\^√α-ω]|(?<![a-zA-Z])[a-zA-Z] ?[-+*/]|\A[ei]\Z", text)
-    return formula_value(text) if is_formula and not _NO_ARITHMETIC.fullmatch(text) else None
-
-
-def _has_variables(figure: str) -> bool:
-    return figure.startswith("#") or bool(_LETTER.fullmatch(figure))
-
-
-def _measured(number: Fraction | str, unit: tuple[str, ...]) -> Value:
-    unit = tuple(dict.fromkeys(unit))
-    if not unit:
-        return Value(_figure(number))
-    if unit == ("°",) and isinstance(number, Fraction):
-        return Value(_figure(number), unit, _figure(in_radians(number)))
-    size, base = in_base_unit(unit[0]) if isinstance(number, Fraction) else (1, unit[0])
-    scaled = number * size if isinstance(number, Fraction) else number
-    return Value(_figure(number), unit, " ".join(filter(None, [_figure(scaled), base, *unit[1:]])))
-
-
-def _figure(number: Fraction | str) -> str:
-    figure = number if isinstance(number, str) else written(number)
-    return figure if len(figure) <= 200 else f"{figure[:12]}… #{digest(figure, length=16)}"
-
-
 def _wording(text: str) -> str:
     """Words without the differences that are only style."""
-    text = re.sub(r"(?<=\b[^\W\d_]{2})\.(?= )|\A[Tt]he (?=\S)", "", text)  # "Mt. Kenya", "the Nile"
-    text = re.sub(r"(?<=[a-zA-Z)])_(?:(\d)|\{(\d++)\})", r"\1\2", text)  # H_2O
-    return folded(re.sub(r" ?([-+=<>≤≥≠:,;/^×(){}]) ?", r"\1", text))
+    for pattern, spelling in _STYLES:
+        text = pattern.sub(spelling, text)
+    return folded(text)
