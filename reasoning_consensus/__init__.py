@@ -5,9 +5,22 @@ The names in `__all__` are the public interface; every module is private.
 
 from typing import TYPE_CHECKING
 
-from reasoning_consensus.errors import ConsensusError, InputError, NotFoundError, ServiceError
+from reasoning_consensus.errors import (
+    ConsensusError,
+    InputError,
+    NotFoundError,
+    OutcomeChangedError,
+    ServiceError,
+)
 
-__all__ = ["Consensus", "ConsensusError", "InputError", "NotFoundError", "ServiceError"]
+__all__ = [
+    "Consensus",
+    "ConsensusError",
+    "InputError",
+    "NotFoundError",
+    "OutcomeChangedError",
+    "ServiceError",
+]
 
 if TYPE_CHECKING:
     from reasoning_consensus.facade import Consensus

@@ -1,5 +1,7 @@
 """Errors, split by who can mend them. A message names the cause and the fix."""
 
+from typing import Any
+
 
 class ConsensusError(Exception):
     """Base of every error that this package raises on purpose."""
@@ -19,6 +21,14 @@ class ServiceError(ConsensusError):
 
 class ConflictError(InputError):
     """The request is well formed, but contradicts what is stored."""
+
+
+class OutcomeChangedError(ConflictError):
+    """An auditor's act would not do what was shown. `preview` is the Outcome that it would have."""
+
+    def __init__(self, message: str, preview: Any) -> None:  # records are a layer above this
+        super().__init__(message)
+        self.preview = preview
 
 
 class BusyError(ServiceError):

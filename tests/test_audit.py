@@ -131,7 +131,7 @@ def test_bad_requests_are_refused_and_leave_no_entry(store, act):
 
 def test_auditors_acting_at_once_lose_nothing(store, act):
     with ThreadPoolExecutor(4) as pool:
-        made = list(pool.map(lambda c: act("reject_claim", claim=c, by=c, revision=1), "rsdg"))
+        made = list(pool.map(lambda c: act("reject_claim", claim=c, by=c), "rsdg"))
 
     assert sorted(outcome.after.revision for outcome in made) == [2, 3, 4, 5]
     assert {claim.id for claim in store.show("q").claims if claim.rejected} == set("rsdg")

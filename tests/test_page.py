@@ -45,7 +45,7 @@ def large():
 @pytest.fixture(scope="module")
 def options(server):
     options = {"neo4j_uri": server.uri, "neo4j_password": server.password}
-    examples = [worked_example(id=id) for id in ("read", "edit", "race", "keyed")]
+    examples = [worked_example(id=id) for id in ("read", "edit", "race", "keyed", "late", "filed")]
     mute = question({"model": "m", "text": "Hm."}, id="mute")
     with Consensus(**options) as store:
         store.ingest(lease(), hostile(), large(), mute, *examples, collection="page")
@@ -265,7 +265,7 @@ def test_a_conflict_a_busy_server_and_a_question_without_an_answer_are_explained
     def refuse(status):
         body = json.dumps({"detail": "Neo4j is not answering."})
         reply = {"status": status, "body": body, "headers": {"Retry-After": "0.01"}}
-        page.route("**/log?", lambda route: route.fulfill(**reply), times=1)
+        page.route("**/log?*", lambda route: route.fulfill(**reply), times=1)
 
     refuse(503)
     visit(page, api, "mute")
@@ -275,6 +275,65 @@ def test_a_conflict_a_busy_server_and_a_question_without_an_answer_are_explained
     expect(page.locator(".verdict")).to_have_text("No answer: no trace could be scored")
     visit(page, api, "absent")
     expect(page.get_by_role("alert")).to_contain_text("absent")
+
+
+def test_a_changed_outcome_is_shown_with_the_reason_kept_and_nothing_recorded(page, api):
+    def theirs(**request):
+        assert api.post(path("late", "/overrides"), json={"reason": "First.", **request}).is_success
+
+    def logged():
+        return [e["reason"] for e in api.get(path("late", "/log")).json()["entries"]]
+
+    page.refusals = [409]
+    dialog, reason = page.get_by_role("dialog"), page.get_by_label("for the audit log")
+    visit(page, api, "late", claim="r")
+    press(page, "Reject…")
+    expect(dialog).to_contain_text("would stay YES")
+    theirs(action="reject_claim", claim="s")
+    reason.fill("Mine.")
+    dialog.get_by_role("button", name="Reject the claim").dblclick(delay=300)
+    expect(page.get_by_role("alert")).to_contain_text("Nothing was recorded")
+    expect(dialog).to_contain_text("would change from YES to NO")
+    expect(reason).to_have_value("Mine.")
+    assert logged() == ["First."]
+    press(dialog, "Reject the claim")
+    expect(page.locator(".news")).to_contain_text("changed from YES to NO")
+    assert logged() == ["First.", "Mine."]
+
+    visit(page, api, "late", claim="g")
+    press(page, "Join…")
+    page.get_by_role("checkbox", name="Claim d.").check()
+    expect(dialog).to_contain_text("Share after")
+    theirs(action="reject_claim", claim="d")
+    confirm(page, "Join the claims")
+    expect(dialog).to_contain_text("so the joined claim would be too")
+    press(dialog, "Cancel")
+
+    press(page, "Mark as reviewed…")
+    confirm(page, "Mark as reviewed", reason="A long note.")
+    press(page, "Load the latest result")
+    expect(page.locator(".standing")).to_contain_text("Revision 4")
+    press(page, "Mark as reviewed…")
+    expect(reason).to_have_value("A long note.")
+    assert len(logged()) == 3
+
+
+def test_the_report_and_the_drawings_are_of_the_revision_on_screen(page, api):
+    visit(page, api, "filed")
+    expect(page.locator(".box")).to_have_count(5)
+    theirs = {"action": "reject_claim", "claim": "f", "reason": "Came later."}
+    assert api.post(path("filed", "/overrides"), json=theirs).json()["after"]["answer"] == "NO"
+
+    page.get_by_label("Show").select_option(label="Trace 3: small, YES")
+    expect(page.locator(".box")).to_have_count(3)
+    expect(box(page, "f")).to_contain_text("weight 0.75")
+    with page.expect_download() as download:
+        press(page, "Download report")
+
+    assert download.value.suggested_filename == "filed-revision-1-report.html"
+    report = download.value.path().read_text(encoding="utf-8")
+    assert "<b>Revision 1</b>" in report
+    assert "Came later." not in report
 
 
 def test_the_most_doubtful_come_first_and_a_failed_or_old_result_says_so(page, api):
@@ -332,6 +391,6 @@ def test_the_drawing_route_refuses_what_it_cannot_draw(api):
     assert "404 No scored trace" in problem(drawing("mute"))
     assert "404 There is no trace 'x'" in problem(drawing(view="trace", of="x"))
     assert "422 The view around needs" in problem(drawing(view="around"))
-    assert "422 Only the latest" in problem(drawing(revision=1, unaltered=True))
-    assert "422 Traces have no" in problem(drawing(view="trace", of="x", revision=1))
+    assert "404 'read' has no revision 9" in problem(drawing(revision=9, unaltered=True))
+    assert "422 Traces have no" in problem(drawing(view="trace", of="x", unaltered=True))
     assert problem(api.get("/page/..%2Fapp.py")).startswith("404")

@@ -4,7 +4,7 @@ import html
 import re
 from pathlib import Path
 
-from reasoning_consensus.audit import report
+from reasoning_consensus.audit import history
 from reasoning_consensus.audit.drawing import layout
 from tests.builders import question, stating, trace, worked_example
 
@@ -54,6 +54,64 @@ def test_a_report_holds_the_case_as_of_one_revision(cli, store):
     }
 
 
+def test_an_earlier_revision_is_reported_as_it_was_whatever_came_after(cli, store):
+    line = worked_example()
+    for given in line["traces"]:
+        given["dag"]["nodes"][0]["span"] = [0, 1]
+    store.ingest(line)
+    first, *_, last = store.audit.traces("q")
+    written = {}
+
+    def report(**which):
+        text = prose("".join(store.export_as("html", "q", **which)))
+        return re.sub(r"Written .*? UTC|The latest revision is .*? left out\. ", "", text)
+
+    def act(action, **fields):
+        store.audit.override("q", {"action": action, "reason": "Checked.", **fields})
+
+    for change in (
+        lambda: act("review"),
+        lambda: act("split", claim="f", steps=[{"trace": first.id, "step": "f"}]),
+        lambda: store.ingest(question(stating("Claim f.", model="late"))),
+        lambda: act("review"),
+        lambda: act("reject_trace", trace=last.id),
+        lambda: act("undo", entry=3),
+        lambda: act("join", claims=["r", "s"]),
+        lambda: act("undo", entry=2),
+        lambda: store.rescore(rule="paper"),
+    ):
+        change()
+        written[store.show("q").revision] = report()
+    store.ingest(question(line["traces"][2] | {"answer": "NO", "dag": None}))
+
+    assert len(written) == 7
+    assert "small answers YES" in report(revision=1)
+    store.ingest(question(line["traces"][2]))
+    assert {number: report(revision=number) for number in written} == written
+    assert "The latest revision is 9." in cli("export q --format html --revision 2").out
+    assert "has no revision 99" in cli("export q --format html --revision 99").err
+    assert "Only one question's report" in cli("export q --revision 1").err
+    assert store.audit.unaltered("q", revision=2).claims == store.show("q", revision=1).claims
+
+
+def test_an_imported_log_is_reported_from_the_revision_that_it_came_with(store):
+    store.ingest(worked_example(), collection="copy")
+    store.ingest(worked_example())
+    for claim in "rs":
+        request = {"action": "reject_claim", "claim": claim, "reason": "No."}
+        store.audit.override("q", request, collection="default")
+    store.ingest(next(store.export(collection="default")), collection="copy")
+    store.audit.override("q", {"action": "undo", "entry": 1, "reason": "Yes."}, collection="copy")
+
+    logs = [store.audit.log("q", collection="copy", revision=n) for n in (1, 2, 3)]
+
+    assert [[entry.state for entry in log.entries] for log in logs] == [
+        [],
+        ["active", "active"],
+        ["undone", "active", "recorded"],
+    ]
+
+
 def test_several_questions_share_a_file_whatever_their_state(cypher, store, monkeypatch):
     assert "There are no questions" in "".join(store.export_as("html"))
     mute = {"model": "m", "text": "Hm."}
@@ -65,12 +123,12 @@ def test_several_questions_share_a_file_whatever_their_state(cypher, store, monk
     cypher("MATCH (q:Question {id: 'new'}) SET q.status = 'pending', q.revision = 0")
     monkeypatch.setattr(layout, "MAX_SHAPES", 0)
 
-    def as_an_earlier_release_stored_it(*arguments, read=report.read_revision):
+    def as_an_earlier_release_stored_it(*arguments, read=history.read_revision):
         result = read(*arguments)
         claims = [claim.model_copy(update={"passages": None}) for claim in result.claims]
         return result.model_copy(update={"decision": None, "claims": claims})
 
-    monkeypatch.setattr(report, "read_revision", as_an_earlier_release_stored_it)
+    monkeypatch.setattr(history, "read_revision", as_an_earlier_release_stored_it)
 
     text = "".join(store.export_as("html", "mute", "barred", "old", "new"))
 

@@ -13,6 +13,7 @@ from reasoning_consensus.records.results import QuestionResult
 QUESTION = "/questions/{id:path}"  # a slash in an id may come escaped or as it is
 
 Collection = Annotated[str | None, Query(description="Only this collection.")]
+Revision = Annotated[int | None, Query(ge=1, lt=2**31, description="An earlier result.")]
 
 
 async def _store(request: Request) -> ServedStore:
@@ -68,7 +69,7 @@ class _Version(NamedTuple):
 
 async def _version(
     question: Named,
-    revision: Annotated[int | None, Query(ge=1, lt=2**31, description="An earlier result.")] = None,
+    revision: Revision = None,
     as_of: Annotated[
         str | None,
         Query(description="The result at this time, or at the end of this day in UTC; ISO 8601."),

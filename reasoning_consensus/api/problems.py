@@ -7,7 +7,7 @@ from typing import Any
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from reasoning_consensus.errors import (
@@ -16,6 +16,7 @@ from reasoning_consensus.errors import (
     ConsensusError,
     InputError,
     NotFoundError,
+    OutcomeChangedError,
 )
 from reasoning_consensus.formats.jsonl import FieldError
 from reasoning_consensus.records.dags import field_path
@@ -50,6 +51,9 @@ class Problem(BaseModel):
     status: int
     detail: str
     errors: list[Fault] = []
+    preview: dict[str, Any] | None = Field(
+        default=None, description="Only if an override's outcome has changed: its new preview."
+    )
 
 
 def respond(error: Exception) -> JSONResponse:
@@ -57,7 +61,10 @@ def respond(error: Exception) -> JSONResponse:
     headers = dict(error.headers or {}) if isinstance(error, HTTPException) else {}
     if problem.status in (429, 503):
         headers["Retry-After"] = "1"
-    return JSONResponse(problem.model_dump(), problem.status, headers, MEDIA_TYPE)
+    if isinstance(error, OutcomeChangedError):
+        problem.preview = error.preview.model_dump(mode="json")
+    body = problem.model_dump(exclude=None if problem.preview else {"preview"})
+    return JSONResponse(body, problem.status, headers, MEDIA_TYPE)
 
 
 def install(app: FastAPI) -> None:

@@ -23,10 +23,8 @@ def find_claim(result: QuestionResult, id: str) -> Claim:
 
 
 class Drafter:
-    """`seen` is the revision that the auditor was looking at."""
-
-    def __init__(self, evidence: Evidence, latest: QuestionResult, seen: QuestionResult) -> None:
-        self._evidence, self._latest, self._seen = evidence, latest, seen
+    def __init__(self, evidence: Evidence, latest: QuestionResult) -> None:
+        self._evidence, self._latest = evidence, latest
         self._overruled = Overruled(evidence)
 
     def entry(self, request: audit.Request, by: str) -> Entry:
@@ -61,23 +59,16 @@ class Drafter:
             case audit.Join():
                 return {"steps": [self._anchors(part) for part in self._joined(request.claims)]}
             case audit.MarkReviewed():
-                return {"result_hash": self._reviewed()}
+                return {"result_hash": result_hash(self._latest, self._latest.votes)}
             case audit.Undo():
                 return {"undoes": self._undoable(request.entry)}
 
     def _steps(self, id: str) -> list[Place]:
-        then, latest = find_claim(self._seen, id), self._latest
-        if then.type == "Answer":
-            below = {c for b in self._seen.bundles if b.target == id for c in b.premises}
+        if find_claim(self._latest, id).type == "Answer":
+            below = {c for b in self._latest.bundles if b.target == id for c in b.premises}
             raise InputError(
                 f"{id!r} is an answer, which has no steps of its own. "
                 f"Name a claim below it, such as its Conclusion {min(below)!r}."
-            )
-        now = next((claim for claim in latest.claims if claim.id == id), None)
-        if not (now and _same_steps(then, now)):
-            raise ConflictError(
-                f"The claim {id!r} no longer has the steps that it had in revision "
-                f"{self._seen.revision}. Look at revision {latest.revision}, then decide again."
             )
         return self._overruled.scored_steps(id)
 
@@ -119,15 +110,6 @@ class Drafter:
             )
         return groups
 
-    def _reviewed(self) -> str:
-        latest = self._latest
-        if self._seen.revision != latest.revision:
-            raise ConflictError(
-                f"{latest.id!r} has changed since revision {self._seen.revision}. "
-                f"Review revision {latest.revision} instead."
-            )
-        return result_hash(latest, latest.votes)
-
     def _undoable(self, number: int) -> int:
         entry = next((entry for entry in self._evidence.log if entry.number == number), None)
         if not entry:
@@ -142,10 +124,3 @@ class Drafter:
         if number in undone(self._evidence.log):
             raise ConflictError(f"Entry {number} is already undone.")
         return number
-
-
-def _same_steps(then: Claim, now: Claim) -> bool:
-    if then.steps_hash and now.steps_hash:
-        return then.steps_hash == now.steps_hash
-    # A revision from before steps were hashed.
-    return (then.type, then.text, then.models) == (now.type, now.text, now.models)

@@ -1,6 +1,6 @@
 """A report to file with a case: one HTML file, with no script and nothing fetched."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property, partial
@@ -11,27 +11,19 @@ from reasoning_consensus.audit import grounds
 from reasoning_consensus.audit.drawing import figures
 from reasoning_consensus.audit.drawing.layout import TooLargeError
 from reasoning_consensus.audit.drawing.svg import draw
+from reasoning_consensus.audit.history import Moment, read_moment
 from reasoning_consensus.audit.rendering import TEMPLATES
-from reasoning_consensus.records.audit import Log
-from reasoning_consensus.records.recipes import MAX_TRACES
-from reasoning_consensus.records.results import Answer, Bundle, Claim, Proof, QuestionResult
+from reasoning_consensus.records.results import Answer, Bundle, Claim, Proof
 from reasoning_consensus.records.sources import StoredTrace
 from reasoning_consensus.store import catalog
 from reasoning_consensus.store.database import Database, Transaction
-from reasoning_consensus.store.log import read_log
-from reasoning_consensus.store.revisions import read_revision
-from reasoning_consensus.store.sources import read_traces
 
 _DRAWN = 3  # answers; the proofs of the others are only written out
 
 
 @dataclass(frozen=True)
-class Case:
-    """One question's parts as they stood together, and what the template looks up in them."""
-
-    result: QuestionResult
-    traces: Sequence[StoredTrace]
-    log: Log
+class Case(Moment):
+    """With what the template looks up in it."""
 
     @cached_property
     def claims(self) -> dict[str, Claim]:
@@ -104,9 +96,9 @@ class Case:
         yield trace.text[done:], None
 
 
-def report(db: Database, uids: Iterable[str]) -> Iterator[str]:
+def report(db: Database, uids: Iterable[str], revision: int | None = None) -> Iterator[str]:
     """Each question starts a new page, and one at a time is held in memory."""
-    cases = (catalog.read_whole(db, uid, partial(_read, uid)) for uid in uids)
+    cases = (catalog.read_whole(db, uid, partial(_read, uid, revision)) for uid in uids)
     return render(filter(None, cases))
 
 
@@ -118,6 +110,5 @@ def render(cases: Iterator[Case]) -> Iterator[str]:
     return stream
 
 
-def _read(uid: str, tx: Transaction) -> Case | None:
-    result, log = read_revision(tx, uid, None), read_log(tx, uid)
-    return Case(result, read_traces(tx, uid, after=-1, limit=MAX_TRACES), log) if log else None
+def _read(uid: str, revision: int | None, tx: Transaction) -> Case:
+    return Case(**vars(read_moment(tx, uid, revision)))

@@ -1,9 +1,11 @@
-"""The evidence behind a question's latest result, without what has arrived since."""
+"""The evidence behind one revision of a question, without what has arrived since."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from reasoning_consensus.errors import ConflictError
 from reasoning_consensus.records.evidence import Evidence, Trace
+from reasoning_consensus.records.log import Entry, is_about_review, overrides_in_force
 from reasoning_consensus.records.results import QuestionResult
 from reasoning_consensus.scoring.derive import derive
 from reasoning_consensus.scoring.reviews import result_hash
@@ -17,16 +19,7 @@ def settled(evidence: Evidence, latest: QuestionResult) -> Evidence:
         )
     if latest.status == "done":
         return evidence
-    ids = {trace for bundle in latest.bundles for trace in bundle.trace_ids}
-    ids |= {discard.trace_id for discard in latest.discarded}
-    earlier = replace(
-        evidence,
-        traces=tuple(trace for trace in evidence.traces if trace.id in ids),
-        weighting=latest.votes,
-        missing=tuple(latest.missing_samples),
-    )
-    is_whole = all(map(is_merged, earlier.traces))
-    if is_whole and result_hash(derive(earlier), latest.votes) == result_hash(latest, latest.votes):
+    if _gives(earlier := replace(as_of(evidence, latest), log=evidence.log), latest):
         return earlier
     raise ConflictError(
         f"{latest.id!r} is being reworked, so the claims of revision {latest.revision} may be "
@@ -35,5 +28,44 @@ def settled(evidence: Evidence, latest: QuestionResult) -> Evidence:
     )
 
 
+def behind(evidence: Evidence, result: QuestionResult) -> Evidence | None:
+    """The evidence that gives `result`. None if a correction or a redo has replaced some of it."""
+    return earlier if _gives(earlier := as_of(evidence, result), result) else None
+
+
+def as_of(evidence: Evidence, result: QuestionResult) -> Evidence:
+    """Without the traces and the entries that came after `result`."""
+    ids = {trace for bundle in result.bundles for trace in bundle.trace_ids}
+    ids |= {discard.trace_id for discard in result.discarded}
+    return replace(
+        evidence,
+        traces=tuple(trace for trace in evidence.traces if trace.id in ids),
+        weighting=result.votes,
+        missing=tuple(result.missing_samples),
+        log=_log_as_of(evidence.log, result),
+    )
+
+
 def is_merged(trace: Trace) -> bool:
     return bool(trace.discard_reason or (trace.dag and all(s.cluster for s in trace.dag.nodes)))
+
+
+def _gives(evidence: Evidence, result: QuestionResult) -> bool:
+    if not all(map(is_merged, evidence.traces)):
+        return False
+    return result_hash(derive(evidence), result.votes) == result_hash(result, result.votes)
+
+
+def _log_as_of(log: Sequence[Entry], result: QuestionResult) -> tuple[Entry, ...]:
+    """The entries that led to `result`, and its reviews."""
+    end = len(log)
+    for place, entry in reversed([*enumerate(log)]):
+        if not entry.imported:
+            if entry.revision + (not is_about_review(entry, log)) <= result.revision:
+                break
+            end = place
+    # An imported entry has another store's revision, so only the result can tell if it was there.
+    applied = [override.entry for override in result.overrides]
+    while end and [e.number for e in overrides_in_force(log[:end])] != applied:
+        end -= 1
+    return tuple(log[:end])

@@ -3,7 +3,7 @@
 import re
 from decimal import ROUND_HALF_UP, Context, Decimal
 
-from reasoning_consensus.records.results import Answer, Claim
+from reasoning_consensus.records.results import Answer, Claim, Result
 
 # What XML cannot hold, other control codes, and the marks that reorder the text after them.
 _UNPRINTABLE = re.compile(
@@ -43,6 +43,11 @@ def models(traces: dict[str, int]) -> str:
 
 def answer_name(answer: Answer) -> str:
     return answer.label if answer.text == answer.label else f"{answer.label}: {answer.text}"
+
+
+def answer_change(before: Result, after: Result) -> str:
+    old, new = ((r.answer or "no answer") + " (tied)" * r.tied for r in (before, after))
+    return f"the result would {f'stay {new}' if old == new else f'change from {old} to {new}'}"
 
 
 def origin(claim: Claim) -> str | None:

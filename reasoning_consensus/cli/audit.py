@@ -9,7 +9,7 @@ from reasoning_consensus.cli.audit_log import print_log, print_outcome
 from reasoning_consensus.cli.explanations import print_explanation, print_index
 from reasoning_consensus.cli.options import AsJson, Collection
 from reasoning_consensus.cli.terminal import notice, print_json
-from reasoning_consensus.errors import InputError
+from reasoning_consensus.errors import InputError, OutcomeChangedError
 from reasoning_consensus.facade import Consensus
 
 app = typer.Typer(
@@ -23,7 +23,11 @@ Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why, for the log.")]
 Preview = Annotated[bool, typer.Option("--preview", help="Show the effect, and store nothing.")]
 Revision = Annotated[
     int | None,
-    typer.Option(metavar="N", help="The revision you read. Refuse if what you name has changed."),
+    typer.Option(metavar="N", help="The revision you read. Refuse if the effect has changed."),
+]
+Expect = Annotated[
+    str | None,
+    typer.Option(metavar="HASH", help="From --preview. Refuse if the outcome is any other."),
 ]
 
 
@@ -56,11 +60,12 @@ def reject(
     collection: Collection = None,
     revision: Revision = None,
     preview: Preview = False,
+    expect: Expect = None,
     as_json: AsJson = False,
 ) -> None:
     """Reject a claim: it weighs 0, and no answer can win that has no proof without it."""
-    request = {"action": "reject_claim", "claim": claim, "reason": reason, "revision": revision}
-    _act(id, request, collection, preview, as_json)
+    request = {"action": "reject_claim", "claim": claim, "reason": reason}
+    _act(id, request | {"revision": revision, "expect": expect}, collection, preview, as_json)
 
 
 @app.command()
@@ -69,12 +74,14 @@ def reject_trace(
     trace: Annotated[str, typer.Argument(help="A trace's id, from `audit explain`.")],
     reason: Reason,
     collection: Collection = None,
+    revision: Revision = None,
     preview: Preview = False,
+    expect: Expect = None,
     as_json: AsJson = False,
 ) -> None:
     """Take a trace out of the vote."""
     request = {"action": "reject_trace", "trace": trace, "reason": reason}
-    _act(id, request, collection, preview, as_json)
+    _act(id, request | {"revision": revision, "expect": expect}, collection, preview, as_json)
 
 
 @app.command()
@@ -88,6 +95,7 @@ def split(
     collection: Collection = None,
     revision: Revision = None,
     preview: Preview = False,
+    expect: Expect = None,
     as_json: AsJson = False,
 ) -> None:
     """Move wrongly merged steps out of a claim, into one new claim."""
@@ -95,7 +103,7 @@ def split(
         raise InputError(f"Write a step as TRACE:STEP, not {malformed[0]!r}.")
     leaving = [dict(zip(("trace", "step"), step.split(":", 1), strict=True)) for step in steps]
     request = {"action": "split", "claim": claim, "steps": leaving, "reason": reason}
-    _act(id, request | {"revision": revision}, collection, preview, as_json)
+    _act(id, request | {"revision": revision, "expect": expect}, collection, preview, as_json)
 
 
 @app.command()
@@ -106,11 +114,12 @@ def join(
     collection: Collection = None,
     revision: Revision = None,
     preview: Preview = False,
+    expect: Expect = None,
     as_json: AsJson = False,
 ) -> None:
     """Merge claims that say the same thing."""
-    request = {"action": "join", "claims": claims, "reason": reason, "revision": revision}
-    _act(id, request, collection, preview, as_json)
+    request = {"action": "join", "claims": claims, "reason": reason}
+    _act(id, request | {"revision": revision, "expect": expect}, collection, preview, as_json)
 
 
 @app.command()
@@ -120,11 +129,12 @@ def review(
     collection: Collection = None,
     revision: Revision = None,
     preview: Preview = False,
+    expect: Expect = None,
     as_json: AsJson = False,
 ) -> None:
     """Mark the latest revision as reviewed."""
-    request = {"action": "review", "reason": reason, "revision": revision}
-    _act(id, request, collection, preview, as_json)
+    request = {"action": "review", "reason": reason}
+    _act(id, request | {"revision": revision, "expect": expect}, collection, preview, as_json)
 
 
 @app.command()
@@ -133,11 +143,14 @@ def undo(
     entry: Annotated[int, typer.Argument(help="Its number, from `audit log`.")],
     reason: Reason,
     collection: Collection = None,
+    revision: Revision = None,
     preview: Preview = False,
+    expect: Expect = None,
     as_json: AsJson = False,
 ) -> None:
     """Take back an override or a review. The log keeps both."""
-    _act(id, {"action": "undo", "entry": entry, "reason": reason}, collection, preview, as_json)
+    request = {"action": "undo", "entry": entry, "reason": reason}
+    _act(id, request | {"revision": revision, "expect": expect}, collection, preview, as_json)
 
 
 @app.command()
@@ -172,5 +185,10 @@ def _act(
     id: str, request: Mapping[str, object], collection: str | None, preview: bool, as_json: bool
 ) -> None:
     with Consensus() as store:
-        outcome = store.audit.override(id, request, collection=collection, preview=preview)
+        try:
+            outcome = store.audit.override(id, request, collection=collection, preview=preview)
+        except OutcomeChangedError as error:
+            if not as_json:  # a script would take the new preview for the outcome
+                print_outcome(error.preview)
+            raise
     (print_json if as_json else print_outcome)(outcome)

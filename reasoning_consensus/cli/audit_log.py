@@ -43,7 +43,14 @@ def print_outcome(outcome: Outcome) -> None:
     _print_entry(outcome.entry)
     if before.revision == after.revision:
         out.print(plain(f"Revision {after.revision} stays, with the answer {_answer(after)}."))
-        return
+    else:
+        _print_changes(outcome)
+    if outcome.preview:
+        out.print(f"To record exactly this, give --expect {outcome.outcome_hash}")
+
+
+def _print_changes(outcome: Outcome) -> None:
+    before, after = outcome.before, outcome.after
     table = table_of("", f"before (revision {before.revision})", f"after ({after.revision})")
     table.add_row("Answer", plain(_answer(before)), plain(_answer(after), "bold"))
     if before.confidence is not None or after.confidence is not None:
@@ -57,6 +64,13 @@ def print_outcome(outcome: Outcome) -> None:
     for claim in after.claims:
         if claim.id not in was and claim.type != "Answer" and outcome.entry.action == "split":
             out.print(plain(f"The new claim is {claim.id}."))
+    named = {id for o in after.overrides if o.entry == outcome.entry.number for id in o.claims}
+    if outcome.entry.action in ("split", "join") and any(
+        c.rejected for c in after.claims if c.id in named
+    ):
+        out.print(
+            plain(f"An earlier rejection carries over to this {outcome.entry.action}.", "yellow")
+        )
     if before.review != after.review and after.review:
         out.print(plain(f"The review by {after.review.by} is out of date.", "yellow"))
 

@@ -79,10 +79,13 @@ def export(
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")
     ] = None,
+    revision: Annotated[
+        int | None, typer.Option(metavar="N", help="Report on this revision of the one question.")
+    ] = None,
 ) -> None:
     """Write questions as JSON Lines, ready to ingest elsewhere, or their graphs for other tools."""
     with Consensus() as store:
-        lines = store.export_as(format, *ids or (), collection=collection)
+        lines = store.export_as(format, *ids or (), collection=collection, revision=revision)
         if output:
             _write_whole(output, lines)
             notice(f"Wrote {output}")

@@ -74,16 +74,30 @@ class Reading(Connected):
         return (export_line(*snapshot) for snapshot in self._snapshots(ids, collection))
 
     def export_as(
-        self, format: ExportFormat, *ids: str, collection: str | None = None
+        self,
+        format: ExportFormat,
+        *ids: str,
+        collection: str | None = None,
+        revision: int | None = None,
     ) -> Iterator[str]:
-        """The same as the text of one file, in pieces. Write it as UTF-8, with `newline=""`."""
+        """The same as the text of one file, in pieces. Write it as UTF-8, with `newline=""`.
+
+        One question's report, the format `html`, can be of an earlier `revision`.
+        """
         from reasoning_consensus.formats.exporters import render
 
         require_one_of("format", format, get_args(ExportFormat))
+        if revision is not None:
+            if format != "html" or len(ids) != 1:
+                raise InputError(
+                    "Only one question's report can be of an earlier revision. "
+                    "Give the format html and one id, or leave the revision out."
+                )
+            self.show(ids[0], collection=collection, revision=revision)  # or say that it is unknown
         if format == "html":
             from reasoning_consensus.audit.report import report
 
-            return report(self._db, self._select(ids, collection))
+            return report(self._db, self._select(ids, collection), revision)
         return render(format, self._snapshots(ids, collection))
 
     def queries(self) -> Sequence[NamedQuery]:

@@ -20,8 +20,13 @@ class _Request(BaseModel):
 
     revision: Number | None = Field(
         default=None,
-        description="The revision that you were looking at. The request is refused if a claim "
-        "that it names has had other steps since, or if it is a review and a later one exists.",
+        description="The revision that you were looking at. The request is refused if it would "
+        "change other claims or give another answer than there, or reviews an earlier revision.",
+    )
+    expect: Name | None = Field(
+        default=None,
+        description="The `outcome_hash` of the preview that you saw. The request is refused if "
+        "its outcome is any other. It takes the place of `revision`.",
     )
 
 
@@ -86,10 +91,12 @@ Request = Annotated[
 
 
 class Outcome(BaseModel):
+    request: Request
     entry: Entry
     preview: bool  # nothing was stored
     before: QuestionResult
     after: QuestionResult
+    outcome_hash: str  # send a preview's as `expect`, to record exactly what it shows
 
 
 class Log(BaseModel):

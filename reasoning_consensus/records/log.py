@@ -6,7 +6,7 @@ Stored logs and exports depend on how an entry is hashed: that must never change
 import secrets
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field, NonNegativeInt
 
@@ -118,6 +118,17 @@ def amended(entry: Entry, steps: tuple[tuple[Anchor, ...], ...], reason: str | N
 
 def undone(log: Sequence[Entry]) -> set[int]:
     return {entry.undoes for entry in log if entry.action == "undo" and entry.undoes}
+
+
+def overrides_in_force(log: Sequence[Entry]) -> list[Entry]:
+    lifted, actions = undone(log), get_args(OverrideAction)
+    return [entry for entry in log if entry.action in actions and entry.number not in lifted]
+
+
+def is_about_review(entry: Entry, log: Sequence[Entry]) -> bool:
+    """It is a review or undoes one, so the result stays as it is."""
+    subjects = (other for other in log if other.number == entry.undoes) if entry.undoes else [entry]
+    return any(subject.action == "review" for subject in subjects)
 
 
 def chain_fault(log: Sequence[Entry], head: str | None, is_erased: bool = False) -> str | None:

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import Literal, NamedTuple, cast, get_args
+from typing import Literal, NamedTuple, cast
 
 from reasoning_consensus.records.dags import Step
 from reasoning_consensus.records.evidence import POSITION, REJECTED, Evidence, Trace
 from reasoning_consensus.records.ids import digest
-from reasoning_consensus.records.log import Anchor, Entry, OverrideAction, Side, undone
+from reasoning_consensus.records.log import Anchor, Entry, OverrideAction, Side, overrides_in_force
 from reasoning_consensus.records.results import Override
 from reasoning_consensus.verdicts.keys import may_agree
 
@@ -56,12 +56,7 @@ class Overruled:
             for side in trace.sides:
                 self._sides[side.entry][side.step] = side.group
 
-        lifted = undone(evidence.log)
-        entries = [
-            entry
-            for entry in evidence.log
-            if entry.action in get_args(OverrideAction) and entry.number not in lifted
-        ]
+        entries = overrides_in_force(evidence.log)
         applied = [self._apply(entry) for entry in entries]
         # Only now, so that a rejection follows its steps through later splits and joins.
         self.overrides = [self._report(*pair) for pair in zip(entries, applied, strict=True)]

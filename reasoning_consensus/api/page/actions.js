@@ -9,12 +9,14 @@ const quote = (text) => h("blockquote", { dir: "auto" }, shortened(text, 600));
 
 export const rejectClaim = (file, claim) => override(file, {
   verb: "Reject the claim",
+  of: claim.id,
   body: [quote(claim.text), h("p", "It will weigh 0, and an answer that has no proof without it cannot win.")],
   request: () => ({ action: "reject_claim", claim: claim.id }),
 });
 
 export const rejectTrace = (file, trace) => override(file, {
   verb: "Reject the trace",
+  of: trace.id,
   body: h("p", h("b", `Trace ${trace.position + 1}, by ${trace.model},`), " will leave the vote. Its text is kept."),
   request: () => ({ action: "reject_trace", trace: trace.id }),
 });
@@ -43,6 +45,7 @@ export function split(file, claim, sources) {
   });
   override(file, {
     verb: "Split the claim",
+    of: claim.id,
     body: [quote(claim.text), h("p", "The steps that you tick leave this claim, and together form a new one."), choice.element],
     request() {
       const steps = choice.ticked().map(({ trace, step }) => ({ trace, step }));
@@ -66,6 +69,7 @@ export function join(file, claim) {
     (other) => [other.text, `${other.type}, held by ${count(other.traces, "trace")}`]);
   override(file, {
     verb: "Join the claims",
+    of: claim.id,
     body: [quote(claim.text), h("p", "The claims that you tick become one with this claim."), choice.element],
     request() {
       const ids = choice.ticked().map(({ id }) => id);

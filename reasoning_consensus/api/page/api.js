@@ -5,8 +5,9 @@ import { askForKey, heldKey } from "./key.js";
 const RETRIES = 2; // of a request that the server was too busy to start
 
 class Problem extends Error {
-  constructor(status, message) {
+  constructor(status, message, preview) {
     super(message);
+    this.preview = preview;
     this.status = status;
   }
 }
@@ -34,19 +35,19 @@ export async function request(path, parameters = {}, body = undefined, retries =
     await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
     return request(path, parameters, body, retries - 1);
   }
-  const { detail } = await response.json().catch(() => ({}));
-  throw new Problem(response.status, detail ?? `The server answered with status ${response.status}.`);
+  const { detail, preview } = await response.json().catch(() => ({}));
+  throw new Problem(response.status, detail ?? `The server answered with status ${response.status}.`, preview);
 }
 
 export const get = async (path, parameters) => (await request(path, parameters)).json();
 
 export const post = async (path, body) => (await request(path, {}, body)).json();
 
-export async function getAll(path) {
+export async function getAll(path, parameters) {
   const items = [];
   let cursor = null;
   do {
-    const page = await get(path, { limit: 500, cursor });
+    const page = await get(path, { ...parameters, limit: 500, cursor });
     items.push(...page.items);
     cursor = page.next_cursor;
   } while (cursor);

@@ -11,10 +11,11 @@ const byId = (items, key = "id") => new Map(items.map((item) => [item[key], item
 export async function openFile(id, collection, at) {
   const state = await get(about(id), { collection });
   const { uid } = state;
-  const [result, traces, log, revisions] = await Promise.all([
-    at === "unaltered" ? get(about(uid, "/unaltered")) : get(about(uid, "/consensus"), { revision: at }),
-    getAll(about(uid, "/traces")),
-    get(about(uid, "/log")),
+  const result = await (at === "unaltered" ? get(about(uid, "/unaltered")) : get(about(uid, "/consensus"), { revision: at }));
+  const revision = result.revision || null;
+  const [traces, log, revisions] = await Promise.all([
+    getAll(about(uid, "/traces"), { revision }),
+    get(about(uid, "/log"), { revision }),
     getAll(about(uid, "/revisions")),
   ]);
   const claims = byId(result.claims);

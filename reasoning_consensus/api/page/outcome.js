@@ -30,10 +30,14 @@ function standings({ before, after }) {
 }
 
 export function comparison(outcome) {
-  const { before, after } = outcome;
+  const { entry, before, after } = outcome;
+  const named = after.overrides.find((override) => override.entry === entry.number)?.claims ?? [];
+  const inherits = entry.action !== "reject_claim" && after.claims.some(({ id, rejected }) => rejected && named.includes(id));
   const outdates = before.review?.state === "current" && after.review?.state === "out of date";
   return [
     h("p", h("b", change(outcome, "future")), outdates && ` The review by ${before.review.by} would go out of date.`),
+    inherits && h("p", h("b", entry.action === "join"
+      ? "One of these claims is rejected, so the joined claim would be too." : "This claim is rejected, and the split does not lift that.")),
     standings(outcome),
   ];
 }

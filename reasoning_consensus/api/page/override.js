@@ -2,65 +2,111 @@
 
 import { about, post } from "./api.js";
 import { button, failure, field, fill, h, loader } from "./dom.js";
+import { subject } from "./history.js";
 import { askForKey } from "./key.js";
 import { comparison } from "./outcome.js";
 
-/** `request` gives what is asked for, or null while the auditor has yet to choose. */
-export function override(file, { verb, body, request, isReview = false }) {
-  const reason = h("textarea", { rows: 2, maxlength: 10_000, required: !isReview, oninput: () => reason.setCustomValidity("") });
+const REFUSED = [404, 409]; // what the act names is gone, or has changed
+const drafts = new Map(); // reasons that were typed for an act that was then not recorded
+
+/** `request` gives what is asked for, or null while the auditor has yet to choose. `of` is the id of its claim or trace. */
+export function override(file, { verb, of, body, request, isReview = false }) {
+  const draft = JSON.stringify([file.uid, verb, of]);
+  const reason = h("textarea", { rows: 2, maxlength: 10_000, required: !isReview, oninput: () => reason.setCustomValidity("") },
+    drafts.get(draft));
   const preview = h("div.preview", { "aria-live": "polite" });
   const fault = h("div");
   const confirm = h("button.primary", verb);
   const load = loader(preview);
-  const send = (path, reason) => post(about(file.uid, path), { ...request(), reason, revision: file.result.revision });
+  const send = (path, fields) => post(about(file.uid, path), { ...request(), ...fields });
+  let expected = null; // what binds the act to what is on show; null while nothing is
   let isSending = false;
+  drafts.delete(draft);
+
+  function expect(fields) {
+    expected = fields;
+    confirm.disabled = !fields;
+  }
+
+  function reopen() {
+    drafts.set(draft, reason.value);
+    dialog.close();
+    file.reopen();
+  }
 
   function explain(error) {
     const notice = failure(error);
-    if (error.status === 409) notice.append(button("Load the latest result", () => (dialog.close(), file.reopen())));
+    if (REFUSED.includes(error.status)) notice.append(button("Load the latest result", reopen));
     if (error.status === 403) notice.append(button("Use another key", () => askForKey(null, true).then(() => fill(fault))));
     // The request may have arrived, and only its answer have been lost.
-    if (error.status === 0 || error.status >= 500) {
-      notice.append(button("See whether it was recorded", () => (dialog.close(), file.reopen())));
-    }
+    if (error.status === 0 || error.status >= 500) notice.append(button("See whether it was recorded", reopen));
     return notice;
+  }
+
+  function previewed(outcome) {
+    const { revision } = outcome.before;
+    expect({ expect: outcome.outcome_hash });
+    return [
+      h("h3", "Preview"),
+      revision !== file.result.revision && [
+        h("p", `This page shows revision ${file.result.revision}, but the question is now at revision ${revision}. The log would read:`),
+        h("blockquote", subject(file, outcome.entry)),
+      ],
+      comparison(outcome),
+    ];
   }
 
   function refresh() {
     fill(fault);
-    confirm.disabled = !request();
-    if (isReview) return;
-    load(async () => {
+    if (isReview) return expect({ revision: file.result.revision });
+    expect(null);
+    load(async (isWanted) => {
       if (!request()) return h("p.note", "Tick one or more, to see what would change.");
       try {
-        return [h("h3", "Preview"), comparison(await send("/overrides/preview", "A preview."))];
+        const outcome = await send("/overrides/preview", { reason: "A preview." });
+        return isWanted() && previewed(outcome);
       } catch (error) {
-        if (error.status !== 409) throw error;
+        if (!REFUSED.includes(error.status)) throw error;
         return explain(error);
       }
     });
+  }
+
+  async function showChange(outcome) {
+    await load(() => previewed(outcome));
+    // The focus leaves the button, so that a second press of the same key confirms nothing unread.
+    const notice = h("div.notice.caution", { role: "alert", tabindex: -1 },
+      h("span", h("b", "Nothing was recorded: the outcome changed while you were deciding. "),
+        "This is the new preview. Confirm again if you still mean it."));
+    preview.prepend(notice);
+    notice.focus();
   }
 
   async function onsubmit(event) {
     event.preventDefault();
     const text = reason.value.trim();
     reason.setCustomValidity(text || isReview ? "" : "Give a reason. It is kept in the audit log.");
-    if (isSending || !reason.reportValidity()) return;
-    isSending = true;
+    if (isSending || !expected || !reason.reportValidity()) return;
+    isSending = choice.inert = true;
+    fill(fault);
     try {
-      const outcome = await send("/overrides", text || null);
+      const outcome = await send("/overrides", { ...expected, reason: text || null });
       dialog.close();
       file.reopen(outcome);
     } catch (error) {
-      fill(fault, explain(error)).scrollIntoView({ block: "nearest" });
+      if (error.preview && !isReview) await showChange(error.preview);
+      else fill(fault, explain(error)).scrollIntoView({ block: "nearest" });
     }
-    isSending = false;
+    isSending = choice.inert = false;
   }
 
+  // The second click of a double click would confirm a new preview that nobody has read.
+  confirm.addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
+  const choice = h("div", { onchange: ({ target }) => target.type === "checkbox" && refresh() }, body);
   const dialog = h("dialog", { "aria-label": verb, onclose: () => dialog.remove() },
     h("form", { onsubmit },
       h("h2", verb),
-      h("div", { onchange: ({ target }) => target.type === "checkbox" && refresh() }, body),
+      choice,
       preview,
       field(isReview ? "Note for the audit log (optional)" : "Reason, for the audit log", reason),
       fault,

@@ -56,8 +56,8 @@ function pane(file, name, label, action) {
     picker.value = view;
     if (caption.contains(document.activeElement)) picker.focus();
     fill(caption, describe(file, wanted, name));
-    const version = file.isUnaltered ? { unaltered: true } : { revision: file.result.revision };
-    const parameters = wanted.view === "trace" ? wanted : { ...wanted, ...version };
+    const unaltered = file.isUnaltered && wanted.view !== "trace";
+    const parameters = { ...wanted, revision: file.result.revision, unaltered };
     drawing.load(async () => (await request(about(file.uid, "/drawing"), parameters)).text());
   }
   return { element, show, focus: () => picker.focus() };
@@ -81,7 +81,7 @@ function choices({ result, traces, consensus, isLatest }) {
 function describe(file, { view, rank, of }, name) {
   if (view === "graph") return "Every claim of every scored trace. Thick lines are the consensus’s strongest proof. Open a claim to pick out its lines.";
   if (view === "around") return "What this claim rests on directly, and what rests directly on it.";
-  if (view === "trace") return "One trace’s steps in its own words, with the latest weights of the claims that they belong to.";
+  if (view === "trace") return "One trace’s steps in its own words, with the weights of the claims that they belong to.";
   const answer = file.result.answers.find(({ label }) => label === of);
   const proof = rank ? answer?.top_proofs[rank - 1] : answer?.strongest_proof;
   return proof && [

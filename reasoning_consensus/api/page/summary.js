@@ -19,9 +19,9 @@ export function summary(file, news) {
           h("a", { href: address({ collection: result.collection }) }, result.collection)),
         h("h1", { tabindex: -1 }, result.id)),
       h("div.standing", standing(file)),
-      file.isLatest && h("div.actions",
+      result.revision > 0 && !file.isUnaltered && h("div.actions",
         button("Download report", () => download(file).catch((error) => notices.append(failure(error)))),
-        result.revision > 0 && button("Mark as reviewed…", () => review(file)))),
+        file.isLatest && button("Mark as reviewed…", () => review(file)))),
     notices,
     h("div.summary", asked, answers(file)));
 
@@ -119,8 +119,8 @@ function answers(file) {
 
 /** Not a plain link, since that could not carry the key. */
 async function download({ uid, result }) {
-  const response = await request(about(uid, "/export"), { format: "html" });
+  const response = await request(about(uid, "/export"), { format: "html", revision: result.revision });
   const href = URL.createObjectURL(await response.blob());
-  h("a", { href, download: `${shortened(result.id, 100)}-report.html` }).click();
+  h("a", { href, download: `${shortened(result.id, 100)}-revision-${result.revision}-report.html` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -7,7 +7,7 @@ from fastapi import Body, Path, Query, Response
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from reasoning_consensus.api.examples import CYPHER
-from reasoning_consensus.api.parameters import QUESTION, Collection, Named, Store
+from reasoning_consensus.api.parameters import QUESTION, Collection, Named, Revision, Store
 from reasoning_consensus.api.routing import Heavy, router
 from reasoning_consensus.cypher.named import named_query
 from reasoning_consensus.facade.reading import DEFAULT_ROWS
@@ -101,11 +101,14 @@ def read_status(store: Store) -> StoreStatus:
     response_class=Response,
     responses={200: {"content": {media_type: {} for media_type in MEDIA_TYPES.values()}}},
 )
-def export_question(question: Named, format: ExportFormat = "jsonl") -> Response:
-    """One question as a file."""
+def export_question(
+    question: Named, format: ExportFormat = "jsonl", revision: Revision = None
+) -> Response:
+    """One question as a file. The report, `html`, can be of an earlier revision."""
     uid = question.uid()
+    name = f"{uid}-revision-{revision}" if revision else uid
     return Response(
-        "".join(question.store.export_as(format, uid)),
+        "".join(question.store.export_as(format, uid, revision=revision)),
         media_type=MEDIA_TYPES[format],
-        headers={"Content-Disposition": f'attachment; filename="{uid}{SUFFIXES[format]}"'},
+        headers={"Content-Disposition": f'attachment; filename="{name}{SUFFIXES[format]}"'},
     )

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Body, Query
 
 from reasoning_consensus.api.examples import OVERRIDES
-from reasoning_consensus.api.parameters import QUESTION, Caller, Collection, Named, Store
+from reasoning_consensus.api.parameters import QUESTION, Caller, Collection, Named, Revision, Store
 from reasoning_consensus.api.routing import Heavy, Write, router
 from reasoning_consensus.records.audit import Log, Outcome, Request
 from reasoning_consensus.records.results import QuestionResult
@@ -17,7 +17,11 @@ _Request = Annotated[Request, Body(openapi_examples=OVERRIDES)]
 
 @writes.post(QUESTION + "/overrides")
 def override(question: Named, request: _Request, caller: Caller) -> Outcome:
-    """Log an override, a review or an undo under the key's name, and rescore at once."""
+    """Log an override, a review or an undo under the key's name, and rescore at once.
+
+    Send the preview's `outcome_hash` as `expect`. If the outcome is another by then, nothing is
+    recorded, and the 409 has the new `preview`.
+    """
     store, id, collection = question
     return store.audit.override(id, request, collection=collection, by=caller)
 
@@ -30,9 +34,9 @@ def preview_override(question: Named, request: _Request, caller: Caller) -> Outc
 
 
 @reads.get(QUESTION + "/log")
-def read_log(question: Named) -> Log:
+def read_log(question: Named, revision: Revision = None) -> Log:
     """Every entry of the audit log with its state, and whether its hash chain verifies."""
-    return question.store.audit.log(question.id, collection=question.collection)
+    return question.store.audit.log(question.id, collection=question.collection, revision=revision)
 
 
 @reads.get(QUESTION + "/unaltered")
