@@ -115,3 +115,50 @@ def test_a_new_weighting_leaves_the_graph_that_a_rewrite_would(store, cypher, st
     assert store.rescore("q").unchanged == 1
     assert cypher("MATCH ()-[r:HAS_CLAIM {kept: true}]->() RETURN 1") == []
     assert derived_graph(cypher) == reweighed
+
+
+def new_question(store, collection, id):
+    store.ingest(outvoted(id), collection=collection)
+    result = store.show(id, collection=collection)
+    return result.answer, result.weighting_version, result.confidence
+
+
+def test_a_copy_follows_the_calibration_of_its_exports(store):
+    def copied():
+        lines = list(store.export(collection="c"))
+        assert not store.ingest(*lines, collection="copy").warnings
+        return lines
+
+    store.ingest(*(outvoted(f"q{n}", gold="A") for n in range(10)))
+    store.calibrate("c")
+    first = copied()
+    assert new_question(store, "copy", "early") == ("B", None, None)
+    assert store.rescore(collection="copy").weighting.version == 1
+
+    store.calibrate("c", seed=1)
+    copied()
+    store.rescore(collection="c")
+    latest = copied()
+    assert store.ingest(*latest, collection="copy").skipped == 10
+    assert "'copy' keeps its own weighting" in store.ingest(*first, collection="copy").warnings[0]
+
+    expected = new_question(store, "c", "new")
+    assert (expected[:2], new_question(store, "copy", "new")) == (("A", 2), expected)
+    assert store.rescore("new", collection="copy", weighting="accuracy@1").revised == 1
+    assert store.calibrate("copy").version == 3
+    assert store.check().ok
+
+
+def test_one_exported_question_calibrates_a_new_collection_and_no_other(store):
+    store.ingest(*(outvoted(f"q{n}", gold="A") for n in range(10)))
+    store.calibrate("c")
+    store.rescore(collection="c")
+    [line] = store.export("q3")
+    new_question(store, "other", "own")
+
+    assert "'q4'" not in repr(line)
+    assert not store.ingest(line, collection="part").warnings
+    assert new_question(store, "part", "new") == new_question(store, "c", "new")
+    for _ in range(2):
+        assert "keeps its own weighting" in store.ingest(line, collection="other").warnings[0]
+    assert new_question(store, "other", "new") == ("B", None, None)

@@ -1,7 +1,7 @@
 """Read results: one, all, or across questions."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from typing import Any, get_args
 
@@ -21,6 +21,7 @@ from reasoning_consensus.records.queries import ExportFormat, Hit, NamedQuery, T
 from reasoning_consensus.records.reports import QuestionSummary, StoreStatus
 from reasoning_consensus.records.results import QuestionResult, needs_review
 from reasoning_consensus.store import catalog
+from reasoning_consensus.store.calibrations import with_calibrations
 from reasoning_consensus.store.history import revision_at
 from reasoning_consensus.store.listing import require_collection
 from reasoning_consensus.store.revisions import read_revision
@@ -139,6 +140,6 @@ class Reading(Connected):
             self._db, embedder, vector, k=k, collection=collection, type=type, min_weight=min_weight
         )
 
-    def _snapshots(self, ids: Iterable[str], collection: str | None) -> Iterator[Snapshot]:
+    def _snapshots(self, ids: Sequence[str], collection: str | None) -> Iterator[Snapshot]:
         snapshots = (catalog.snapshot(self._db, uid) for uid in self._select(ids, collection))
-        return filter(None, snapshots)
+        return with_calibrations(self._db, filter(None, snapshots), in_brief=bool(ids))

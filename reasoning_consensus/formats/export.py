@@ -10,7 +10,7 @@ from reasoning_consensus.records.results import Result
 
 def export_line(evidence: Evidence, result: Result) -> dict[str, Any]:
     """Ingested into an empty store, it gives the same result with no extractor or judge."""
-    question = evidence.question
+    question, calibration = evidence.question, evidence.calibration
     fields = {
         "id": question.id,
         "collection": question.collection,
@@ -20,6 +20,8 @@ def export_line(evidence: Evidence, result: Result) -> dict[str, Any]:
         "open_ended": question.open_ended,
         "gold": _gold(evidence),
         "weighting": evidence.weighting and evidence.weighting.model_dump(exclude_none=True),
+        "collection_calibration": calibration
+        and calibration.model_dump(mode="json", exclude_none=True),
         "top_k": evidence.top_k,
         "missing_samples": [missing.model_dump() for missing in evidence.missing or ()] or None,
     }

@@ -14,6 +14,7 @@ from reasoning_consensus.formats.gold import how_to_settle, two_readings
 from reasoning_consensus.formats.log import FIELD, LogField, is_log
 from reasoning_consensus.formats.readers.lines import TOO_DEEP, Line
 from reasoning_consensus.formats.unfinished import breaks_off, stated_cut_off
+from reasoning_consensus.records.calibration import Calibration
 from reasoning_consensus.records.dags import Name, field_path
 from reasoning_consensus.records.endings import CutOff
 from reasoning_consensus.records.evidence import (
@@ -89,6 +90,7 @@ class LineFields(BaseModel):
     gold: _Value | None = None
     traces: Annotated[list[TraceFields], Field(max_length=MAX_TRACES)] | None = None
     weighting: Weighting | None = None
+    collection_calibration: Calibration | None = None  # an export's
     top_k: TopK | None = None
     missing_samples: Annotated[tuple[Missing, ...], Field(max_length=MAX_TRACES)] | None = None
     result: object = None  # an export's; always derived again
@@ -181,6 +183,7 @@ def parse_line(line: Line, replacements: Replacements) -> Evidence:
         gold_key=gold_key,
         weighting=fields.weighting,
         rule=replacements.rule or _stated_rule(fields),
+        calibration=fields.collection_calibration,
         top_k=fields.top_k,
         log=log.imported() if log else (),
         log_head=log.head if log else None,

@@ -1,15 +1,23 @@
-"""Learn a collection's weightings from the gold answers of a few of its questions."""
+"""Learn a collection's weightings from the gold answers of a few of its questions, or
+take them over from an export."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from reasoning_consensus.errors import InputError
-from reasoning_consensus.records.calibration import Ballot, Calibrated, Verdicts
+from reasoning_consensus.records.calibration import Ballot, Calibrated, Calibration, Verdicts
+from reasoning_consensus.records.questions import Question
 from reasoning_consensus.records.recipes import DEFAULT_RULE
 from reasoning_consensus.scoring.calibration import accuracy_weighting, calibrated_weighting, split
 from reasoning_consensus.store.ballots import read_ballots
-from reasoning_consensus.store.calibrations import add_calibration
-from reasoning_consensus.store.database import Database
+from reasoning_consensus.store.calibrations import (
+    add_calibration,
+    has_other_questions,
+    lock_calibration,
+    read_calibration,
+    set_calibration,
+)
+from reasoning_consensus.store.database import Database, Transaction
 
 FEWEST = 10  # gold answers; fewer say next to nothing of a model
 
@@ -51,3 +59,21 @@ def calibrate(db: Database, collection: str, size: int, seed: int) -> Calibrated
     return db.write(
         lambda tx: add_calibration(tx, collection, weightings, seed, ids, len(ungraded))
     )
+
+
+def take_over(tx: Transaction, question: Question, carried: Calibration) -> bool:
+    """Say whether the question's collection then has the calibration that its export carries.
+
+    Only a copy takes it: a question that joins another collection changes nothing for the rest.
+    """
+    collection = question.collection
+    if read_calibration(tx, collection, in_brief=True) == carried:
+        return True
+    own = lock_calibration(tx, collection)
+    if own == Calibration():
+        is_copy = not has_other_questions(tx, collection, question.uid)
+    else:
+        is_copy = own.in_brief == carried.in_brief or carried.follows(own)
+    if is_copy:
+        set_calibration(tx, collection, carried)
+    return is_copy

@@ -23,7 +23,11 @@ class Cautions:
 
     def add(self, line: Line, submitted: Evidence, plan: Plan) -> None:
         self._models |= {trace.model for trace in submitted.traces} | plan.recipe.panel.keys()
-        found = {"latex": _unescaped_latex(line, submitted), "unread": _unread_trace(submitted)}
+        found = {
+            "latex": _unescaped_latex(line, submitted),
+            "unread": _unread_trace(submitted),
+            "calibration": _left_calibration(plan),
+        }
         for kind, message in found.items():
             if message:
                 self._first.setdefault(kind, f"{line.place}: {message}")
@@ -64,6 +68,15 @@ def _unescaped_latex(line: Line, submitted: Evidence) -> str | None:
     return (
         f"control characters stand where LaTeX had {listed}. "
         "In JSON and Python, write each backslash twice."
+    )
+
+
+def _left_calibration(plan: Plan) -> str | None:
+    if not plan.left_calibration:
+        return None
+    return (
+        f"{plan.after.question.collection!r} keeps its own weighting for new questions. To copy "
+        "the export's calibration too, ingest it into a new collection."
     )
 
 

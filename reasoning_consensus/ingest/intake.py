@@ -8,6 +8,7 @@ from reasoning_consensus.config import Settings
 from reasoning_consensus.errors import ConflictError, NotFoundError
 from reasoning_consensus.formats.jsonl import FieldError
 from reasoning_consensus.formats.log import FIELD
+from reasoning_consensus.ingest.calibrate import take_over
 from reasoning_consensus.ingest.checks import check_choices, check_clusters, check_size
 from reasoning_consensus.ingest.duplicates import identified
 from reasoning_consensus.ingest.opening import for_another_verdict, settle
@@ -57,6 +58,8 @@ def _admit(submitted: Evidence, settings: Settings, attendant: Attendant, tx: Tr
     plan.apply(tx)
     if plan.has_work:
         sign(tx, submitted.question.uid, attendant)
+    if submitted.calibration and not take_over(tx, submitted.question, submitted.calibration):
+        return replace(plan, left_calibration=True)
     return plan
 
 

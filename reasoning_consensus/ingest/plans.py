@@ -20,6 +20,7 @@ class Plan:
     recipe: Recipe
     standing: Standing | None  # None for a new question
     causes: list[str]  # for the next revision
+    left_calibration: bool = False  # the line carried one, which its collection did not take
 
     @property
     def added(self) -> tuple[Trace, ...]:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
+from reasoning_consensus.records.calibration import Calibration
 from reasoning_consensus.records.dags import Dag, InvalidDag, Name, validate_dag
 from reasoning_consensus.records.endings import CutOff
 from reasoning_consensus.records.ids import digest
@@ -130,6 +131,7 @@ class Evidence:
     gold_key: str | None = None
     weighting: Weighting | None = None
     rule: Rule | None = None  # a submission's; once stored, it is part of the weighting
+    calibration: Calibration | None = None  # its collection's, on its way through an export
     top_k: int | None = None
     traces_given: bool = True  # False for a line that does not even have an empty list
     exported: bool = False  # its traces come from an export, whose result they must give again

@@ -20,7 +20,7 @@ from reasoning_consensus.verdicts.reading import read_verdict
 # A data set's own field of one of these names would be taken for the file format's.
 _RESERVED = {
     *("id", "collection", "question", "context", "choices", "gold", "traces", "weighting"),
-    *("top_k", "missing_samples", "result", "audit_log", "open_ended"),
+    *("top_k", "missing_samples", "result", "audit_log", "open_ended", "collection_calibration"),
     *("task", "target", "sample_id"),
 }
 _OPTION = re.compile(r"^[ \t]*+\(?([A-Z])[).:][ \t]++(\S[^\n]*+)", re.MULTILINE)

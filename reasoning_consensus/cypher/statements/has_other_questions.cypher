@@ -1,0 +1,4 @@
+CYPHER 25
+RETURN EXISTS {
+  MATCH (q:Question {collection: $collection}) WHERE q.uid <> $uid AND q.judge IS NOT NULL
+} AS found
