@@ -29,6 +29,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, layout):
     ("content", "field", "message"),
     [
         (b'{"question": "a"', None, "is not JSON"),
+        (rb'{"question": "\sqrt{4}"}', None, "write each backslash twice"),
         (b"[1]", None, "should be a JSON object"),
         ('{"question": "é"}'.encode("cp1252"), None, "save the file as UTF-8"),
         (b'{"question": "a", "x": ' + b"[" * 100_000, None, "recursion limit"),
@@ -41,7 +42,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, layout):
         (question(*[{"model": "m", "text": "t"}] * 1001), "traces", "at most 1000"),
         (question({"model": "m", "text": "t" * 1_000_001}), "traces[0].text", "at most 1000000"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_bad_line_names_its_field_and_fault(tmp_path, content, field, message):
     path = tmp_path / "bad.jsonl"

@@ -96,3 +96,19 @@ def test_the_api_takes_a_row(cypher):
     with serving() as api:
         assert api.post("/v1/questions", json=ROW).json()["traces_added"] == 1
         assert "422" in problem(api.post("/v1/questions", json=ROW | {"answer": "1"}))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_failed_call_among_them_asks_for_no_sample(order):
+    failed = {"question": "Who pays?", "model": "b", "error": "timeout"}
+
+    [found] = outcomes(*[ROW, failed][::order])
+
+    assert votes(found) == [("a", "1"), ("b", None)]
+    assert not outcomes(failed, WHOLE)[1].traces_given
+
+
+def test_the_id_and_ending_of_a_row_are_its_traces_alone():
+    [found] = outcomes(ROW | {"trace_id": 7, "finish_reason": "stop", "topic": "tax"})
+
+    assert (found.metadata, found.traces[0].own_id) == ({"topic": "tax"}, "7")

@@ -145,3 +145,20 @@ def test_half_a_reply_takes_no_position_and_a_second_reading_withdraws_its_vote(
 
     assert (store.show("q").traces_scored, report.discarded) == (1, {FAULT: 1})
     assert store.ingest(*store.export(), collection="copy").discarded == {FAULT: 1}
+
+
+@pytest.mark.parametrize(
+    ("fields", "reason"),
+    [
+        ({"metadata": {"finish_reason": "error"}}, FAULT),
+        ({"response_metadata": {"stop_reason": "refusal"}}, FILTER),
+        ({"finish_reason": {"type": "abort", "message": "Aborted"}}, FAULT),
+        ({"finishReason": "FinishReason.SAFETY"}, FILTER),
+        ({"finish_reason": "Content filter"}, FILTER),
+        ({"finish_reason": "network_error"}, FAULT),
+        ({"finish_reason": "content_filter", "text": None}, FILTER),
+        ({"grader": {"finish_reason": "error"}, "metadata": "error"}, None),
+    ],
+)
+def test_the_ending_is_found_however_a_script_recorded_it(fields, reason):
+    assert reasons(question({"model": "m", "text": HALF} | fields)) == [reason]

@@ -6,7 +6,15 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated
 
 import pydantic_core
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    ValidationError,
+    model_validator,
+)
 
 from reasoning_consensus.errors import InputError
 from reasoning_consensus.formats.damage import whole_value
@@ -76,6 +84,14 @@ class TraceFields(BaseModel):
     extractor: Name | None = None
     discarded: _Text | None = None
     audit_sides: tuple[Side, ...] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_text(cls, given: object) -> object:
+        """A reply that was cut off before its first word has null for a text."""
+        if isinstance(given, dict) and given.get("text") is None and stated_cut_off(given):
+            return given | {"text": ""}
+        return given
 
 
 class LineFields(BaseModel):

@@ -93,6 +93,9 @@ class Reading:
                 if not rows.take(origin, line):
                     has_streamed = True
                     yield self._named(line) if origin.options.get("trace_model") else line
+            for line in rows.give_back():
+                has_streamed = True
+                yield line
             gathering.add(map(self._named, rows.parts(may_stop=not has_streamed)))
             yield from gathering
 

@@ -8,8 +8,15 @@ from reasoning_consensus.verdicts.reading import find_verdicts
 
 
 def stated_cut_off(fields: Mapping[str, object]) -> CutOff | None:
-    """From a trace's `finish_reason`, under any of its names."""
-    reasons = (value for name, value in fields.items() if folded(name) in FINISH_REASON)
+    """From a trace's `finish_reason`, under any of its names, or from that of its `metadata`."""
+    nested = (value for name, value in fields.items() if folded(name).endswith("metadata"))
+    reasons = (
+        value
+        for holder in (fields, *nested)
+        if isinstance(holder, Mapping)
+        for name, value in holder.items()
+        if folded(name) in FINISH_REASON
+    )
     return next(filter(None, map(cut_off_by, reasons)), None)
 
 

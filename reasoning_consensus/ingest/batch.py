@@ -11,7 +11,7 @@ from anyio.from_thread import start_blocking_portal
 
 from reasoning_consensus.errors import InputError, ServiceError
 from reasoning_consensus.formats.jsonl import FieldError, Replacements, parse_line
-from reasoning_consensus.formats.readers.names import FINISH_REASON, folded
+from reasoning_consensus.formats.readers.names import tells_of_trace
 from reasoning_consensus.formats.sources import Line
 from reasoning_consensus.ingest.cautions import Cautions
 from reasoning_consensus.ingest.models import Models
@@ -19,7 +19,7 @@ from reasoning_consensus.ingest.overlap import overlaps
 from reasoning_consensus.ingest.plans import Plan
 from reasoning_consensus.ingest.presence import Presence
 from reasoning_consensus.ingest.runner import Runner
-from reasoning_consensus.records.evidence import OWN_ID, Evidence, Missing
+from reasoning_consensus.records.evidence import Evidence, Missing
 from reasoning_consensus.records.reading import BadRow
 from reasoning_consensus.records.reports import BadLine, IngestReport, Progress
 from reasoning_consensus.store.attendance import WORKERS, sign
@@ -184,8 +184,6 @@ def _bad_line(line: Line, error: InputError) -> BadLine:
 def _unknown_fields(submitted: Evidence) -> Iterator[str]:
     yield from submitted.metadata
     for trace in submitted.traces:
-        for name in trace.metadata:
-            if not (OWN_ID.fullmatch(name) or folded(name) in FINISH_REASON):
-                yield f"traces.{name}"
+        yield from (f"traces.{name}" for name in trace.metadata if not tells_of_trace(name))
         for step in trace.dag.nodes if trace.dag else ():
             yield from (f"traces.dag.nodes.{name}" for name in step.model_extra or ())

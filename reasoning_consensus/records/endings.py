@@ -1,5 +1,7 @@
 """Why a reply ended before its writer had finished, whatever its server calls that."""
 
+import re
+from collections.abc import Mapping
 from enum import StrEnum
 
 
@@ -33,6 +35,9 @@ _FINISH_REASONS = {
     "blocklist": CutOff.FILTER,
     "prohibited_content": CutOff.FILTER,
     "spii": CutOff.FILTER,
+    "error_toxic": CutOff.FILTER,  # Cohere
+    "sensitive": CutOff.FILTER,  # Z.ai, as is the next
+    "network_error": CutOff.FAULT,
     "error": CutOff.FAULT,  # OpenRouter and vLLM
     "abort": CutOff.FAULT,  # vLLM
     "aborted": CutOff.FAULT,  # DeepSeek, as is the next
@@ -44,5 +49,8 @@ _FINISH_REASONS = {
 
 def cut_off_by(finish_reason: object) -> CutOff | None:
     """None for a reply that is finished. Servers have too many words for that to list them."""
-    name, _, _ = str(finish_reason).partition(":")  # Gemini's "content_filter: RECITATION"
-    return _FINISH_REASONS.get(name.strip().lower().replace("-", "_"))
+    if isinstance(finish_reason, Mapping):  # SGLang's {"type": "abort"}
+        finish_reason = finish_reason.get("type")
+    # Gemini gives "content_filter: RECITATION", and Python prints an enum "FinishReason.SAFETY".
+    name = str(finish_reason).partition(":")[0].rpartition(".")[2]
+    return _FINISH_REASONS.get(re.sub("[ -]", "_", name.strip().lower()))

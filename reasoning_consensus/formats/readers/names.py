@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 from reasoning_consensus.formats.readers.options import ReadOptions
+from reasoning_consensus.records.evidence import OWN_ID
 
 USUAL = {
     "id": "questionid qid problemid itemid exampleid docid taskid id",
@@ -43,6 +44,11 @@ def named(field: str, header: Iterable[str]) -> list[str]:
     """The columns with a usual name for `field`, the likeliest first."""
     names = USUAL[field].split()
     return sorted((c for c in header if folded(c) in names), key=lambda c: names.index(folded(c)))
+
+
+def tells_of_trace(name: str) -> bool:
+    """It names a trace's own id, or how the reply ended."""
+    return bool(OWN_ID.fullmatch(name)) or folded(name) in FINISH_REASON
 
 
 def choice_columns(header: Iterable[str]) -> list[str]:

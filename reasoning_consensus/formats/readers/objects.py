@@ -54,9 +54,8 @@ def _object(line: Line, content: bytes) -> Line:
         return line.bad(None, TOO_DEEP)
     except ValueError as error:
         place = f", at column {error.colno}" if isinstance(error, json.JSONDecodeError) else ""
-        return line.bad(
-            None, f"is not JSON ({_cause(error)}{place}); write one object on each line"
-        )
+        fix = _fix(error, "write one object on each line")
+        return line.bad(None, f"is not JSON ({_cause(error)}{place}); {fix}")
 
 
 def _items(name: str, text: TextIO) -> Iterator[Line]:
@@ -79,7 +78,7 @@ def _items(name: str, text: TextIO) -> Iterator[Line]:
                 if not (more or buffer):
                     return
                 if not more or isinstance(error, RecursionError):
-                    fix = "mend it, so that the items after it can be read too"
+                    fix = _fix(error, "mend it") + ", so that the items after it can be read too"
                     yield line.bad(None, f"is not JSON ({_cause(error)}); {fix}")
                     return
                 buffer += more
@@ -96,3 +95,8 @@ def _cause(error: Exception) -> str:
     if isinstance(error, RecursionError):
         return "nested too deeply"
     return getattr(error, "msg", "a number is too long").removesuffix(" at")
+
+
+def _fix(error: Exception, usual: str) -> str:
+    """Unescaped LaTeX, such as `\\sqrt`, is the likeliest cause of a wrong escape."""
+    return "write each backslash twice" if _cause(error).endswith("escape") else usual

@@ -15,7 +15,13 @@ from reasoning_consensus.formats.readers.files import File, Origin
 from reasoning_consensus.formats.readers.grids import Table
 from reasoning_consensus.formats.readers.layout import Layout, find_layout
 from reasoning_consensus.formats.readers.lines import Line
-from reasoning_consensus.formats.readers.names import GOLD_INDEX, USUAL, folded, is_blank
+from reasoning_consensus.formats.readers.names import (
+    GOLD_INDEX,
+    USUAL,
+    folded,
+    is_blank,
+    tells_of_trace,
+)
 from reasoning_consensus.formats.readers.native import is_whole
 from reasoning_consensus.records.questions import lettered
 from reasoning_consensus.verdicts.keys import answer_key
@@ -104,6 +110,7 @@ def _question(file: Origin, layout: Layout, row: Line, metadata: Mapping[str, ob
         if not isinstance(listed, list):
             return row.bad(layout["traces"][0], "should be a list of objects, [{...}]")
         read["traces"] = [*listed, {**metadata, "text": "", **trace}]
+        metadata = {name: value for name, value in metadata.items() if not tells_of_trace(name)}
     elif "text" in layout:
         read.setdefault("traces", [])
     return row.holding({**metadata, **read})
