@@ -108,3 +108,21 @@ def test_model_names_that_differ_only_in_case_get_a_warning_across_runs(store):
     assert not warnings("a", "GPT-4")
     assert "'GPT-4' and 'gpt-4' differ only in case" in warnings("b", "gpt-4")[0]
     assert not warnings("c", "other")
+
+
+@pytest.mark.parametrize(
+    ("text", "commands"),
+    [
+        ("$\nabla f$, $x \neq 0$ and $\nu$", ["\\nabla", "\\neq", "\\nu"]),
+        ("Let \neq = 1 and \nequal parts.\neq 3 gives\nu = 2", []),
+    ],
+)
+def test_a_line_break_is_latex_only_where_it_can_be_nothing_else(text, commands):
+    assert swallowed_commands(text) == commands
+
+
+@pytest.mark.parametrize("text", ["\x1b[1;32mAnswer: 25\x1b[0m\x1b[?25h", "Answer: 25\0\0"])
+def test_what_a_terminal_would_not_show_is_no_part_of_a_verdict(text):
+    [trace] = parsed(question({"model": "m", "text": text})).traces
+
+    assert (trace.text, trace.verdict) == (text, "25")

@@ -1,9 +1,10 @@
-"""Half of an emoji, which careless JSON leaves in a text."""
+"""What careless programs leave in a text: half of an emoji, or a terminal's colour codes."""
 
 import re
 from collections.abc import Mapping
 from typing import Any
 
+_UNSEEN = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x00")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _ESCAPE = re.compile(
@@ -35,3 +36,8 @@ def whole_json(source: bytes) -> str:
     if not _ESCAPED_SURROGATE.search(text):
         return text
     return _ESCAPE.sub(lambda escape: r"\ufffd" if escape["half"] else escape[0], text)
+
+
+def as_shown(text: str) -> str:
+    """Without a terminal's codes and NUL padding, which would become part of a verdict."""
+    return _UNSEEN.sub("", text)

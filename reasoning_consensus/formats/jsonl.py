@@ -17,7 +17,7 @@ from pydantic import (
 )
 
 from reasoning_consensus.errors import InputError
-from reasoning_consensus.formats.damage import whole_value
+from reasoning_consensus.formats.damage import as_shown, whole_value
 from reasoning_consensus.formats.gold import how_to_settle, two_readings
 from reasoning_consensus.formats.log import FIELD, LogField, is_log
 from reasoning_consensus.formats.readers.lines import TOO_DEEP, Line
@@ -252,7 +252,8 @@ def _traces(question: Question, given: list[TraceFields], deleted: int) -> tuple
 def _trace(id: str, question: Question, fields: TraceFields) -> Trace:
     verdict_given, verdict = "answer" in fields.model_fields_set, fields.answer
     if not verdict_given:
-        verdict = read_verdict(restore_commands(fields.text), question.choices, question.text)
+        meant = restore_commands(as_shown(fields.text))
+        verdict = read_verdict(meant, question.choices, question.text)
     elif verdict and not (question.choices or fields.trace_hash):
         verdict = restore_commands(verdict)
     if ending := _ending(fields, verdict, question.choices):

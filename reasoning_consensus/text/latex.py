@@ -13,11 +13,12 @@ _GREEK_NAMES = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambd
     pi rho varsigma sigma tau upsilon phi chi psi omega"""
 GREEK = {name: chr(code) for code, name in enumerate(_GREEK_NAMES.split(), start=ord("α"))}
 
-_ESCAPED = {"\a": "a", "\b": "b", "\f": "f", "\r": "r", "\t": "t", "\v": "v"}
-# Tabs, returns and page breaks stand before ordinary words too, so only these commands count.
+_ESCAPED = {"\a": "a", "\b": "b", "\f": "f", "\n": "n", "\r": "r", "\t": "t", "\v": "v"}
+# Tabs, line ends and page breaks stand before ordinary words too, so only these commands count.
 _SWALLOWED_COMMAND = re.compile(
     r"[\a\b][a-z]++"
     r"|\f(?:rac|orall|box)(?![a-z])"
+    r"|\n(?:abla|otin)(?![a-z])|(?<=\S )\neq(?= ?[\\\w])(?![a-z])|(?<=\$)\nu(?=[$_^])"
     r"|\r(?:angle|brace|ceil|floor|ho|ight(?:arrow|leftharpoons)?|[vV]ert)(?![a-z])"
     r"|\t(?:au|frac|herefore|heta|ilde|imes|riangle[a-z]*|ext(?:bf|it|rm|tt|circ|degree))(?![a-z])"
     r"|\t(?:ag|anh?|ext|o)(?=[{(^\\]| [\\\d])"
