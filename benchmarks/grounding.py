@@ -23,7 +23,7 @@ def score_file(path: Path) -> Row:
             context=record.get("context"),
             choices=tuple(record.get("choices") or ()),
         )
-        found, sources = Passages(question).find([record["fact"]]), record["sources"]
+        found, sources = Passages(question).find(record["fact"]), record["sources"]
         tally.labelled += bool(sources)
         if found:
             tally.predicted += 1

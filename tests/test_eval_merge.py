@@ -103,7 +103,7 @@ def test_a_misplaced_step_joins_another_part_or_else_stands_alone(texts, expecte
 def test_the_builtin_judge_is_the_default_and_asks_nothing():
     report = run("near.jsonl --json")
 
-    assert (report["judge"], report["strategy"]) == ("rules-1", None)
+    assert (report["judge"], report["strategy"]) == ("rules-2", None)
     assert (report["precision"], report["requests_per_question"]) == (1, 0)
 
 

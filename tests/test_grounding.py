@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from benchmarks.grounding import score_file
 from reasoning_consensus.records.questions import Question
 from reasoning_consensus.scoring.grounding import Passages, passages
-from tests.builders import write_lines
+from tests.builders import derived, question, trace, write_lines
 
 LEASE = [
     "Mr. Okoro leased a shop from Dunmore Co. for $1,200 a month.",
@@ -59,7 +59,7 @@ def lease():
     ],
 )
 def test_a_fact_is_tied_to_the_sentence_that_it_restates(lease, fact, sentence, match):
-    [passage] = lease.find([fact])
+    [passage] = lease.find(fact)
 
     assert (passage.part, passage.text, passage.match) == ("context", LEASE[sentence], match)
     assert " ".join(LEASE)[slice(*passage.span)] == passage.text
@@ -103,28 +103,28 @@ def test_a_fact_is_tied_to_the_sentence_that_it_restates(lease, fact, sentence, 
     ],
 )
 def test_a_fact_that_says_something_else_is_the_models_alone(lease, fact):
-    assert lease.find([fact]) == []
+    assert lease.find(fact) == []
 
 
 @pytest.mark.parametrize("joint", [", and the", ". The", "; the"])
 def test_a_fact_may_join_two_sentences(lease, joint):
-    found = lease.find([f"The agent paid the fee{joint} bank refused the loan."])
+    found = lease.find(f"The agent paid the fee{joint} bank refused the loan.")
 
     assert [passage.text for passage in found] == [LEASE[2], LEASE[11]]
 
 
 def test_a_fact_that_repeats_a_choice_is_not_passed_off_as_given(lease):
-    [passage] = lease.find(["The guarantor was released."])
+    [passage] = lease.find("The guarantor was released.")
 
     assert (passage.part, passage.choice, passage.text) == ("choice", "B", CHOICES[1])
-    assert lease.find(["The guarantor was not released."]) == []
-    mixed = lease.find(["The agent paid the fee, and the guarantor was released."])
+    assert lease.find("The guarantor was not released.") == []
+    mixed = lease.find("The agent paid the fee, and the guarantor was released.")
     assert [passage.part for passage in mixed] == ["choice", "context"]
 
 
 def test_what_is_given_comes_before_a_choice():
     [passage] = asking("The fee was paid by Ann.", choices=("Ann paid the fee.", "No")).find(
-        ["Ann paid the fee."]
+        "Ann paid the fee."
     )
 
     assert passage.part == "context"
@@ -133,10 +133,10 @@ def test_what_is_given_comes_before_a_choice():
 def test_a_question_gives_its_story_and_suppositions_but_not_what_it_asks():
     story = asking(text="A cart weighs 3 kg. If the slope is steep, will the cart roll down?")
 
-    assert [p.span for p in story.find(["The cart weighs 3 kg."])] == [(0, 19)]
-    assert [p.text for p in story.find(["The slope is steep."])] == ["the slope is steep"]
-    assert story.find(["The cart will roll down."]) == []
-    assert asking(PREMISES, "Pip is wet.").find(["Pip is wet."]) == []
+    assert [p.span for p in story.find("The cart weighs 3 kg.")] == [(0, 19)]
+    assert [p.text for p in story.find("The slope is steep.")] == ["the slope is steep"]
+    assert story.find("The cart will roll down.") == []
+    assert asking(PREMISES, "Pip is wet.").find("Pip is wet.") == []
 
 
 @pytest.mark.parametrize(
@@ -152,24 +152,16 @@ def test_a_question_gives_its_story_and_suppositions_but_not_what_it_asks():
     ],
 )
 def test_a_citation_holds_only_where_the_content_agrees(fact, ties):
-    found, lines = asking(PREMISES).find([fact]), PREMISES.splitlines()
+    found, lines = asking(PREMISES).find(fact), PREMISES.splitlines()
 
     assert [(lines.index(passage.text), passage.match) for passage in found] == ties
 
 
 def test_numbered_and_wrapped_lines():
     context = "7. The seller must deliver the goods\r\nbefore winter.\r\n8. The buyer pays."
-    [passage] = asking(context).find(["Per rule 7, the seller shall deliver goods before winter."])
+    [passage] = asking(context).find("Per rule 7, the seller shall deliver goods before winter.")
 
     assert (passage.match, passage.span) == ("cited", (3, 52))
-
-
-def test_a_rarer_wording_counts_only_if_it_agrees_with_the_commonest(lease):
-    given = "The surveyor inspected the roof and signed the report."
-
-    assert lease.find(["The surveyor duly inspected the roof and signed the report.", given])
-    assert not lease.find(["The surveyor did not inspect the roof or sign the report.", given])
-    assert not lease.find(["Surveyors owe a duty of care.", given])
 
 
 @pytest.mark.parametrize(
@@ -189,11 +181,48 @@ def test_a_rarer_wording_counts_only_if_it_agrees_with_the_commonest(lease):
     ],
 )
 def test_other_languages_are_tied_by_quotation_alone(context, quotation, opposite):
-    [passage] = asking(context).find([quotation])
+    [passage] = asking(context).find(quotation)
 
     assert (passage.match, passage.span[1]) == ("quoted", len(context))
     assert passage.span[0] > 0
-    assert asking(context).find([opposite]) == []
+    assert asking(context).find(opposite) == []
+
+
+@pytest.mark.parametrize(
+    ("context", "fact"),
+    [
+        ("The tenant waived the right to sublet.", "The tenant has the right to sublet."),
+        ("The lender's lien on the ship was extinguished.", "The lender has a lien on the ship."),
+        ("The tenant probably paid the rent.", "The tenant paid the rent."),
+        ("The buyer paid before the seller left.", "The seller left before the buyer paid."),
+        ("The buyer paid before the seller left.", "The buyer paid after the seller left."),
+        ("The area is (a + b) * c.", "The area is a + b * c."),
+        ("The output is 5 mW.", "The output is 5 MW."),
+        ("The value of s[1] is 5.", "The value of s[2] is 5."),
+        ("The mother is Bb.", "The mother is bb."),
+        ("The lease is short. Der Mieter hat nicht gezahlt.", "Der Mieter hat gezahlt."),
+        ("The lease is short. Le locataire paie rarement.", "Le locataire paie."),
+    ],
+)
+def test_a_fact_in_a_sentences_words_may_still_say_something_else(context, fact):
+    assert asking(context).find(fact) == []
+    assert asking(context).find(context)
+
+
+def test_a_claims_source_is_that_of_the_wording_shown():
+    given = "The refund is reduced by the wear that is attributable to the buyer."
+    shown = "The refund is reduced by the wear that is attributable to the courier."
+
+    def source(*texts):
+        traces = [trace("YES", "f; yes < f", text=text) for text in texts]
+        for entry in traces:
+            entry["dag"]["nodes"][0]["text"] = entry["text"]
+        result = derived(question(*traces, context=given))
+        [claim] = (claim for claim in result.claims if claim.type == "Fact")
+        return claim.text, [passage.match for passage in claim.passages]
+
+    assert source(given, shown, shown) == (shown, [])
+    assert source(given, given, shown) == (given, ["quoted"])
 
 
 def test_a_long_context_costs_a_fact_few_comparisons(monkeypatch):
@@ -201,9 +230,9 @@ def test_a_long_context_costs_a_fact_few_comparisons(monkeypatch):
     monkeypatch.setattr(passages, "restates", lambda *a: compared.append(a) or restates(*a))
     ledger = asking(" ".join(f"The clerk paid invoice {n} on time." for n in range(2_000)))
 
-    [passage] = ledger.find(["Invoice 1999 was paid by the clerk."])
+    [passage] = ledger.find("Invoice 1999 was paid by the clerk.")
     assert passage.text == "The clerk paid invoice 1999 on time."
-    assert ledger.find(["The clerk never paid an invoice."]) == []
+    assert ledger.find("The clerk never paid an invoice.") == []
     assert len(compared) <= 8
 
 
@@ -220,7 +249,8 @@ PIECES = st.lists(
 def test_any_passage_is_a_span_of_its_part(context, text, start):
     parts = {"context": context, "question": text}
 
-    for passage in asking(context, text).find([context[start:], text]):
+    passages = asking(context, text)
+    for passage in passages.find(context[start:]) + passages.find(text):
         assert parts[passage.part][slice(*passage.span)] == passage.text != ""
 
 
@@ -248,4 +278,4 @@ def test_an_object_pronoun_stands_for_the_one_thing_before_it(before, fact, tied
     context = f"{before} The landlord received it on 4 May, and did not reply."
     passages = Passages(Question(id="q", collection="c", text="Is it so?", context=context))
 
-    assert bool(passages.find([fact])) == tied
+    assert bool(passages.find(fact)) == tied

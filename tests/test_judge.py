@@ -1,5 +1,6 @@
 import asyncio
 import time
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -219,7 +220,104 @@ OTHER_DIFFERENCES = pairs("""
     Our best ground of appeal is that Raj lied. | Our best ground of appeal is that jurors slept.
     The appeal fails because it was late. | The appeal fails because the fee bounced.
 """)
-PARAPHRASES = pairs("""
+DETAILS = pairs("""
+    The tenant paid the rent. | The tenant paid the rent in cash.
+    The seller sent the goods to the depot. | The seller sent the damaged goods to the depot.
+    The officer searched the car. | The officer illegally searched the car.
+    The former tenant owes the rent. | The tenant owes the rent.
+    The tenant's agent paid the rent. | The tenant paid the rent.
+    The sum is even. | The sum of the digits is even.
+    The patient was given penicillin. | The patient was given an overdose of penicillin.
+    Ann had begun building a fence on the lot. | Ann's building of a fence on the lot was bad faith.
+    Ann quickly sent the goods by rail. | Ann's shipment of the goods by rail violated the statute.
+    Gifts are usually final. | Gifts are usually final unless coerced.
+    The ship froze. | The ship froze in the harbour.
+    The tenant paid the rent. | The tenant paid the rent and repaired the roof.
+    The offer was made on 3 May. | The offer was made on 3 May; it lapsed.
+    The insurer refused the claim. | The insurer refused the claim because it was late.
+    Ann owns the farm. | Ann and Raj own the farm.
+    Ann sued Raj. | Ann sued Raj, and Raj sued Ann.
+    Ann paid. | Option B states that Ann paid.
+    The act limits the force to citizens. | Ann fights the act that limits the force to citizens.
+    If Rex is a dog, it barks. | If Rex is a dog, it barks, as all dogs bark.
+    The heir showed the will to the court. | The heir showed the forged will to the court.
+    Ann sent the goods by rail. | By May, Ann sent the goods by rail.
+    So x = 5. | Assuming that the rod is thin, x = 5.
+    Hearsay is an oral statement offered as true. | Her answer is an oral remark offered as true.
+    The debt follows from premise 3. | The debt follows from premise 4.
+""")
+IDIOMS_AND_HEDGES = pairs("""
+    The tenant has the right to sublet. | The tenant waived the right to sublet.
+    The tenant has the right to sublet. | The tenant's right to sublet has lapsed.
+    The tenant has the right to sublet. | The tenant used to have the right to sublet.
+    Ann has the right to sublet the flat. | Ann waives the right to sublet the small apartment.
+    The firm holds a licence to trade. | The firm gave up its licence to trade.
+    The defence is available to the captain. | The defence is off the table for the captain.
+    The tenant paid the rent. | The tenant probably paid the rent.
+    The tenant paid the rent. | The tenant supposedly paid the rent.
+    The tenant paid the rent. | The tenant will pay the rent.
+    The tenant pays the rent. | The tenant should pay the rent.
+    The tumour is benign. | The tumour seems to be benign.
+    The signal comes from a pulsar. | The signal is thought to come from a pulsar.
+""")
+GRAMMAR = pairs("""
+    The man who hit the guard fled. | The man whom the guard hit fled.
+    The dog that bit the boy ran off. | The dog the boy bit ran off.
+    The witness who accused the clerk lied. | The witness accused by the clerk lied.
+    Mia is the mother of Zoe. | Mia's mother is Zoe.
+    Lena is Omar's teacher. | Lena's teacher is Omar.
+    Ann is the guardian of Eve. | Ann has Eve as her guardian.
+    The box contains the bag. | The box is contained in the bag.
+    The buyer paid the agent. | The buyer paid for the agent.
+    Rex is a pet. | Rex has a pet.
+""")
+LONG = "After a long hearing on the merits, the tribunal {} the decision of the planning board."
+UNLISTED_OPPOSITES = [
+    (LONG.format("ratified"), LONG.format("quashed")),
+    (LONG.format("stood by"), LONG.format("tore up")),
+    (LONG.format("ratified"), LONG.format("quashed").replace("hearing", "session")),
+]
+FORMULAS = pairs(r"""
+    We have (a + b)^2 = a^2 + 2ab + b^2. | We have (a + b)^2 = a^2 + b^2.
+    We have $(a-b)^2 = a^2 - 2ab + b^2$. | We have $(a-b)^2 = a^2 + 2ab - b^2$.
+    The area is $\frac{a}{b+c}$. | The area is $\frac{a}{b}+c$.
+    The value is \(2^{n+1}\). | The value is \(2^n+1\).
+    We get $\sqrt{x^2 + y^2} = 5$. | We get $\sqrt{x^2} + y^2 = 5$.
+    The integral is $\int_0^1 x dx$. | The integral is $\int_1^0 x dx$.
+    So y = 2(x + 1). | So y = 2x + 1.
+    So y = 1 - x. | So y = x - 1.
+    The total is (2 + 3) * 4 = 20. | The total is 2 + 3 * 4 = 20.
+    The energy is E = mc². | The energy is E = mc.
+    The speed is v = u + at. | The speed is v = at.
+    f'(x) = 3x^2 | f(x) = 3x^2
+    The count is n! / k!. | The count is n / k!.
+    So ~P holds. | So P holds.
+    The value is -x. | The value is x.
+    The roots are x = ±3. | The roots are x = 3.
+    We have x = 5 and y = 3. | We have x = 3 and y = 5.
+    We have 0 < x < 5. | We have x < 5.
+    So x ∈ [0, 1). | So x ∈ [0, 1].
+    The set is A ∪ B. | The set is A ∩ B.
+    We have a × b = c. | We have a · b = c.
+    ∀x ∃y Loves(x, y) | ∃x ∀y Loves(x, y)
+    The function returns s[1:]. | The function returns s[:1].
+    The area is x**2. | The area is x*2.
+    The string is 'a*b'. | The string is 'ab'.
+    The index is i // 2. | The index is i / 2.
+    result = char + result | result = result + char
+""")
+OTHER_LANGUAGES = pairs("""
+    Der Mieter hat die Miete gezahlt. | Der Mieter hat die Miete nicht gezahlt.
+    Der Hund beißt den Mann. | Den Hund beißt der Mann.
+    Le locataire a payé le loyer. | Le locataire n'a pas payé le loyer.
+    Juan paga. | Juan no paga.
+    Maria canta bene. | Maria canta male.
+    Mpangaji amelipa kodi ya mwezi Mei. | Mpangaji hajalipa kodi ya mwezi Mei.
+    Арендатор внёс плату за май. | Арендатор не внёс плату за май.
+    租客支付了五月的租金。 | 租客没有支付五月的租金。
+    The court held that der Mieter hat gezahlt. | The court held that der Mieter hat nie gezahlt.
+""")
+PARAPHRASES = pairs(r"""
     The lease is not valid. | The lease is invalid.
     The lease isn't valid. | The lease is not valid.
     The clerk failed to file the deed. | The clerk did not file the deed.
@@ -266,13 +364,56 @@ PARAPHRASES = pairs("""
     The clerk managed to file the deed. | The clerk filed the deed.
     The band plays on Monday on the pier. | The band plays on the pier on Monday.
     We hire cooks trained here or cooks who won. | We hire cooks who are trained here or who won.
-    Gifts are usually final unless coerced. | Gifts are usually final.
-    The city toll is an undue burden on trade. | The harbour toll is a burden on trade.
+    The ship left the harbour. | The ship left the port.
+    The witness probably lied. | The witness likely lied.
+    The man who hit the guard fled. | The man that hit the guard fled.
+    Mia is the mother of Zoe. | Mia is Zoe's mother.
+    The right to sublet was waived by the tenant. | The tenant waived the right to sublet.
+    The evidence is hearsay. | The evidence constitutes hearsay.
+    The tenant paid the rent. | Premise 2 states that the tenant paid the rent.
+    The tenant paid the rent. | Finally, we see that the **tenant** paid the rent.
+    The ice is thick. | The ice in the harbour is thick.
+    Mitochondria produce ATP. | Mitochondria make ATP.
+    The café owner paid the rent. | The rent was paid by the café owner.
+    Der Mieter hat gezahlt. | der Mieter hat gezahlt
+    We have (a + b)^2 = a^2 + 2ab + b^2. | We have (a+b)² = a² + 2ab + b².
+    We have \((a + b)^{2} = a^{2} + 2ab + b^{2}\). | Thus (a + b)^2 = a^2 + 2*a*b + b^2.
+    The area is $\pi r^2$. | The area is πr².
+    The ratio is $\frac{a+b}{c}$. | The ratio is (a + b)/c.
+    The root is √2. | The root is $\sqrt{2}$.
+    So $x \leq 5$. | So x <= 5.
+    We have (a + b)^2 = a^2 + 2ab + b^2. | Expanding gives (a+b)^2 = a^2+2ab+b^2.
+    We have (a + b)^2 = a^2 + 2ab + b^2. | By the binomial theorem, (a+b)^2 = a^2+2ab+b^2.
+    The mass of the block is 5 kg. | The block has a mass of 5 kg.
+    The notice was late. | As noted above, the notice was late.
+    The notice was late. | The notice, on the other hand, was late.
+    If Rex barks, he is a dog. | If Rex barks, then, by premise 4, he is a dog.
+    The statement is hearsay. | The statement by the clerk is hearsay.
+    The buyer has the right to rescind. | The buyer is entitled to rescind.
+    The power is 5 W. | The power used by the lamp is 5 W.
+    The power is 2 * 50 = 100 W. | The power is 50 × 2 = 100 W.
+    So E = hc/λ. | So $E = \frac{hc}{\lambda}$.
+    A late notice is void. | According to the Housing Act, a late notice is void.
+    F = ma | $F = m \cdot a$
+    The energy is (1/2)(10 kg)(2 m/s)^2 = 20 J. | The energy is 0.5 × 10 × 2^2 = 20 J.
 """)
 
 
 @pytest.mark.parametrize(
-    ("left", "right"), NEGATIONS + NUMBERS + PARTIES + IMPLICATIONS + OTHER_DIFFERENCES
+    ("left", "right"),
+    [
+        *NEGATIONS,
+        *NUMBERS,
+        *PARTIES,
+        *IMPLICATIONS,
+        *OTHER_DIFFERENCES,
+        *DETAILS,
+        *IDIOMS_AND_HEDGES,
+        *GRAMMAR,
+        *UNLISTED_OPPOSITES,
+        *FORMULAS,
+        *OTHER_LANGUAGES,
+    ],
 )
 def test_different_claims_are_forbidden_at_any_cosine(left, right):
     assert score(left, right, 1.0) == 0
@@ -283,13 +424,25 @@ def test_paraphrases_are_accepted(left, right):
     assert score(left, right, 0.8) > ACCEPTED
 
 
-def test_an_unlisted_word_is_a_synonym_only_if_the_embedding_agrees():
-    assert score("The ship left the harbour.", "The ship left the port.", 0.95) > ACCEPTED
-    assert score("The ship left the harbour.", "The ship left the convoy.", 0.8) == 0
+def test_a_loose_paraphrase_is_left_to_its_likeness():
+    left = "The key element of theft is the intent to deprive the owner of the goods."
+    right = "Theft as a crime requires an intent to deprive the owner of the goods."
+
+    assert 0 < score(left, right, 0.55) < ACCEPTED < score(left, right, 0.9)
 
 
-def test_statements_on_one_topic_are_refused_but_not_forbidden():
-    assert 0 < score("The harbour froze early.", "Ships crowd the harbour.", 0.7) < ACCEPTED
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [
+        ("The tenant has the right to sublet", "The tenant waived the right to sublet"),
+        ("The lease is void", "The lease is void and the deposit is lost"),
+        *OTHER_LANGUAGES,
+    ],
+)
+def test_positions_that_differ_or_cannot_be_read_are_forbidden(left, right):
+    question = replace(QUESTION, choices=(), open_ended=True)
+
+    assert asyncio.run(RuleJudge().compare(question, [Pair("Conclusion", left, right, 1.0)])) == [0]
 
 
 @pytest.mark.parametrize(
@@ -305,6 +458,7 @@ def test_conclusions_that_say_more_are_judged_like_other_steps():
 
 
 WORDS = [*sorted(lexicon.FUNCTION_WORDS), "Ann", "paid", "'s", "3", "two", "=", "-", "A", "known"]
+WORDS += ["x", "(", ")", "^", "$", "{", "}", r"\frac", "²", "nicht"]
 texts = st.text() | st.lists(st.sampled_from(WORDS)).map(" ".join)
 
 

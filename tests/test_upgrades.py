@@ -141,3 +141,24 @@ def test_an_export_of_schema_11_takes_the_new_keys_and_keeps_its_overrides(store
     assert (cake.consensus.traces, [override.stale for override in cake.overrides]) == (3, [False])
     assert shares(store.show("rabbit")).keys() == {"BB", "bb"}
     assert store.check().findings == []
+
+
+def test_merges_of_an_earlier_judge_stay_until_they_are_redone(store, cypher):
+    store.db_start()
+    cypher("MATCH (s:ConsensusSchema) DELETE s")
+    line = load(cypher, 11)["rabbit"]
+    late = {"model": "late", "text": "The sum is clearly simple. Answer: BB"}
+    judges = "MATCH (s:Fact:Step {question: $uid}) RETURN DISTINCT s.judge AS judge"
+
+    def standing():
+        result = store.show("rabbit")
+        facts = [claim.traces for claim in result.claims if claim.type == "Fact"]
+        return facts, {row["judge"] for row in cypher(judges, uid=result.uid)}
+
+    store.ingest({"id": "rabbit", "question": line["question"], "traces": [late]})
+    assert standing() == ([4], {"rules-1", "rules-2", "identical text"})
+
+    with Consensus(judge="builtin") as redoing:
+        assert redoing.redo("rabbit").done == 1
+    assert standing() == ([4], {"rules-2", "identical text"})
+    assert store.check("rabbit").findings == []

@@ -292,3 +292,15 @@ def test_pairwise_gets_through_more_pairs_than_may_be_in_flight():
 
     assert len(verifier.asked) == len(candidates) > IN_FLIGHT
     assert len({m.cluster for m in merges}) == 4
+
+
+@each_strategy
+def test_no_verdict_joins_a_statement_with_its_plain_denial(strategy):
+    texts = ["Ann paid the fee.", "Ann settled up.", "Ann did not pay the fee."]
+    items = steps(*texts)
+
+    merges = merge(items, all_near(texts), Verifier(lambda text: "all one"), strategy)
+
+    paid, settled, denied = (placed.cluster for placed in merges)
+    assert paid != denied
+    assert settled in (paid, denied)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from reasoning_consensus.merging.judge import Judge, Pair
 from reasoning_consensus.merging.linkage import Edge, join_groups
 from reasoning_consensus.merging.placement import Merge, place
+from reasoning_consensus.merging.pronouns import with_referents
 from reasoning_consensus.merging.wordings import (
     Item,
     Wording,
@@ -27,7 +28,7 @@ async def merge_steps(
     question: Question, items: Sequence[Item], candidates: Iterable[Pair], judge: Judge
 ) -> list[Merge]:
     """Place each item that has no cluster. `items` are in order of trace id, then position."""
-    wordings = distinct_wordings(items)
+    wordings = distinct_wordings(with_referents(question, items))
     similarities = candidate_edges(wordings, candidates)
     seeds = seed_groups(wordings)
     scores = await _score(question, wordings, sorted(similarities), similarities, judge)
@@ -54,10 +55,10 @@ async def _score(
     scores, pairs = {}, {}
     for edge in edges:
         a, b = wordings[edge[0]], wordings[edge[1]]
-        if a.type == b.type and a.answer == b.answer:
+        if a.kind == b.kind:
             pairs[edge] = Pair(a.type, a.text, b.text, similarities.get(edge))
         else:
-            scores[edge] = 0.0  # only a given cluster can mix types or answers
+            scores[edge] = 0.0  # only a cluster that was there before can mix kinds
 
     verdicts = await judge.compare(question, list(pairs.values())) if pairs else []
     for edge, score in zip(pairs, verdicts, strict=True):

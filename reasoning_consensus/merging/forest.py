@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from reasoning_consensus.merging.linkage import Edge, Group
+from reasoning_consensus.merging.rule_judge.statement import Polarity, polarity
 from reasoning_consensus.merging.wordings import Wording
 
 
@@ -15,6 +16,7 @@ class Forest:
         self._parent = list(range(len(wordings)))
         self.groups: dict[int, Group] = {}
         self.traces: dict[int, set[str]] = {}
+        self._polarities: dict[int, set[Polarity]] = {}
 
         settled = defaultdict(list)
         for number, entry in enumerate(wordings):
@@ -32,8 +34,12 @@ class Forest:
         return wording
 
     def can_join(self, a: int, b: int) -> bool:
-        """`a` and `b` are representatives. Existing clusters are never fused."""
-        return a != b and not (self.groups[a].cluster and self.groups[b].cluster)
+        """`a` and `b` are representatives. Whatever a verifier says, existing clusters are never
+        fused, and no statement joins its plain denial."""
+        if a == b or (self.groups[a].cluster and self.groups[b].cluster):
+            return False
+        fewer, more = sorted((self._polarities[a], self._polarities[b]), key=len)
+        return all((words, not is_denied) not in more for words, is_denied in fewer)
 
     def join(self, a: int, b: int, bridge: Edge) -> tuple[int, int]:
         """Returns the representative that stays, then the other."""
@@ -42,6 +48,7 @@ class Forest:
         group.new += other.new
         group.bridges += [*other.bridges, bridge]
         self.traces[kept] |= self.traces.pop(lost)
+        self._polarities[kept] |= self._polarities.pop(lost)
         self._parent[lost] = kept
         return kept, lost
 
@@ -50,6 +57,7 @@ class Forest:
         root = min(members, key=self._standing)
         self.groups[root] = group
         self.traces[root] = set().union(*(self._wordings[n].traces for n in members))
+        self._polarities[root] = {polarity(self._wordings[n].text) for n in members}
         for member in members:
             self._parent[member] = root
 

@@ -7,6 +7,7 @@ from reasoning_consensus.merging.judge import Pair, Verifier
 from reasoning_consensus.merging.pairwise import join_pairs
 from reasoning_consensus.merging.partition import partition
 from reasoning_consensus.merging.placement import Merge, place
+from reasoning_consensus.merging.pronouns import with_referents
 from reasoning_consensus.merging.rounds import verify_all
 from reasoning_consensus.merging.wordings import Item, candidate_edges, distinct_wordings
 from reasoning_consensus.records.questions import Question
@@ -26,7 +27,7 @@ async def merge_verified(
 
     The same input and verdicts give the same comparisons, so stored verdicts replay a run.
     """
-    wordings = distinct_wordings(items)
+    wordings = distinct_wordings(with_referents(question, items))
     similarities = dict(sorted(candidate_edges(wordings, candidates).items()))
     ask = partial(verify_all, question, verifier=verifier)
     groups = await _STRATEGIES[strategy](wordings, similarities, ask)

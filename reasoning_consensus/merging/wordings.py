@@ -22,16 +22,18 @@ class Item:
     type: StepType
     text: str
     answer: str | None = None  # the answer's key, on Conclusions only
+    referent: str = ""  # what a pronoun in it leans on, if that is outside the step
     cluster: str | None = None  # merged earlier or given by the user, and never changed
 
 
 @dataclass
 class Wording:
-    """The steps of one type and answer that have the same text."""
+    """The steps of one kind that have the same text."""
 
     type: StepType
     answer: str | None
     text: str
+    referent: str = ""
     items: list[Item] = field(default_factory=list)
     traces: set[str] = field(default_factory=set)
     settled: Item | None = None  # the first that has a cluster
@@ -43,7 +45,7 @@ class Wording:
     @property
     def kind(self) -> tuple[StepType, str]:
         """Only wordings of one kind merge."""
-        return self.type, self.answer or ""
+        return self.type, self.answer or self.referent
 
     @property
     def shown(self) -> Shown:
@@ -56,9 +58,9 @@ def wording(text: str) -> str:
 
 
 def distinct_wordings(items: Sequence[Item]) -> list[Wording]:
-    found: dict[tuple[StepType, str | None, str], Wording] = {}
+    found: dict[tuple[StepType, str | None, str, str], Wording] = {}
     for item in items:
-        key = item.type, item.answer, wording(item.text)
+        key = item.type, item.answer, wording(item.text), item.referent
         entry = found.setdefault(key, Wording(*key))
         entry.items.append(item)
         entry.traces.add(item.trace)
@@ -69,14 +71,14 @@ def distinct_wordings(items: Sequence[Item]) -> list[Wording]:
 
 def candidate_edges(wordings: Sequence[Wording], candidates: Iterable[Pair]) -> dict[Edge, float]:
     """The candidates that could change something, once each."""
-    numbers: dict[tuple[StepType, str], dict[str | None, int]] = defaultdict(dict)
+    numbers: dict[tuple[StepType, str], dict[tuple[StepType, str], int]] = defaultdict(dict)
     for number, entry in enumerate(wordings):
-        numbers[entry.type, entry.text][entry.answer] = number
+        numbers[entry.type, entry.text][entry.kind] = number
 
     similarities: dict[Edge, float] = {}
     for step_type, left, right, similarity in candidates:
-        for answer, a in numbers[step_type, left].items():
-            b = numbers[step_type, right].get(answer, a)
+        for kind, a in numbers[step_type, left].items():
+            b = numbers[step_type, right].get(kind, a)
             if a == b or similarity is None or (wordings[a].settled and wordings[b].settled):
                 continue
             edge = (a, b) if a < b else (b, a)

@@ -174,7 +174,7 @@ class _Scoring:
             models=self._models(node.holders),
             rejected=claim in graph.rejected,
             steps_hash=None if claim in self.names else self._overruled.steps_hash(claim),
-            passages=passages.find(node.wordings) if node.type == "Fact" else None,
+            passages=passages.find(node.text) if node.type == "Fact" else None,
         )
 
     def _bundle(self, link: Link) -> Bundle:

@@ -48,11 +48,6 @@ class Node:
     def text(self) -> str:
         return commonest(self.texts)
 
-    @property
-    def wordings(self) -> list[str]:
-        """Commonest first."""
-        return sorted(self.texts, key=lambda text: (-self.texts[text], len(text), text))
-
 
 class MergedGraph:
     """Built from the scored traces. `labels` names each verdict key's answer."""

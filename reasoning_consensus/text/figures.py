@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 from typing import Literal
 
-from reasoning_consensus.text.words import word_set
+from reasoning_consensus.text.languages import ENGLISH, FOREIGN, SPANISH
 
 DecimalMark = Literal[".", ","]
 
@@ -19,14 +19,6 @@ _GROUPED = {
 }
 FIGURE = re.compile(rf"(?<![\d.,])\d++(?:[.,]\d++|{_GAP}\d{{3}}(?!\d))*+", re.ASCII)
 
-# The commonest words of English, and of the languages that write a decimal comma.
-_ENGLISH = word_set("the of and is are that we it with for this therefore answer")
-_SPANISH = word_set("el los las del es una por respuesta cuántos cuántas")
-_WITH_COMMA = _SPANISH | word_set("""
-    der die das und ist ein eine wir von viele antwort ergebnis lösung le les est une des nous donc
-    combien réponse résultat de la que os é um uma quantos quantas resposta il di che risposta het
-    een antwoord
-""")
 _CYRILLIC = re.compile("[а-яё]")
 
 _HAN_DIGITS = dict(zip("零一二三四五六七八九〇两兩", [*range(10), 0, 2, 2], strict=True))
@@ -72,8 +64,8 @@ def _has_decimal_comma(figure: str, context: str) -> bool:
     """`figure` has one mark. Models mix the two ways, so their own figures outrank the custom."""
     words = re.findall(r"[^\W\d_]+", context.lower())
     russian = sum(bool(_CYRILLIC.match(word)) for word in words)
-    foreign = russian + sum(word in _WITH_COMMA for word in words)
-    if foreign <= sum(word in _ENGLISH for word in words):
+    foreign = russian + sum(word in FOREIGN for word in words)
+    if foreign <= sum(word in ENGLISH for word in words):
         return False
     if not with_point(figure, "."):
         return True
@@ -83,7 +75,7 @@ def _has_decimal_comma(figure: str, context: str) -> bool:
     if marks := [mark for other in others if (mark := _shown_mark(other))]:
         return 2 * marks.count(",") > len(marks)
     # Russian groups thousands with no point, and much of the Spanish-speaking world with a comma.
-    is_spanish = 4 * sum(word in _SPANISH for word in words) > foreign
+    is_spanish = 4 * sum(word in SPANISH for word in words) > foreign
     return not (2 * russian > foreign if "." in figure else is_spanish)
 
 

@@ -1,6 +1,7 @@
 """Undo the arrangements of a sentence that leave its meaning alone."""
 
 from collections.abc import Container, Sequence
+from itertools import dropwhile
 from typing import Literal, NamedTuple
 
 from reasoning_consensus.merging.rule_judge import lexicon
@@ -38,9 +39,7 @@ class Clauses(NamedTuple):
 
 def split_clauses(tokens: list[Token]) -> Clauses:
     """Read "If P, Q", "Q if P" and "P only if Q" alike, each clause in the active voice."""
-    tokens = _with_doubt(tokens)
-    while tokens and tokens[0].key in ("so", ",", "then"):
-        tokens = tokens[1:]
+    tokens = list(dropwhile(lambda token: token.key in ("so", ",", "then"), _with_doubt(tokens)))
     at = _find(tokens, _LINKS)
     if at is None:
         return Clauses(_plain(tokens), None, [])
@@ -113,10 +112,14 @@ def _with_of(tokens: list[Token]) -> list[Token]:
     start, end = at - 1, at + 2
     while start and tokens[start].kind == tokens[start - 1].kind == "name":
         start -= 1
+    if start > 1 and tokens[start - 2].key == "the" and tokens[start - 1].is_term:
+        start -= 1  # "the police officer's report"
     if _find(tokens[: end + 2], lexicon.VERB_OPENERS, end) == end + 1 and tokens[end].is_term:
         end += 1  # "the firm's share price is"
     of = Token("function", "of", "of")
-    return [*tokens[:start], *tokens[at + 1 : end], of, *tokens[start:at], *tokens[end:]]
+    is_definite = start and tokens[start - 1].key in lexicon.DETERMINERS
+    the = [] if is_definite else [Token("function", "the", "the")]
+    return [*tokens[:start], *the, *tokens[at + 1 : end], of, *tokens[start:at], *tokens[end:]]
 
 
 def _active(tokens: list[Token]) -> list[Token]:

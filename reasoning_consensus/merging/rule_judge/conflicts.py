@@ -9,14 +9,10 @@ from reasoning_consensus.merging.rule_judge.statement import Arrow, Statement
 # A statement with one of these says less, or something else, than the statement without it.
 _QUALIFIERS = frozenset(
     {"some", "most", "few", "only", "sometimes", "rarely"}
-    | {"may", "must", "doubt", "reported", "except"}
+    | {"many", "several", "usually", "often", "always"}
+    | {"may", "probably", "must", "can", "should", "doubt", "reported", "except"}
 )
-_RIVAL_MARKS = (
-    frozenset(("all", "many", "several", "someone", "no")),
-    frozenset(("always", "usually", "often")),
-    frozenset(("can", "should", "surely")),
-    frozenset(("he", "she")),
-)
+_RIVAL_MARKS = (frozenset(("all", "someone", "no")), frozenset(("he", "she")))
 _BRIEF = 3  # terms: in a statement this short, a number is the point and no mere detail
 _CONDITIONS = ("if", "iff", "unless")
 
@@ -111,6 +107,10 @@ def literals(a: Statement, b: Statement) -> bool:
     return not (_is_subsequence(a.literals, b.literals) or _is_subsequence(b.literals, a.literals))
 
 
+def formulas(a: Statement, b: Statement) -> bool:
+    return a.formulas.differ(b.formulas)
+
+
 def _is_subsequence(part: Sequence[str], whole: Sequence[str]) -> bool:
     rest = iter(whole)
     return all(literal in rest for literal in part)
@@ -126,6 +126,12 @@ def qualifiers(a: Statement, b: Statement) -> bool:
     if (only_a | only_b) & _QUALIFIERS:
         return True
     return any(only_a & rivals and only_b & rivals for rivals in _RIVAL_MARKS)
+
+
+def tense(a: Statement, b: Statement) -> bool:
+    """ "Will pay" is not "paid"."""
+    past, other = (a, b) if a.is_past else (b, a)
+    return a.is_past != b.is_past and "will" in other.marks - past.marks
 
 
 def disjunction(a: Statement, b: Statement) -> bool:
@@ -182,10 +188,11 @@ def parties(a: Statement, b: Statement) -> bool:
 
 
 # The cheap and frequent come first.
-CONFLICTS: tuple[Callable[[Statement, Statement], bool], ...] = (
+_CONFLICTS: tuple[Callable[[Statement, Statement], bool], ...] = (
     negation,
     implication,
     qualifiers,
+    tense,
     names,
     numbers,
     bounds,
@@ -194,6 +201,11 @@ CONFLICTS: tuple[Callable[[Statement, Statement], bool], ...] = (
     governed,
     point,
     literals,
+    formulas,
     letter_case,
     parties,
 )
+
+
+def conflicting(a: Statement, b: Statement) -> bool:
+    return any(conflict(a, b) for conflict in _CONFLICTS)

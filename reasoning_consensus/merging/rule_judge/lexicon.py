@@ -36,7 +36,9 @@ RESPELLINGS = respellings("""
         is obliged to, are obliged to, is obligated to, are obligated to, has a duty to;
     may: might, could, possibly, perhaps, maybe, potentially, about to, is possible that,
         is possible for, is allowed to, are allowed to, is permitted to, are permitted to;
-    can: able to, capable of; should: ought to; probably: likely;
+    can: able to, capable of; should: ought to;
+    probably: likely, most likely, probable, presumably, arguably, apparently, seem, seems, seemed,
+        appear to, appears to, appeared to, appears that;
     atleast: at least, no less than, not less than, no fewer than, not fewer than, a minimum of,
         or more, or greater, or higher, greater than or equal to;
     atmost: at most, up to, no more than, not more than, no greater than, not greater than,
@@ -45,25 +47,36 @@ RESPELLINGS = respellings("""
     =: equals, equal, equal to, is equal to, are equal to, is given by, is the same as,
         is identical to, are identical to, is equivalent to;
     *: times, multiplied by; /: divided by; +: plus; -: minus; ^ 2: squared; ^ 3: cubed;
-    before: prior to; after: subsequent to; except: other than, apart from, excluding;
-    has: consist of, consists of, composed of, made up of, made of, contain, contains, possess,
-        possesses;
-    destroy: break down, breaks down;
+    before: prior to; after: subsequent to, as soon as, upon;
+    except: other than, apart from, excluding;
+    has: consist of, consists of, consisting of, composed of, made up of, made of, contain,
+        contains, containing, possess, possesses;
+    states that: proposes that, provides that, holds that; from: away from;
+    is: constitutes, constitute, amounts to, qualifies as, serves as, acts as, refers to,
+        represents, is known as, is defined as;
+    was: constituted, amounted to, qualified as;
+    destroy: break down, breaks down; occur: take place, takes place, took place;
+    decrease: lowers, lowered, lowering; decrease the: lower the;
+    has the right: is entitled, are entitled;
+    admissible: admissible in court, admissible as evidence, admissible in evidence;
+    inadmissible: inadmissible in court, inadmissible as evidence, inadmissible in evidence;
     cause: lead to, leads to, led to, result in, results in, resulted in;
     is caused by: results from, result from, resulted from; percent: per cent;
     approximately: roughly; topmost: the most; untrue: false; incorrect: wrong;
-    : not only, or not, in fact, in either case, in both cases, either way, in other words,
+    : not only, or not, in fact, in either case, in both cases, in both scenarios, either way,
+        in other words, on the other hand, in contrast, by contrast, in addition, in turn,
+        for example, for instance, of course, in summary, in conclusion, by definition,
         we know that, we know, we can conclude that, we conclude that, we can infer that,
         this suggests that, can be inferred that, can be concluded that, this means that,
         this means, is the case that, is true that, note that, according to, let's, let us,
-        in order, the fact that, a type of, a kind of, a form of
+        in order, the fact that, a type of, a kind of, a form of, a group of, a total of
 """)
 
 COPULAS = word_set("is are was were be been being am")
 MODALS = word_set("must may can should will would")
 DETERMINERS = word_set("the a an this these those its their his her our your my such any another")
 PRONOUNS = word_set("it he she they we you him them us there itself themselves himself herself")
-PREPOSITIONS = word_set("of to from by for against with in on at into than as upon through via per")
+PREPOSITIONS = word_set("of to from by for against with in on at into than as through via per")
 SEPARATORS = word_set(", ; and or but while whereas although though however")
 RELATIVES = word_set("that which who whom whose where what how why")
 NEGATIONS = word_set("not no notso without")
@@ -76,7 +89,7 @@ FILLERS = word_set("""
     also again actually indeed simply just still already now here both either very really clearly
     definitely certainly specifically necessarily approximately about given ever
     nevertheless nonetheless additionally furthermore moreover similarly well own regarding
-    considered deemed called seem seems appear appears characterized presence definitively
+    considered deemed called characterized presence definitively
 """)
 FUNCTION_WORDS = frozenset().union(
     COPULAS, MODALS, DETERMINERS, PRONOUNS, PREPOSITIONS, SEPARATORS, RELATIVES, NEGATIONS,
@@ -142,21 +155,27 @@ IRREGULAR_NOUNS = respellings("""
 SYNONYMS = respellings("""
     increase: rise, raise, grow; decrease: reduce, reduction, fall, drop, decline, diminish;
     greater: larger, bigger, higher, more, exceed; less: smaller, lower, fewer; large: big;
-    buy: purchase; seller: vendor; tenant: lessee, renter; landlord: lessor;
+    buy: purchase; sell: sale; seller: vendor; tenant: lessee, renter; landlord: lessor;
     contract: agreement; lawyer: attorney; doctor: physician; car: automobile; child: kid;
     begin: start, commence; end: finish, terminate; need: require; allow: permit;
     prohibit: forbid, bar, ban, prevent, preclude; produce: generate, create, make, synthesize;
-    show: demonstrate, prove, indicate; state: say; give: grant, provide; receive: obtain, acquire;
-    use: utilize; help: assist, aid; choose: select, pick; try: attempt; stay: remain;
-    occur: happen; affect: impact, influence; mistake: error; intend: intent, intention, design;
-    calculate: compute; evaluate: assess, check, determine, decide, examine, analyze, verify;
-    legal: lawful; correct: right; fast: quick, rapid; quickly: rapidly; ill: sick; house: home;
+    show: demonstrate, prove, indicate, establish, confirm; state: say; give: grant, provide;
+    receive: obtain, acquire; use: utilize; help: assist, aid; choose: select, pick; try: attempt;
+    stay: remain; occur: happen; affect: impact, influence; mistake: error;
+    intend: intent, intention, design; calculate: compute;
+    evaluate: assess, check, determine, decide, examine, analyze, verify; legal: lawful;
+    correct: right; fast: quick, rapid; quickly: rapidly; ill: sick; house: home;
     company: firm, corporation; employee: worker; violate: breach, violation; rich: wealthy;
     emit: emission, release, emitter; convert: transform; destroy: degrade, destruction;
-    film: movie; live: reside; find: discover; whole: entire; main: primary, principal, chief;
-    close: shut; repair: fix; build: construct; keep: retain; notify: inform; reject: refuse;
-    die: death; pay: payment; apply: applicable; argue: argument; smart: intelligent, clever;
-    liable: responsible; initial: original; total: overall; person: individual; speed: velocity
+    film: movie; live: reside; find: discover, realize, realise; whole: entire;
+    main: primary, principal, chief; close: shut; repair: fix; build: construct; keep: retain;
+    notify: inform; reject: refuse; die: death; pay: payment; apply: applicable; argue: argument;
+    smart: intelligent, clever; liable: responsible; initial: original, first; total: overall;
+    person: individual; speed: velocity; control: regulate, govern; harm: injure, injury;
+    duty: obligation; important: crucial, essential; relevant: pertinent; consent: permission;
+    change: alter, modify, vary; enough: adequate; move: travel; leave: depart; ask: request;
+    harbour: harbor, port; suffer: incur; win: prevail; plane: airplane, aeroplane, aircraft;
+    down: downward; further: farther
 """)
 
 # Each row is one scale, and words at different points of it exclude each other.
@@ -211,3 +230,9 @@ BOUNDS = respellings("""
 
 # "Managed to pay" asserts the payment, as "forgot to pay" and "plans to pay" do not.
 ASSERTING = word_set("manage continue begin proceed go happen choose help serve act work use")
+
+# A statement may add these, which say next to nothing.
+LIGHT = word_set("""
+    person thing fact case amount point explicitly expressly single individual specific particular
+    solve calculate formula equation value statement
+""")

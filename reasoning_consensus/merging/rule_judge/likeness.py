@@ -13,15 +13,8 @@ INTERCEPT = -8.1
 
 TOPIC_SHARE = 0.5  # most steps repeat the question's words, so those count for less
 
-# The lexicon cannot list every synonym. A word put in another's place counts as one only if the
-# embedding barely moves: by this much cosine for each term that either lacks.
-SYNONYM_DRIFT = 0.05
-VERB_DRIFT = 0.08  # writers vary their verbs freely, and keep to one noun for one thing
-
 
 def likeness(a: Statement, b: Statement, cosine: float, topic: frozenset[str]) -> float:
-    if _replaces_a_term(a, b, cosine):
-        return 0.0
     shared, size_a, size_b = (
         len(terms) - (1 - TOPIC_SHARE) * len(terms & topic)
         for terms in (a.terms & b.terms, a.terms, b.terms)
@@ -34,16 +27,3 @@ def likeness(a: Statement, b: Statement, cosine: float, topic: frozenset[str]) -
         + MARK_WEIGHT * len(a.marks ^ b.marks)
     )
     return 1 / (1 + math.exp(-logit))
-
-
-def _replaces_a_term(a: Statement, b: Statement, cosine: float) -> bool:
-    """All else being equal, one has a word or two where the other has something different."""
-    only_a, only_b = a.terms - b.terms, b.terms - a.terms
-    if not (0 < len(only_a) <= 2 and 0 < len(only_b) <= 2):
-        return False
-    gaps = a.gaps(b)
-    if len(gaps) > 1 or gaps.keys() != b.gaps(a).keys():
-        return False
-    drift = VERB_DRIFT if only_a & a.verbs and only_b & b.verbs else SYNONYM_DRIFT
-    is_subject = a.sequence[0] in only_a
-    return is_subject or 1 - cosine > drift * (len(only_a) + len(only_b))

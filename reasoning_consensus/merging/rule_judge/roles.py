@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate, combinations, pairwise
 
 from reasoning_consensus.merging.rule_judge import lexicon
-from reasoning_consensus.merging.rule_judge.clauses import PASSIVE, Clauses
+from reasoning_consensus.merging.rule_judge.clauses import PASSIVE, Clauses, is_participle
 from reasoning_consensus.merging.rule_judge.tokens import Token, stem, terms_after
 
 Slot = tuple[str, bool, int]  # a key, whether in the given clause, and which occurrence there
@@ -14,6 +14,15 @@ Slot = tuple[str, bool, int]  # a key, whether in the given clause, and which oc
 _EDGE = Token("function", ".", ".")
 _LIST_MARKS = (",", "and", "or")
 _UNORDERED = lexicon.DETERMINERS | lexicon.FILLERS | {"then"}
+_UNLINKING = _UNORDERED | lexicon.MODALS | {"not", "no", "do", "does", "did"}
+_VERB_LINKS = dict.fromkeys(lexicon.COPULAS, "is") | dict.fromkeys(("has", "have", "had"), "has")
+_TURNING = {"by", "for", "from", "against"}  # after a verb, these make its object something else
+_LIKE_LINKS = (  # as in "the courts of Ohio" and "the courts in Ohio"
+    {"of", "in", "at", "on"},
+    {"of", "for", "to"},
+    {"of", "is", "as"},
+    {"of", "has", "with"},
+)
 _SUBJECT_FORMS = {"him": "he", "them": "they", "us": "we"}
 _SYMMETRIC = frozenset(map(stem, lexicon.SYMMETRIC)) | {"=", "iff", "while", "whereas", ";", "but"}
 _LONGEST_EXCHANGE = 60  # words: the search takes cubic time
@@ -30,6 +39,9 @@ class Roles:
     restrictions: frozenset[str]  # the term after each "who", as in "everyone who pays enters"
     doing: frozenset[tuple[str, str]]  # neighbouring terms, as in "tenant owes"
     undergoing: frozenset[tuple[str, str]]  # as in "tenant is owed"
+    links: dict[tuple[str, str], str]  # what stands between two neighbouring terms: "of", "by"
+    transitive: frozenset[tuple[str, str]]  # a verb and the term after it, as in "hit the guard"
+    relative: frozenset[tuple[str, str]]  # a term and the verb after it, as in "the guard hit"
 
 
 def read_roles(written: Sequence[Token], clauses: Clauses) -> Roles:
@@ -54,6 +66,9 @@ def read_roles(written: Sequence[Token], clauses: Clauses) -> Roles:
     )
     reversible = any(t.text in lexicon.SYMMETRIC or t.key in ("=", "is", "passive") for t in tokens)
     first = next((slot for slot in places if slot in parties), None)
+    links = dict(_links(clauses.given)) | dict(_links(clauses.main))
+    unlinked = [pair for pair, link in links.items() if not link]
+    verbs = {token.key for token in tokens if token.kind == "word" and is_finite(token)}
     return Roles(
         written=tuple(
             _SUBJECT_FORMS.get(token.key, token.key)
@@ -72,12 +87,19 @@ def read_roles(written: Sequence[Token], clauses: Clauses) -> Roles:
             if is_finite(token) and (after.is_term or after.key in lexicon.DETERMINERS)
         ),
         undergoing=frozenset(_undergoing(tokens)),
+        links=links,
+        transitive=frozenset(pair for pair in unlinked if pair[0] in verbs),
+        relative=frozenset(pair for pair in unlinked if pair[1] in verbs),
     )
 
 
 def parties_swapped(a: Roles, b: Roles) -> bool:
     return (
         _voice_changed(a, b)
+        or _relinked(a, b)
+        or _object_acts(a, b)
+        or _object_acts(b, a)
+        or _owner_changed(a, b)
         or _restriction_changed(a, b)
         or _mirrored(a, b)
         or _rearranged(a, b)
@@ -90,6 +112,38 @@ def parties_swapped(a: Roles, b: Roles) -> bool:
 
 def _voice_changed(a: Roles, b: Roles) -> bool:
     return bool(a.doing & (b.undergoing - a.undergoing) or b.doing & (a.undergoing - b.undergoing))
+
+
+def _relinked(a: Roles, b: Roles) -> bool:
+    """ "Paid the agent", "paid by the agent" and "paid for the agent" are three things."""
+    for pair in a.links.keys() & b.links.keys():
+        links = {a.links[pair], b.links[pair]}
+        if "" in links:
+            if links & _TURNING and pair in a.transitive | b.transitive:
+                return True
+        elif len(links) > 1 and not any(links <= alike for alike in _LIKE_LINKS):
+            return True
+    return False
+
+
+def _object_acts(a: Roles, b: Roles) -> bool:
+    """ "The man who hit the guard", and "the man whom the guard hit"."""
+    turned = {(noun, verb) for verb, noun in a.transitive - b.transitive}
+    return a.parties == b.parties and not turned.isdisjoint(b.relative - a.relative)
+
+
+def _owner_changed(a: Roles, b: Roles) -> bool:
+    """ "Mia is the mother of Zoe", and "the mother of Mia is Zoe"."""
+    in_a, in_b = ({pair for pair, link in r.links.items() if link == "of"} for r in (a, b))
+    if a.parties != b.parties or any(
+        r.links.get(pair[::-1]) == "has" for r, pairs in ((b, in_a), (a, in_b)) for pair in pairs
+    ):
+        return False  # "the mass of the block is 5 kg", and "the block has a mass of 5 kg"
+    if any(
+        r.links.get(pair[::-1]) == "as" for r, pairs in ((b, in_a), (a, in_b)) for pair in pairs
+    ):
+        return True  # "Mia has Zoe as her mother"
+    return not {thing for thing, _ in in_a - in_b}.isdisjoint(thing for thing, _ in in_b - in_a)
 
 
 def _restriction_changed(a: Roles, b: Roles) -> bool:
@@ -178,6 +232,20 @@ def _subjects_exchanged(a: Roles, b: Roles) -> bool:
 def _relates(roles: Roles, subject: Slot, other: Slot) -> bool:
     start, end = roles.places[subject], roles.places.get(other, 0)
     return any(start < roles.places[slot] < end for slot in roles.relations & roles.parties)
+
+
+def _links(tokens: Sequence[Token]) -> Iterator[tuple[tuple[str, str], str]]:
+    """Neighbouring terms, where only a preposition, an "is" or a "has" may link them."""
+    places = [at for at, token in enumerate(tokens) if token.is_term]
+    for start, end in pairwise(places):
+        between = [t.key for t in tokens[start + 1 : end] if t.key not in _UNLINKING]
+        if is_participle(tokens[end].text):
+            between = [key for key in between if key not in _VERB_LINKS]
+        if len(between) <= 1 and all(
+            k in lexicon.PREPOSITIONS or k in _VERB_LINKS for k in between
+        ):
+            link = "".join(between)
+            yield (tokens[start].key, tokens[end].key), _VERB_LINKS.get(link, link)
 
 
 def _windows(tokens: Sequence[Token]) -> Iterator[tuple[Token, Token, Token]]:

@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from reasoning_consensus.merging.rule_judge import conflicts
+from reasoning_consensus.merging.rule_judge import conflicts, lexicon
+from reasoning_consensus.merging.rule_judge.additions import says_more
 from reasoning_consensus.merging.rule_judge.gists import gist
 from reasoning_consensus.merging.rule_judge.statement import Statement, read_statement
 from reasoning_consensus.merging.rule_judge.tokens import stem
@@ -57,6 +58,12 @@ class Stance:
         return self.statement.terms - _PADDING
 
     @property
+    def has_tense(self) -> bool:
+        """It says that something is so, where a proposal has a bare verb or none."""
+        statement = self.statement
+        return statement.is_past or any(t.key in lexicon.VERB_OPENERS for t in statement.tokens)
+
+    @property
     def is_against(self) -> bool:
         is_curb = (self.move in _AGAINST) != bool(self.move and "prohibit" in self.terms)  # a ban
         negations = self.denied + is_curb + sum(self.statement.negations)
@@ -81,7 +88,10 @@ def sameness(a: Stance, b: Stance, cosine: float, topic: frozenset[str]) -> floa
     """0 forbids a merge. `topic` has the question's terms, which a position may leave unsaid."""
     if a.denied != b.denied or not (a.move == b.move or {a.move, b.move} <= _FOR):
         return 0.0
-    if any(conflict(a.statement, b.statement) for conflict in conflicts.CONFLICTS):
+    if conflicts.conflicting(a.statement, b.statement):
+        return 0.0
+    are_assertions = not (a.move or b.move) and (a.has_tense or b.has_tense)
+    if are_assertions and says_more(a.statement, b.statement, topic):
         return 0.0
     only_a, only_b, shared = a.terms - b.terms, b.terms - a.terms, a.terms & b.terms
     if not shared or _adds_a_point(a, b, topic) or _adds_a_point(b, a, topic):

@@ -14,6 +14,7 @@ from reasoning_consensus.merging.rule_judge.clauses import (
     split_clauses,
 )
 from reasoning_consensus.merging.rule_judge.contrasts import Point, points
+from reasoning_consensus.merging.rule_judge.formulas import Formulas, plain, read_formulas
 from reasoning_consensus.merging.rule_judge.roles import Roles, is_finite, read_roles
 from reasoning_consensus.merging.rule_judge.tokens import (
     Kind,
@@ -23,6 +24,7 @@ from reasoning_consensus.merging.rule_judge.tokens import (
     terms_after,
     tokenise,
 )
+from reasoning_consensus.text.languages import Language, language
 
 _LITERAL = re.compile(
     r"""(?<!\w)b?'([^'\n]*)'(?!\w)|(?<!\w)b?"([^"\n]*)"|`([^`\n]*)`"""
@@ -30,25 +32,32 @@ _LITERAL = re.compile(
 )
 _QUOTED_PROSE = 6  # words in double quotes: so many are a quotation, and read like the rest
 _BOUNDS = {stem(word): bound for word, bound in lexicon.BOUNDS.items()}
-_ASSERTING = frozenset(map(stem, lexicon.ASSERTING))
+ASSERTING = frozenset(map(stem, lexicon.ASSERTING))
+_DENYING = ("not", "no", "notso")
+_NEGATING = {*_DENYING, "do", "does", "did", "a", "an", "any"}  # with what a denial changes
 _DEPTH = 3  # of clauses within clauses
 _MARKS = lexicon.QUANTIFIERS | lexicon.MODALS | {"doubt", "and", "or", "he", "she", "no"}
 
 Arrow = tuple[frozenset[str], frozenset[str]]  # terms found only in what implies, and only after it
+Polarity = tuple[tuple[str, ...], bool]  # a wording without its negations, and whether it denies
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Statement:
+    language: Language  # if "other", the rest is a misreading
+    tokens: tuple[Token, ...]  # the given clause, then the main one
     sequence: tuple[str, ...]  # the keys of its terms: the tokens that carry content
     terms: frozenset[str]
     verbs: frozenset[str]  # terms that stand where a verb could
     names: frozenset[str]
     symbols: frozenset[str]
     literals: tuple[str, ...]
+    formulas: Formulas
     numbers: tuple[str, ...]  # sorted
     bounds: frozenset[tuple[str, str]]  # such as ("5 kg", "<=")
     points: frozenset[Point]
     marks: frozenset[str]  # quantifiers, modals and the like
+    is_past: bool
     link: Link | None
     given: frozenset[str]  # terms found only in the condition, reason or quantified subject
     main: frozenset[str]  # terms found only outside it
@@ -84,9 +93,17 @@ def read_terms(text: str) -> frozenset[str]:
     return frozenset(_terms(clauses.given + clauses.main))
 
 
+@lru_cache(maxsize=4096)  # each round of an LLM's merge reads all wordings again
+def polarity(text: str) -> Polarity:
+    """Equal but for the flag in "Ann paid" and "Ann did not pay"."""
+    tokens = tokenise(normalise(text))
+    plain_words = (t.key for t in tokens if t.key not in _NEGATING)
+    return tuple(plain_words), sum(token.key in _DENYING for token in tokens) % 2 == 1
+
+
 @lru_cache(maxsize=4096)  # scoring reads a question's facts again, soon after merging has
-def read_statement(text: str) -> Statement:
-    text = normalise(text)
+def read_statement(wording: str) -> Statement:
+    text = normalise(wording)
     written = tokenise(text)
     clauses = split_clauses(written)
     tokens = clauses.given + clauses.main
@@ -98,16 +115,20 @@ def read_statement(text: str) -> Statement:
         return [token.key for token in tokens if token.kind == kind]
 
     return Statement(
+        language=language(wording),
+        tokens=tuple(tokens),
         sequence=sequence,
         terms=frozenset(sequence),
         verbs=frozenset(_verbs(tokens)),
         names=frozenset(keys("name")),
         symbols=frozenset(keys("symbol")),
         literals=tuple(_literals(text)),
+        formulas=read_formulas(plain(wording)),
         numbers=tuple(sorted(keys("number"))),
         bounds=frozenset(_bounds(tokens)),
         points=frozenset(points(tokens)),
         marks=frozenset(_marks(clauses.main)) | frozenset(_marks(clauses.given)) - {"someone"},
+        is_past=any(_is_past(*words) for words in pairwise(written)),
         link=clauses.link,
         given=given - main,
         main=main - given,
@@ -184,7 +205,7 @@ def _governors(tokens: Sequence[Token]) -> Iterator[tuple[str, str, str]]:
         between = [token.key for token in tokens[at + 1 : after]]
         gerund = between in ([], ["from"], ["against"]) and tokens[after].text.endswith("ing")
         governs = is_finite(tokens[at]) or tokens[at - 1].key in lexicon.COPULAS
-        if governs and (gerund or between == ["to"]) and tokens[at].key not in _ASSERTING:
+        if governs and (gerund or between == ["to"]) and tokens[at].key not in ASSERTING:
             yield tokens[before].key, tokens[at].key, tokens[after].key
 
 
@@ -201,16 +222,25 @@ def _marks(tokens: Sequence[Token]) -> Iterator[str]:
         following = tokens[at + 1].key if at + 1 < len(tokens) else ""
         if token.key == "must" and following in ("be", "have", "either"):
             yield "surely"  # an inference more often than a duty
+        elif token.key == "can" and following == "not":
+            continue  # an inference too: "so Rex cannot be a cat"
         elif _is_unreal(tokens[at : at + 3]):
             yield "may"
         elif token.kind == "function" and token.key in _MARKS:
             yield token.key
-        elif token.text == "except":
-            yield "except"
+        elif token.text in ("except", "probably"):
+            yield token.text
         elif token.key == "whether":
             yield "doubt"
         elif token.text in lexicon.REPORTING:
             yield "reported"
+
+
+def _is_past(before: Token, verb: Token) -> bool:
+    if verb.key in ("was", "were", "did"):
+        return True
+    has_subject = before.is_term or before.key in lexicon.PRONOUNS | {"has", "have", "had"}
+    return has_subject and verb.kind == "word" and is_participle(verb.text)
 
 
 def _is_unreal(words: Sequence[Token]) -> bool:

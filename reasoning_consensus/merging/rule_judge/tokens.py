@@ -1,7 +1,6 @@
 """Cut a sentence into tokens, with one spelling for each word and number."""
 
 import re
-import unicodedata
 from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby, zip_longest
@@ -11,6 +10,7 @@ from typing import Literal, NamedTuple
 from snowballstemmer.english_stemmer import EnglishStemmer  # type: ignore[import-untyped]
 
 from reasoning_consensus.merging.rule_judge import lexicon
+from reasoning_consensus.merging.rule_judge.formulas import plain
 from reasoning_consensus.text.numbers import NUMBER, read_number
 
 Kind = Literal["function", "operator", "word", "name", "symbol", "number"]
@@ -33,7 +33,6 @@ _SIGNS = str.maketrans(
     | {"∈": " in ", "∉": " not in ", "⊂": " subset of ", "⊆": " subset of ", "√": " sqrt "}
     | {"↔": " iff ", "⇔": " iff "}
 )
-_SUPERSCRIPT = re.compile("[⁻⁰¹²³⁴-⁹]+")
 _OPERATORS = {">": "greater", "<": "less", ">=": "atleast", "<=": "atmost", "==": "="}
 # Longest first, and by first letter, since `re` would try every phrase at every word.
 _PHRASES = "|".join(
@@ -44,7 +43,7 @@ _PHRASES = "|".join(
 )
 _RESPELLED = re.compile(rf"\b(?=\w)(?:{_PHRASES})\b(?!-)", re.IGNORECASE)
 _CONTRACTION = re.compile(
-    r"(?P<not>(?<!\bca)(?<!\bwo)(?<!\bsha)n't\b|!(?==)|~(?=[^\W\d]))|(?<=\w)'(?:re|ve|ll|d|m)\b"
+    r"(?P<not>(?<!\bca)(?<!\bwo)(?<!\bsha)n't\b|!(?==))|(?<=\w)'(?:re|ve|ll|d|m)\b"
     r"|\b(?P<subject>it|he|she|that|there)'s\b",
     re.IGNORECASE,
 )
@@ -64,8 +63,8 @@ _NEGATED = re.compile(r"(?:un(?!der|i[^nm]|anim|cle)|non)(?=\w{3})")
 
 
 def normalise(text: str) -> str:
-    """Give quotes, dashes, superscripts and logical signs their plain spelling."""
-    return unicodedata.normalize("NFKC", _SUPERSCRIPT.sub(r"^\g<0>", text)).translate(_SIGNS)
+    """Give quotes, dashes, formulas and logical signs their plain spelling."""
+    return plain(text).translate(_SIGNS)
 
 
 def tokenise(text: str) -> list[Token]:

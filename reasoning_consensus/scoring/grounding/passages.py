@@ -2,33 +2,32 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Set
 from functools import cache, cached_property
 
 from reasoning_consensus.merging.rule_judge import lexicon
+from reasoning_consensus.merging.rule_judge.conflicts import letter_case
+from reasoning_consensus.merging.rule_judge.framing import cited_numbers, reason, unframed
+from reasoning_consensus.merging.rule_judge.statement import read_statement
 from reasoning_consensus.merging.rule_judge.tokens import stem
 from reasoning_consensus.records.passages import Match, Passage
 from reasoning_consensus.records.questions import Question
-from reasoning_consensus.scoring.grounding.framing import cited_numbers, reason, unframed
-from reasoning_consensus.scoring.grounding.restating import Reading, conflicting, restates
+from reasoning_consensus.scoring.grounding.restating import Reading, restates
 from reasoning_consensus.scoring.grounding.sentences import (
     Sentence,
     sentence_spans,
     source_sentences,
     spelling,
 )
+from reasoning_consensus.text.languages import language
 
 # These bound the work for one fact, however long the question is.
-_WORDINGS = 3
 _LONGEST = 1_000  # characters of a fact or a sentence; a longer one can only be quoted whole
 _SCANNED = 200  # sentences for each of a fact's rarest words
 _TRIED = 4
 _JOINTS = 4
 
 _WORD = re.compile(r"\b(?<!['’])\w{1,40}+(?!['’]t)")  # but no part of "didn't"
-_ENGLISH = re.compile(
-    r"\b(?:the|and|are|that|not|with|this|from|which|have|if|it|she|they|is an?|is \w+ing)\b", re.I
-)
 _JOINT = re.compile(r"[,;]? (?:and|but|while|whereas)(?: that)? |; |,? (?=who |which )")
 _THING = re.compile(r"(?<= )(?:an?|the|his|her|their|its) ([a-z]+)")
 _OBJECT = re.compile(r"(?<=ed )it(?=[,.]| (?:on|in|at|to|by|for|and)\b)")
@@ -42,24 +41,15 @@ class Passages:
         self._sentences = list(source_sentences(question))
         self._read = cache(Reading)
 
-    def find(self, wordings: Sequence[str]) -> list[Passage]:
-        """From a claim's wordings, commonest first. Empty where the model alone asserts it.
+    def find(self, fact: str) -> list[Passage]:
+        """Empty where the model alone asserts it.
 
         A choice comes first, so that a fact which leans on one is not taken for given.
         """
-        for wording in wordings[:_WORDINGS]:
-            found = self._wording(wording)
-            if found and (wording == wordings[0] or self._agree(wording, wordings[0])):
-                distinct = {(p.part, p.choice, p.span): p for p in found}
-                return sorted(distinct.values(), key=lambda passage: not passage.choice)
-        return []
+        distinct = {(p.part, p.choice, p.span): p for p in self._each_sentence(fact)}
+        return sorted(distinct.values(), key=lambda passage: not passage.choice)
 
-    def _agree(self, one: str, other: str) -> bool:
-        """A wrong merge must not lend a claim the source of its opposite."""
-        a, b = (self._read(unframed(text[:_LONGEST])).statement for text in (one, other))
-        return 4 * len(a.terms & b.terms) >= 3 * len(b.terms) and not conflicting(a, b)
-
-    def _wording(self, wording: str) -> list[Passage]:
+    def _each_sentence(self, wording: str) -> list[Passage]:
         """Every sentence of it must come from the question."""
         cited, found = cited_numbers(wording), []
         text = wording if spelling(wording) in self._quotable else unframed(wording)
@@ -84,9 +74,11 @@ class Passages:
     def _single(self, fact: str, cited: Set[int]) -> Passage | None:
         spelled = spelling(fact)
         quoted = self._quotable.get(spelled)
+        if quoted and not _quotes(fact, quoted.text):
+            quoted = None
         if quoted and not quoted.choice:
             return quoted.passage("quoted")
-        for at in self._candidates(fact, cited) if len(fact) <= _LONGEST else ():
+        for at in self._candidates(fact, cited) if _is_readable(fact) else ():
             sentence = self._sentences[at]
             if quoted and sentence.choice:
                 break
@@ -140,12 +132,7 @@ class Passages:
     @cached_property
     def _words(self) -> list[frozenset[str]]:
         """The rules would overlook a "not" in another language, so that can only be quoted."""
-        foreign = {"context", "question", "choice"}
-        foreign -= {s.part for s in self._sentences if _ENGLISH.search(s.text)}
-        return [
-            _words(s.text) if len(s.text) <= _LONGEST and _is_english(s, foreign) else frozenset()
-            for s in self._sentences
-        ]
+        return [_words(s.text) if _is_readable(s.text) else frozenset() for s in self._sentences]
 
     @cached_property
     def _index(self) -> dict[str, list[int]]:
@@ -156,10 +143,16 @@ class Passages:
         return index
 
 
-def _is_english(sentence: Sentence, foreign: Set[str]) -> bool:
-    return bool(_ENGLISH.search(sentence.text)) or (
-        sentence.part not in foreign and sentence.text.isascii()
-    )
+def _is_readable(text: str) -> bool:
+    return len(text) <= _LONGEST and language(text) != "other"
+
+
+def _quotes(fact: str, sentence: str) -> bool:
+    """They have one `spelling`, which leaves out signs, brackets and the case of "mW"."""
+    a, b = (read_statement(text[:_LONGEST]) for text in (fact, sentence))
+    case_counts = a.language != "other" and not (fact.isupper() or sentence.isupper())
+    is_recased = case_counts and letter_case(a, b)
+    return a.numbers == b.numbers and not (is_recased or a.formulas.differ(b.formulas))
 
 
 def _words(text: str) -> frozenset[str]:

@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from functools import cached_property
-from itertools import pairwise, takewhile
+from itertools import pairwise, takewhile, zip_longest
 
 from reasoning_consensus.merging.rule_judge import lexicon
-from reasoning_consensus.merging.rule_judge.conflicts import CONFLICTS
+from reasoning_consensus.merging.rule_judge.additions import LIGHT
+from reasoning_consensus.merging.rule_judge.clauses import is_participle
+from reasoning_consensus.merging.rule_judge.conflicts import conflicting
 from reasoning_consensus.merging.rule_judge.roles import is_finite
-from reasoning_consensus.merging.rule_judge.statement import Statement, read_statement
-from reasoning_consensus.merging.rule_judge.tokens import Token, normalise, stem, tokenise
+from reasoning_consensus.merging.rule_judge.statement import Statement, read_statement, read_terms
+from reasoning_consensus.merging.rule_judge.tokens import Token, normalise, tokenise
 from reasoning_consensus.scoring.grounding.clauses import Clause, clauses
 
 # No clause of such a sentence holds by itself.
@@ -27,8 +29,6 @@ _VOUCHING = re.compile(
     r"|(?:clause|section|statute|lease|contract|agreement) (?:\S+ )?(?:says|state[sd]))\Z",
     re.IGNORECASE,
 )
-# A fact may add these, which say next to nothing.
-_LIGHT = frozenset(map(stem, ("person", "thing", "fact", "case", "explicitly", "expressly")))
 # "On 4 May" is a clause of its own, with a comma or without.
 _SETTING = re.compile(r"\A(?:On|In|At) [^,]{0,20}?(?:\d|[A-Z]\w+)(?= (?:the|an?|he|she) )")
 _APART = re.compile(r";|whereas")  # one clause of a fact cannot draw on both sides
@@ -59,20 +59,17 @@ class Reading:
         return bool(_RULE.search(text) or (_TIMED.search(text) and not _PAST.search(text)))
 
 
-def conflicting(a: Statement, b: Statement) -> bool:
-    return any(conflict(a, b) for conflict in CONFLICTS)
-
-
 def restates(fact: Reading, sentence: Reading, antecedent: Set[str]) -> bool:
     """`antecedent` is whom a pronoun that opens the sentence stands for."""
     terms = fact.statement.terms
     used = _covering(terms, sentence.clauses)
     added = terms.difference(*(sentence.clauses[at].terms for at in used))
+    added -= read_terms("".join(sentence.clauses[at].joint for at in used[1:]))  # "before"
     if len(terms - added) < 2:
         return False
     if sentence.clauses[used[0]].tokens[0].key in _PRONOUNS:
         added -= set(takewhile(antecedent.__contains__, fact.statement.sequence))
-    if added - _LIGHT:
+    if added - LIGHT:
         return False
     if sentence.is_rule:
         excerpt = sentence
@@ -85,6 +82,7 @@ def restates(fact: Reading, sentence: Reading, antecedent: Set[str]) -> bool:
         conflicting(fact.statement, excerpt.statement)
         or _drops_a_condition(fact.statement, excerpt.statement, sentence.is_rule)
         or (added and _replaces_a_term(fact.statement, excerpt.statement))
+        or _drops_the_verb(fact.statement, excerpt.statement)
         or _reuses_terms(fact.statement, excerpt.statement)
         or _mistakes_the_owner(fact, excerpt)
         or _takes_as_done(fact, excerpt)
@@ -133,11 +131,26 @@ def _is_excepted(pair: Sequence[Clause]) -> bool:
 def _drops_a_condition(fact: Statement, source: Statement, is_rule: bool) -> bool:
     if is_rule and "or" in source.marks:
         return not source.terms <= fact.terms
-    return is_rule and not (source.given or source.terms) - _LIGHT <= fact.terms
+    return is_rule and not (source.given or source.terms) - LIGHT <= fact.terms
 
 
 def _replaces_a_term(fact: Statement, source: Statement) -> bool:
     return not fact.gaps(source).keys().isdisjoint(source.gaps(fact))
+
+
+def _drops_the_verb(fact: Statement, source: Statement) -> bool:
+    """ "The tenant waived the right" does not say "the tenant has the right"."""
+    first = next(_verbs(source.tokens), None)
+    return bool(first) and first not in fact.terms and not any(_verbs(fact.tokens))
+
+
+def _verbs(tokens: Sequence[Token]) -> Iterator[str]:
+    """Words that are surely verbs: "waived" after a subject or "was", "waives" before "the"."""
+    for before, token, after in zip_longest(tokens[:-1], tokens[1:], tokens[2:]):
+        if token.kind == "word" and before.key not in lexicon.DETERMINERS | lexicon.PREPOSITIONS:
+            has_object = after and after.key in lexicon.DETERMINERS
+            if is_participle(token.text) or (is_finite(token) and has_object):
+                yield token.key
 
 
 def _reuses_terms(fact: Statement, source: Statement) -> bool:

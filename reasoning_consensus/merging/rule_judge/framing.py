@@ -1,4 +1,4 @@
-"""Take a fact out of the words that say where it comes from."""
+"""Take a statement out of the words that say where it comes from."""
 
 import re
 
@@ -15,6 +15,8 @@ _SOURCE = (
     r"(?:premises?|passage|context|question|problem|scenario|text|facts|information)"
     r"(?: given| provided)?)"
 )
+# What an option or a "statement" says is under test, so the judge keeps those words.
+_GIVEN = rf"(?![^,:]{{0,25}}?\b(?:option|choice|answer|statement)){_SOURCE}"
 _SAYS = (
     r"(?:(?:also|only|clearly|explicitly|directly) )?"
     r"(?:states?|says?|tells? us|mentions?|specif(?:y|ies)|indicates?|confirms?|establish(?:es)?)"
@@ -28,7 +30,25 @@ _FRAME = re.compile(
     r"|\b(?:we (?:also )?know|we are (?:also )?(?:told|given)|it is (?:also )?(?:given|stated))"
     r"(?: that\b|:)"
     r"|\A(?:in this (?:case|scenario|situation)|here|however|also|additionally|but|and)\b,?"
-    r"|\A(?-i:\(?[A-Z][.)]) |\*\*|\[\w{1,10}\] ",
+    r"|\A(?-i:\(?[A-Z][.)]) |(?<![\w)])\*\*|\*\*(?![\w(])|(?<![\w\]])\[\w{1,10}\] ",
+    re.IGNORECASE,
+)
+_LEAD_IN = re.compile(
+    rf"(?:{_BY} {_GIVEN},|{_GIVEN} {_SAYS}(?: that|:)"
+    r"|(?:(?:first|second|third|last)(?:ly)?|next|finally|importantly|notably|overall|so),"
+    r"|according to (?:the )?(?-i:[^,]{0,40}?(?:Act|Article|Code|Convention|Law|Rule|Section))\b"
+    r"[^,]{0,40},|this (?:directly )?(?:tells|informs|shows) us that"
+    r"|as (?:stated|noted|mentioned|shown|established)(?: above| earlier| before)?,"
+    r"|(?:recall|remember|notice|observe|we (?:can )?(?:see|find)|we are (?:told|given)"
+    r"|it is (?:clear|given|known|(?:important to|worth) not(?:e|ing))) that"
+    # How an equation was reached is no part of it.
+    r"|(?:(?:by|from|(?!assuming|supposing)\w+ing)\b[^,=]{0,60}?(?:,| gives(?: us)?| yields)"
+    r"|we (?:get|have|obtain|find):?)(?= (?:we \w+:? )?(?:(?![a-z]{4})[^=]){1,80}=)) ",
+    re.IGNORECASE,
+)
+_ASIDE = re.compile(
+    rf"(?:(?<=,)|(?<=know)|(?<=then)|(?<=information)|(?= based)) {_BY} {_GIVEN}"
+    rf"(?:,|(?= that | about |\.?\Z))| \((?:{_BY} )?{_GIVEN}\)",
     re.IGNORECASE,
 )
 _KNOWN = re.compile(r"\bwe (?:also )?know +(?:that\b)?", re.IGNORECASE)
@@ -42,6 +62,14 @@ _NUMBER = re.compile(rf"\d+|{'|'.join(_ORDINALS)}")
 def unframed(wording: str) -> str:
     """ "Premise 2 tells us that Ann paid" asserts "Ann paid"."""
     return " ".join(_KNOWN.sub(" ", _FRAME.sub(" ", reason(wording))).split()).lstrip(",: ")
+
+
+def assertion(wording: str) -> str:
+    """Unlike `unframed`, it leaves the "from premise 2" of "this follows from premise 2"."""
+    start = 0
+    while lead_in := _LEAD_IN.match(wording, start):
+        start = lead_in.end()
+    return _ASIDE.sub("", wording[start:])
 
 
 def reason(sentence: str) -> str:
