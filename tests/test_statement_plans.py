@@ -50,12 +50,14 @@ def test_no_statement_of_an_ingest_is_planned_with_a_scan(store, db, monkeypatch
 
     monkeypatch.setattr(Transaction, "run_text", noting)
     store.demo()
-    plans = [
-        plan(db, text, parameters)
+    plans = {
+        text: plan(db, text, parameters)
         for text, parameters in sent.items()
         if not re.search(r"CREATE (VECTOR )?INDEX ", text)
-    ]
+    }
 
     assert len(plans) > 20
-    found = {scan for each in plans for scan in scans(each)}
-    assert {scan for scan in found if not re.search(":ConsensusRunner|:Model", scan)} == set()
+    found = {scan: text for text, each in plans.items() for scan in scans(each)}
+    assert [
+        text for scan, text in found.items() if not re.search(":ConsensusRunner|:Model", scan)
+    ] == []

@@ -2,6 +2,7 @@
 CYPHER 25
 UNWIND $extractions AS extraction
 MATCH (t:Trace {uid: extraction.trace})-[:ABOUT]->(q:Question)
+USING INDEX SEEK t:Trace(uid)  // or a small store's statistics make it a scan
 WHERE coalesce(t.own_key, t.verdict_key, '') = coalesce(extraction.verdict_key, '')
   AND NOT EXISTS { (t)-[:HAS_EXTRACTION]->({current: true}) }
 MERGE (e:Extraction {uid: extraction.uid})
