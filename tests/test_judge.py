@@ -262,6 +262,7 @@ IDIOMS_AND_HEDGES = pairs("""
 """)
 GRAMMAR = pairs("""
     The man who hit the guard fled. | The man whom the guard hit fled.
+    The firm that sued the family won. | The firm that the family sued won.
     The dog that bit the boy ran off. | The dog the boy bit ran off.
     The witness who accused the clerk lied. | The witness accused by the clerk lied.
     Mia is the mother of Zoe. | Mia's mother is Zoe.
@@ -366,6 +367,7 @@ PARAPHRASES = pairs(r"""
     We hire cooks trained here or cooks who won. | We hire cooks who are trained here or who won.
     The ship left the harbour. | The ship left the port.
     The witness probably lied. | The witness likely lied.
+    The sum exactly matches the debt. | The sum matches exactly the debt.
     The man who hit the guard fled. | The man that hit the guard fled.
     Mia is the mother of Zoe. | Mia is Zoe's mother.
     The right to sublet was waived by the tenant. | The tenant waived the right to sublet.

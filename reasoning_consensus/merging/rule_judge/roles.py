@@ -67,7 +67,8 @@ def read_roles(written: Sequence[Token], clauses: Clauses) -> Roles:
     reversible = any(t.text in lexicon.SYMMETRIC or t.key in ("=", "is", "passive") for t in tokens)
     first = next((slot for slot in places if slot in parties), None)
     links = dict(_links(clauses.given)) | dict(_links(clauses.main))
-    unlinked = [pair for pair, link in links.items() if not link]
+    adverbs = {word.key for before, word, _ in _windows(tokens) if _is_adverb(before, word)}
+    unlinked = [pair for pair, link in links.items() if not link and adverbs.isdisjoint(pair)]
     verbs = {token.key for token in tokens if token.kind == "word" and is_finite(token)}
     return Roles(
         written=tuple(
@@ -272,6 +273,12 @@ def _is_relation(before: Token, token: Token, after: Token) -> bool:
     if before.key in _LIST_MARKS and after.key in _LIST_MARKS:
         return False
     return token.is_term or token.key in lexicon.DIRECTED
+
+
+def _is_adverb(before: Token, word: Token) -> bool:
+    """ "Exactly" is one, and "the family" is none."""
+    is_noun = word.kind != "word" or before.key in lexicon.DETERMINERS
+    return word.text.endswith("ly") and not is_noun
 
 
 def is_finite(verb: Token) -> bool:
