@@ -19,6 +19,7 @@ _GROUPED = {
 }
 FIGURE = re.compile(rf"(?<![\d.,])\d++(?:[.,]\d++|{_GAP}\d{{3}}(?!\d))*+", re.ASCII)
 
+_WITH_COMMA = FOREIGN | {"die"}  # English too, but far commoner in German
 _CYRILLIC = re.compile("[а-яё]")
 
 _HAN_DIGITS = dict(zip("零一二三四五六七八九〇两兩", [*range(10), 0, 2, 2], strict=True))
@@ -64,7 +65,7 @@ def _has_decimal_comma(figure: str, context: str) -> bool:
     """`figure` has one mark. Models mix the two ways, so their own figures outrank the custom."""
     words = re.findall(r"[^\W\d_]+", context.lower())
     russian = sum(bool(_CYRILLIC.match(word)) for word in words)
-    foreign = russian + sum(word in FOREIGN for word in words)
+    foreign = russian + sum(word in _WITH_COMMA for word in words)
     if foreign <= sum(word in ENGLISH for word in words):
         return False
     if not with_point(figure, "."):
