@@ -18,7 +18,7 @@ from reasoning_consensus.records.judgements import Comparison, Shown
 from tests.builders import question, stating, write_lines
 from tests.scripted import error, says
 
-LEAKS, DRIPS, DRY = "The roof leaks.", "The roof lets rain in.", "The roof never leaks."
+LEAKS, DRIPS, DRY = "The roof leaks.", "The roof lets rain in.", "The roof is sound."
 LABELS = {LEAKS: "wet", DRIPS: "wet", "Water gets in.": "wet", DRY: "dry"}
 
 

@@ -67,7 +67,7 @@ def test_thoughts_are_the_trace_but_give_no_verdict():
 
     written = read_sample(question, Reply(thoughts="The answer is (A).", text="Answer: B"))
 
-    assert written == ("<think>\nThe answer is (A).\n</think>\n\nAnswer: B", "B", False)
+    assert written == ("<think>\nThe answer is (A).\n</think>\n\nAnswer: B", "B", None)
     assert read_sample(question, Reply(thoughts="The answer is (A).", text="")).verdict is None
 
 
@@ -79,7 +79,7 @@ def test_a_constrained_reply_must_name_a_choice_and_is_stored_as_prose():
 
     assert list(schema["properties"]) == ["reasoning", "answer"]
     assert schema["properties"]["answer"]["enum"] == ["A", "B"]
-    assert read_sample(question, reply) == ("It is not.\n\nAnswer: B", "B", False)
+    assert read_sample(question, reply) == ("It is not.\n\nAnswer: B", "B", None)
 
 
 @pytest.mark.parametrize("answer", ["42", "**42**", r"$\boxed{42}$"])

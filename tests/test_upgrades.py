@@ -147,6 +147,7 @@ def test_merges_of_an_earlier_judge_stay_until_they_are_redone(store, cypher):
     store.db_start()
     cypher("MATCH (s:ConsensusSchema) DELETE s")
     line = load(cypher, 11)["rabbit"]
+    cypher("MATCH (s:Step) REMOVE s.embedder")  # the file holds no vectors
     late = {"model": "late", "text": "The sum is clearly simple. Answer: BB"}
     judges = "MATCH (s:Fact:Step {question: $uid}) RETURN DISTINCT s.judge AS judge"
 
