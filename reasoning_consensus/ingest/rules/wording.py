@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 
 from reasoning_consensus.text.masking import HIDDEN, VERBATIM
-from reasoning_consensus.text.sentences import LIST_MARKER
+from reasoning_consensus.text.sentences import LIST_MARKER, STOPS
 
 
 class Cue(Enum):
@@ -151,5 +151,5 @@ def _as_sentence(text: str) -> str:
     text = text.rstrip(" ,;")
     if _PLAIN_WORD.match(text):  # not a symbol such as pH or x, whose case matters
         text = text[0].upper() + text[1:]
-    is_closed = re.search(r"[.!?:。！？।؟][\"'”’)$]?\Z|```\Z", text[-3:])
+    is_closed = re.search(rf"[{STOPS}:][\"'”’)$]?\Z|```\Z", text[-3:])
     return text if is_closed or not text else f"{text}."
