@@ -112,3 +112,11 @@ def test_the_id_and_ending_of_a_row_are_its_traces_alone():
     [found] = outcomes(ROW | {"trace_id": 7, "finish_reason": "stop", "topic": "tax"})
 
     assert (found.metadata, found.traces[0].own_id) == ({"topic": "tax"}, "7")
+
+
+def test_a_list_holds_the_steps_of_a_reply_and_never_several_replies():
+    [steps] = outcomes(ROW | {"response": ["2 + 2 = 4", "So it is 4.", "Answer: 4"]})
+    [samples] = outcomes(ROW | {"response": ["Answer: 1", "So the answer is 2."]})
+
+    assert votes(steps) == [("a", "4")]
+    assert "give each reply its own row" in samples

@@ -129,11 +129,50 @@ def test_inspect_logs_a_fault_as_unknown_and_the_servers_word_in_its_event(tmp_p
     assert reasons(write_lines(tmp_path / "log.json", log)) == [FAULT, None]
 
 
-def test_a_trace_at_the_token_limit_votes_only_with_a_whole_verdict():
-    texts = ["The answer is 12", "We must first", "The answer is 125. To see why, we"]
+HALVES = ["12", "1,", "3.", "3/", "12 +", "(1, 2,", "New", r"2\sqrt{", r"$\boxed{\frac{3}{"]
+WHOLES = ["125. To see why, we", "12.\n", "Paris.", r"$\boxed{12}$", "12, because we have"]
+
+
+@pytest.mark.parametrize("value", HALVES + WHOLES)
+def test_a_trace_at_the_token_limit_votes_only_with_a_whole_verdict(value):
+    texts = ["We must first", f"The answer is {value}"]
     traces = [{"model": "m", "text": text, "finish_reason": "length"} for text in texts]
 
-    assert reasons(question(*traces)) == [LIMIT, LIMIT, None]
+    assert reasons(question(*traces)) == [LIMIT, LIMIT if value in HALVES else None]
+
+
+def test_a_guess_in_a_column_of_thinking_is_no_verdict(tmp_path):
+    guess = "I guess the answer is 5. Let me check the"
+    table = write_csv(
+        tmp_path / "t.csv",
+        ["question", "model", "reasoning", "response", "finish_reason"],
+        ["Q?", "a", guess, "", "length"],
+        ["Q?", "b", guess, "We start with", "length"],
+        ["Q?", "c", guess, "The answer is 6. For", "length"],
+    )
+
+    [evidence] = outcomes(table, columns={"text": "reasoning,response"})
+
+    assert [trace.verdict or trace.discard_reason for trace in evidence.traces] == [
+        LIMIT,
+        LIMIT,
+        "6",
+    ]
+
+
+@pytest.mark.parametrize("together", [True, False])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_retry_that_finishes_on_the_same_words_votes(store, tmp_path, order, together):
+    header = ["id", "question", "model", "text", "finish_reason"]
+    row = ["q", "Q?", "m", "Answer: 6"]
+    files = [write_csv(tmp_path / f"{end}.csv", header, [*row, end]) for end in ("error", "stop")]
+
+    for run in [files[::order]] if together else [[file] for file in files[::order]]:
+        store.ingest(*run)
+
+    [line] = store.export()
+    assert line["result"]["answer"] == "6"
+    assert [trace["finish_reason"] for trace in line["traces"]] == ["stop"]
 
 
 def test_half_a_reply_takes_no_position_and_a_second_reading_withdraws_its_vote(store):
@@ -156,6 +195,10 @@ def test_half_a_reply_takes_no_position_and_a_second_reading_withdraws_its_vote(
         ({"finishReason": "FinishReason.SAFETY"}, FILTER),
         ({"finish_reason": "Content filter"}, FILTER),
         ({"finish_reason": "network_error"}, FAULT),
+        ({"finish_reason": "TIMEOUT"}, FAULT),
+        ({"metadata.finish_reason": "canceled"}, FAULT),
+        ({"generation_info": {"finish_reason": "error"}}, FAULT),
+        ({"grader_finish_reason": "error"}, None),
         ({"finish_reason": "content_filter", "text": None}, FILTER),
         ({"grader": {"finish_reason": "error"}, "metadata": "error"}, None),
     ],

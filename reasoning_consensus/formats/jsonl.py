@@ -256,7 +256,7 @@ def _trace(id: str, question: Question, fields: TraceFields) -> Trace:
         verdict = read_verdict(meant, question.choices, question.text)
     elif verdict and not (question.choices or fields.trace_hash):
         verdict = restore_commands(verdict)
-    if ending := _ending(fields, verdict, question.choices):
+    if ending := _ending(fields, verdict, question):
         verdict, verdict_given = None, True
     extraction = None
     if fields.dag is not None:
@@ -278,11 +278,12 @@ def _trace(id: str, question: Question, fields: TraceFields) -> Trace:
     )
 
 
-def _ending(fields: TraceFields, verdict: str | None, choices: Sequence[str]) -> CutOff | None:
+def _ending(fields: TraceFields, verdict: str | None, question: Question) -> CutOff | None:
     """What left the trace without a verdict. An export has settled that already."""
     if fields.trace_hash:
         return None if verdict else next((c for c in CutOff if c == fields.discarded), None)
     cut_off = stated_cut_off(fields.model_extra or {})
     if cut_off and cut_off.may_follow_verdict and verdict:
-        return cut_off if not fields.answer and breaks_off(fields.text, choices) else None
+        is_whole = fields.answer or not breaks_off(fields.text, question.choices, question.text)
+        return None if is_whole else cut_off
     return cut_off

@@ -8,6 +8,7 @@ from reasoning_consensus.config import Settings
 from reasoning_consensus.errors import ConflictError, NotFoundError
 from reasoning_consensus.formats.jsonl import FieldError
 from reasoning_consensus.formats.log import FIELD
+from reasoning_consensus.formats.unfinished import beside_repeat, is_finished
 from reasoning_consensus.ingest.calibrate import take_over
 from reasoning_consensus.ingest.checks import check_choices, check_clusters, check_size
 from reasoning_consensus.ingest.duplicates import identified
@@ -151,9 +152,11 @@ def _missing(stored: Evidence, submitted: Evidence) -> tuple[Missing, ...]:
 
 
 def _updated(old: Trace, new: Trace, choices: Sequence[str]) -> Trace:
-    """A verdict or a DAG that is given corrects the stored one."""
-    trace = replace(old, metadata=old.metadata | new.metadata)
-    if new.verdict_given:
+    """A verdict or a DAG that is given corrects the stored one, and so does a finished retry."""
+    if new.ending and is_finished(old.metadata):
+        return old
+    trace = replace(old, metadata=beside_repeat(old.metadata, new.metadata) | new.metadata)
+    if new.verdict_given or (old.ending and is_finished(new.metadata)):
         # The stored key of the same verdict was settled among the question's others.
         key = (new.verdict == old.verdict and old.verdict_key) or new.verdict_key
         trace = replace(trace, verdict=new.verdict, verdict_key=key, ending=new.ending)

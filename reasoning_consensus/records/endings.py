@@ -23,6 +23,7 @@ _FINISH_REASONS = {
     "length": CutOff.LIMIT,
     "max_tokens": CutOff.LIMIT,  # Anthropic, Gemini and inspect_ai
     "max_output_tokens": CutOff.LIMIT,  # OpenAI's Responses
+    "incomplete": CutOff.LIMIT,  # its status for that, where a script kept no reason
     "model_length": CutOff.LIMIT,  # Mistral and inspect_ai
     "model_context_window_exceeded": CutOff.LIMIT,  # Anthropic
     "repetition": CutOff.LOOP,  # vLLM
@@ -42,6 +43,8 @@ _FINISH_REASONS = {
     "abort": CutOff.FAULT,  # vLLM
     "aborted": CutOff.FAULT,  # DeepSeek, as is the next
     "insufficient_system_resource": CutOff.FAULT,
+    "timeout": CutOff.FAULT,  # Cohere
+    "canceled": CutOff.FAULT,
     "cancelled": CutOff.FAULT,  # a status of OpenAI's Responses, as is the next
     "failed": CutOff.FAULT,
 }

@@ -10,6 +10,7 @@ from typing import Any
 from reasoning_consensus.formats.jsonl import MAX_CHARACTERS, too_many
 from reasoning_consensus.formats.readers.lines import TOO_DEEP, Line
 from reasoning_consensus.formats.readers.spool import Spool
+from reasoning_consensus.formats.unfinished import beside_repeat
 from reasoning_consensus.records.evidence import own_id
 from reasoning_consensus.records.ids import digest
 from reasoning_consensus.records.recipes import MAX_TRACES
@@ -109,7 +110,10 @@ class _Whole:
             equal, copy = self._equal[sample], self._copies[sample, part.file]
             self._copies[sample, part.file] += 1
             if copy < len(equal):
-                equal[copy] |= trace | equal[copy]  # its other fields are that trace's too
+                first = equal[copy]
+                fields = beside_repeat(trace, first) | beside_repeat(first, trace)
+                first.clear()
+                first |= fields  # the repeat's other fields are that trace's too
                 self._duplicates += 1
             else:
                 equal.append(trace)

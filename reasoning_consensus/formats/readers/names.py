@@ -25,8 +25,11 @@ USUAL = {
     "traces": "traces",
 }
 GOLD_INDEX = ("goldindex", "answerindex", "answeridx")
-# These stay metadata, of a row or of any trace, and have an effect too.
-FINISH_REASON = ("finishreason", "stopreason", "donereason")
+
+# A finish reason stays metadata, of a row or of any trace, and has an effect too. It may stand in
+# an object, or in a column that was flattened from one, such as `metadata.finish_reason`.
+_HOLDER = r"\w*metadata|generationinfo"
+_ENDING = re.compile(rf"(?:{_HOLDER}|response|(?:response)?choices0)?(?:finish|stop|done)reason")
 
 _ASKING = {*USUAL["question"].split(), "conclusion"}  # FOLIO's
 _KNOWN = {"answer", *_ASKING, *" ".join(USUAL.values()).split()}
@@ -48,7 +51,15 @@ def named(field: str, header: Iterable[str]) -> list[str]:
 
 def tells_of_trace(name: str) -> bool:
     """It names a trace's own id, or how the reply ended."""
-    return bool(OWN_ID.fullmatch(name)) or folded(name) in FINISH_REASON
+    return bool(OWN_ID.fullmatch(name)) or tells_of_ending(name)
+
+
+def tells_of_ending(name: str) -> bool:
+    return bool(_ENDING.fullmatch(folded(name)))
+
+
+def holds_ending(name: str) -> bool:
+    return bool(re.fullmatch(_HOLDER, folded(name)))
 
 
 def choice_columns(header: Iterable[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """Questions from a table with a row for each question, or for each trace."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -23,8 +23,11 @@ from reasoning_consensus.formats.readers.names import (
     tells_of_trace,
 )
 from reasoning_consensus.formats.readers.native import is_whole
+from reasoning_consensus.formats.unfinished import stated_cut_off
 from reasoning_consensus.records.questions import lettered
 from reasoning_consensus.verdicts.keys import answer_key
+from reasoning_consensus.verdicts.reading import find_verdicts, read_verdict
+from reasoning_consensus.verdicts.statements import Force
 
 _READ: dict[str, Callable[[object], object]] = {
     "id": cells.identifier,
@@ -91,7 +94,10 @@ def _question(file: Origin, layout: Layout, row: Line, metadata: Mapping[str, ob
             if field == "choices":
                 read[field] = cells.choices(given)
             elif field == "text":
-                read[field] = "\n\n".join(filter(None, map(_trace_text, given)))
+                texts = [_trace_text(cell, read.get("choices", [])) for cell in given]
+                read[field] = "\n\n".join(filter(None, texts))
+                if texts[1:] and stated_cut_off(metadata) and not _answers(texts[-1], read):
+                    read["answer"] = None  # the columns before the reply hold its thinking
             elif field == "gold":
                 read[field] = _gold(file, row, layout[field][0], read.get("choices", []))
             elif field == "answer":
@@ -116,8 +122,22 @@ def _question(file: Origin, layout: Layout, row: Line, metadata: Mapping[str, ob
     return row.holding({**metadata, **read})
 
 
-def _trace_text(cell: object) -> str:
-    return cells.prose(cell) if isinstance(cell, list | dict) else cells.text(cell)
+def _trace_text(cell: object, choices: Sequence[str]) -> str:
+    """A list holds the steps of one reply, unless each item has an answer of its own."""
+    if not isinstance(cell, list | dict):
+        return cells.text(cell)
+    text = cells.prose(cell)
+    if len(cell) > 1 and all(_states_verdict(cells.text(item), choices) for item in cell):
+        raise BadCell("lists several replies, each with its answer; give each reply its own row")
+    return text
+
+
+def _states_verdict(text: str, choices: Sequence[str]) -> bool:
+    return any(found.force >= Force.STATED for found in find_verdicts(text, choices).statements)
+
+
+def _answers(reply: str, read: Mapping[str, Any]) -> bool:
+    return bool(read_verdict(reply, read.get("choices", []), read.get("question", "")))
 
 
 def _gold(file: Origin, row: Line, column: str, choices: list[str]) -> str:
