@@ -7,7 +7,7 @@ from functools import cached_property
 from reasoning_consensus.audit.entries import Drafter, find_claim
 from reasoning_consensus.audit.settled import behind, settled
 from reasoning_consensus.audit.wording import answer_change
-from reasoning_consensus.errors import ConflictError, InputError, NotFoundError, OutcomeChangedError
+from reasoning_consensus.errors import ConflictError, InputError, OutcomeChangedError
 from reasoning_consensus.ingest.score import rescore, restate
 from reasoning_consensus.records import audit
 from reasoning_consensus.records.audit import Outcome, Request
@@ -17,6 +17,7 @@ from reasoning_consensus.records.log import Entry, is_about_review
 from reasoning_consensus.records.results import Claim, QuestionResult
 from reasoning_consensus.scoring.derive import derive
 from reasoning_consensus.scoring.reviews import latest_review, with_states
+from reasoning_consensus.store.catalog import present
 from reasoning_consensus.store.changes import record_change
 from reasoning_consensus.store.database import Transaction
 from reasoning_consensus.store.evidence import read_evidence
@@ -40,9 +41,8 @@ def preview(uid: str, request: Request, by: str, tx: Transaction) -> Outcome:
 
 
 def record(uid: str, request: Request, by: str, tx: Transaction) -> Outcome:
-    state = lock(tx, uid)
+    state = present(lock(tx, uid), uid)
     draft = _as_shown(uid, request, by, tx)
-    assert state
     append_entries(tx, uid, [draft.entry])
     if draft.is_review:
         restate(tx, draft.evidence, draft.before)
@@ -89,10 +89,8 @@ class _Draft:
 
 def _as_shown(uid: str, request: Request, by: str, tx: Transaction) -> _Draft:
     """The act on the latest revision, if that meets the request's `expect`, or else `revision`."""
-    latest, stored = read_revision(tx, uid, None), read_evidence(tx, uid)
-    if not stored:
-        raise NotFoundError(f"The question {uid} has just been deleted.")
-    evidence = settled(stored, latest)
+    latest = read_revision(tx, uid, None)
+    evidence = settled(present(read_evidence(tx, uid), uid), latest)
     if request.expect or request.revision in (None, latest.revision):
         draft = _Draft(tx, evidence, latest, request, by)
         if request.expect and request.expect != draft.preview.outcome_hash:

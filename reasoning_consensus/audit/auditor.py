@@ -10,10 +10,10 @@ from pydantic import TypeAdapter, ValidationError
 
 from reasoning_consensus.audit import acts
 from reasoning_consensus.audit.entries import find_claim
-from reasoning_consensus.audit.history import read_moment
+from reasoning_consensus.audit.history import log_at
 from reasoning_consensus.audit.settled import behind, settled
 from reasoning_consensus.audit.who import who
-from reasoning_consensus.errors import ConflictError, InputError, NotFoundError
+from reasoning_consensus.errors import ConflictError, InputError
 from reasoning_consensus.records.audit import Explanation, Log, Outcome, Request
 from reasoning_consensus.records.dags import field_path
 from reasoning_consensus.records.recipes import MAX_TRACES
@@ -24,7 +24,7 @@ from reasoning_consensus.scoring.explain import term
 from reasoning_consensus.store import catalog
 from reasoning_consensus.store.database import Database, Transaction
 from reasoning_consensus.store.evidence import read_evidence
-from reasoning_consensus.store.log import read_deletions, read_log
+from reasoning_consensus.store.log import read_deletions
 from reasoning_consensus.store.revisions import read_revision
 from reasoning_consensus.store.sources import read_sources, read_traces
 
@@ -74,9 +74,7 @@ class Auditor:
         """Every entry with its state, oldest first, and whether the hash chain verifies. With
         `revision`, the log as it stood while that was the latest."""
         uid = catalog.find(self._db, id, collection)
-        if revision is None:
-            return self._read(uid, lambda tx: _present(read_log(tx, uid), uid))
-        return self._read(uid, lambda tx: read_moment(tx, uid, revision).log)
+        return self._read(uid, lambda tx: log_at(tx, uid, revision))
 
     def deletions(self, id: str | None = None, *, collection: str | None = None) -> list[Log]:
         """The logs that deleted questions have left, without their text, oldest first."""
@@ -101,14 +99,14 @@ class Auditor:
         return self._read(uid, lambda tx: read_traces(tx, uid, after=-1, limit=MAX_TRACES))
 
     def _read(self, uid: str, work: Callable[[Transaction], _T]) -> _T:
-        return _present(catalog.read_whole(self._db, uid, work), uid)
+        return catalog.read_present(self._db, uid, work)
 
 
 def _unaltered(uid: str, revision: int | None, tx: Transaction) -> QuestionResult:
     altered = read_revision(tx, uid, revision)
     if not altered.overrides:
         return altered
-    stored = _present(read_evidence(tx, uid), uid)
+    stored = catalog.present(read_evidence(tx, uid), uid)
     evidence = settled(stored, altered) if revision is None else behind(stored, altered)
     if not evidence:
         raise ConflictError(
@@ -136,9 +134,3 @@ def _explain(uid: str, id: str, tx: Transaction) -> Explanation:
         premises=[other for other in result.claims if other.id in premises],
         sources=read_sources(tx, uid, id),
     )
-
-
-def _present(found: _T | None, uid: str) -> _T:
-    if found is None:
-        raise NotFoundError(f"The question {uid} has just been deleted.")
-    return found

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from reasoning_consensus.audit.settled import as_of
-from reasoning_consensus.errors import NotFoundError
 from reasoning_consensus.records.audit import Log
 from reasoning_consensus.records.evidence import NO_VERDICT, Evidence
 from reasoning_consensus.records.log import Entry, is_about_review
@@ -13,6 +12,7 @@ from reasoning_consensus.records.results import QuestionResult
 from reasoning_consensus.records.sources import StoredTrace
 from reasoning_consensus.scoring.overrides import Overruled, Place
 from reasoning_consensus.scoring.reviews import latest_review, with_states
+from reasoning_consensus.store.catalog import present
 from reasoning_consensus.store.database import Transaction
 from reasoning_consensus.store.evidence import read_evidence
 from reasoning_consensus.store.log import read_log
@@ -29,9 +29,7 @@ class Moment:
 
 def read_moment(tx: Transaction, uid: str, revision: int | None) -> Moment:
     """The latest revision's also has the traces that are yet to be scored."""
-    result, log = read_revision(tx, uid, None), read_log(tx, uid)
-    if not log:
-        raise NotFoundError(f"The question {uid} has just been deleted.")
+    result, log = read_revision(tx, uid, None), present(read_log(tx, uid), uid)
     traces = read_traces(tx, uid, after=-1, limit=MAX_TRACES)
     if revision in (None, result.revision):
         return Moment(result, traces, log)
@@ -44,6 +42,25 @@ def read_moment(tx: Transaction, uid: str, revision: int | None) -> Moment:
         [*_traces_then(traces, result, _claims_then(then, result))],
         log.model_copy(update={"entries": entries}),
     )
+
+
+def log_at(tx: Transaction, uid: str, revision: int | None) -> Log:
+    if _is_latest(tx, uid, revision):
+        return present(read_log(tx, uid), uid)
+    return read_moment(tx, uid, revision).log
+
+
+def traces_at(
+    tx: Transaction, uid: str, revision: int | None, after: int, limit: int
+) -> list[StoredTrace]:
+    """A page of them. Only an earlier revision needs them all read."""
+    if _is_latest(tx, uid, revision):
+        return read_traces(tx, uid, after, limit)
+    return [t for t in read_moment(tx, uid, revision).traces if t.position > after][:limit]
+
+
+def _is_latest(tx: Transaction, uid: str, revision: int | None) -> bool:
+    return revision is None or revision == read_revision(tx, uid, None).revision
 
 
 def _reviews_then(log: Sequence[Entry], result: QuestionResult) -> Iterator[Entry]:

@@ -19,7 +19,7 @@ def settled(evidence: Evidence, latest: QuestionResult) -> Evidence:
         )
     if latest.status == "done":
         return evidence
-    if _gives(earlier := replace(as_of(evidence, latest), log=evidence.log), latest):
+    if _gives(earlier := _before_later_traces(evidence, latest), latest):
         return earlier
     raise ConflictError(
         f"{latest.id!r} is being reworked, so the claims of revision {latest.revision} may be "
@@ -35,6 +35,10 @@ def behind(evidence: Evidence, result: QuestionResult) -> Evidence | None:
 
 def as_of(evidence: Evidence, result: QuestionResult) -> Evidence:
     """Without the traces and the entries that came after `result`."""
+    return replace(_before_later_traces(evidence, result), log=_log_as_of(evidence.log, result))
+
+
+def _before_later_traces(evidence: Evidence, result: QuestionResult) -> Evidence:
     ids = {trace for bundle in result.bundles for trace in bundle.trace_ids}
     ids |= {discard.trace_id for discard in result.discarded}
     return replace(
@@ -42,7 +46,6 @@ def as_of(evidence: Evidence, result: QuestionResult) -> Evidence:
         traces=tuple(trace for trace in evidence.traces if trace.id in ids),
         weighting=result.votes,
         missing=tuple(result.missing_samples),
-        log=_log_as_of(evidence.log, result),
     )
 
 

@@ -93,7 +93,12 @@ def read_whole(db: Database, uid: str, work: Callable[[Transaction], _T]) -> _T 
 
 def read_present(db: Database, uid: str, work: Callable[[Transaction], _T]) -> _T:
     """`read_whole`, for a caller who has named the question."""
-    if (found := read_whole(db, uid, work)) is None:
+    return present(read_whole(db, uid, work), uid)
+
+
+def present(found: _T | None, uid: str) -> _T:
+    """What was read of a question, which is None only if that has been deleted."""
+    if found is None:
         raise NotFoundError(f"The question {uid} has just been deleted.")
     return found
 

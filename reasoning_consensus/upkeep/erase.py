@@ -12,7 +12,7 @@ from reasoning_consensus.merging.wordings import wording
 from reasoning_consensus.records.evidence import Evidence, Trace
 from reasoning_consensus.records.log import Entry, amended, chain_fault, next_entry
 from reasoning_consensus.records.results import QuestionResult
-from reasoning_consensus.store.catalog import refuse_reviewed
+from reasoning_consensus.store.catalog import present, refuse_reviewed
 from reasoning_consensus.store.changes import record_change
 from reasoning_consensus.store.database import Transaction
 from reasoning_consensus.store.erasure import erase_evidence, erase_revisions
@@ -29,9 +29,7 @@ _QUOTE_WORDS = 3
 
 def erase_trace(uid: str, id: str, reviewed: bool, by: str, tx: Transaction) -> QuestionResult:
     """The question as it then stands."""
-    state, before = lock(tx, uid), read_evidence(tx, uid)
-    if not (state and before):
-        raise NotFoundError(f"The question {uid} has just been deleted.")
+    state, before = present(lock(tx, uid), uid), present(read_evidence(tx, uid), uid)
     trace = next((trace for trace in before.traces if trace.id == id), None)
     if not trace:
         raise NotFoundError(

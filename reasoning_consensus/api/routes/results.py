@@ -1,5 +1,6 @@
 """Read one question's consensus, and what it rests on."""
 
+from functools import partial
 from typing import Annotated
 from urllib.parse import unquote
 
@@ -10,13 +11,12 @@ from reasoning_consensus.api.paging import NUMBER, Cursor, Limit, Page, page_of,
 from reasoning_consensus.api.parameters import QUESTION, Named, Revision, Version
 from reasoning_consensus.api.routing import Read, router
 from reasoning_consensus.api.views import Graph, Proofs
-from reasoning_consensus.audit.history import read_moment
+from reasoning_consensus.audit.history import traces_at
 from reasoning_consensus.records.audit import Explanation
 from reasoning_consensus.records.changes import RevisionSummary
 from reasoning_consensus.records.results import QuestionResult
 from reasoning_consensus.records.sources import StoredTrace
-from reasoning_consensus.store import history, sources
-from reasoning_consensus.store.database import Transaction
+from reasoning_consensus.store import history
 from reasoning_consensus.store.revisions import latest_json
 
 routes = router(Read, "Results")
@@ -72,12 +72,7 @@ def list_traces(
 ) -> Page[StoredTrace]:
     """The traces in the order given, each with its own DAG and the claim of each step."""
     after = place_of(cursor, NUMBER, -1)
-
-    def read(tx: Transaction, uid: str) -> list[StoredTrace]:
-        if revision is None:
-            return sources.read_traces(tx, uid, after, limit + 1)
-        return [t for t in read_moment(tx, uid, revision).traces if t.position > after][: limit + 1]
-
+    read = partial(traces_at, revision=revision, after=after, limit=limit + 1)
     found = question.store.read(question.uid(), read)
     return page_of(found, limit, lambda trace: trace.position)
 
