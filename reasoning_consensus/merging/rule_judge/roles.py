@@ -136,13 +136,10 @@ def _object_acts(a: Roles, b: Roles) -> bool:
 def _owner_changed(a: Roles, b: Roles) -> bool:
     """ "Mia is the mother of Zoe", and "the mother of Mia is Zoe"."""
     in_a, in_b = ({pair for pair, link in r.links.items() if link == "of"} for r in (a, b))
-    if a.parties != b.parties or any(
-        r.links.get(pair[::-1]) == "has" for r, pairs in ((b, in_a), (a, in_b)) for pair in pairs
-    ):
+    turned = {r.links.get(pair[::-1]) for r, pairs in ((b, in_a), (a, in_b)) for pair in pairs}
+    if a.parties != b.parties or "has" in turned:
         return False  # "the mass of the block is 5 kg", and "the block has a mass of 5 kg"
-    if any(
-        r.links.get(pair[::-1]) == "as" for r, pairs in ((b, in_a), (a, in_b)) for pair in pairs
-    ):
+    if "as" in turned:
         return True  # "Mia has Zoe as her mother"
     return not {thing for thing, _ in in_a - in_b}.isdisjoint(thing for thing, _ in in_b - in_a)
 

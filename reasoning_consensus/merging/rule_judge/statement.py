@@ -20,6 +20,7 @@ from reasoning_consensus.merging.rule_judge.tokens import (
     Kind,
     Token,
     normalise,
+    respell_signs,
     stem,
     terms_after,
     tokenise,
@@ -103,7 +104,8 @@ def polarity(text: str) -> Polarity:
 
 @lru_cache(maxsize=4096)  # scoring reads a question's facts again, soon after merging has
 def read_statement(wording: str) -> Statement:
-    text = normalise(wording)
+    typed = plain(wording)
+    text = respell_signs(typed)
     written = tokenise(text)
     clauses = split_clauses(written)
     tokens = clauses.given + clauses.main
@@ -123,7 +125,7 @@ def read_statement(wording: str) -> Statement:
         names=frozenset(keys("name")),
         symbols=frozenset(keys("symbol")),
         literals=tuple(_literals(text)),
-        formulas=read_formulas(plain(wording)),
+        formulas=read_formulas(typed),
         numbers=tuple(sorted(keys("number"))),
         bounds=frozenset(_bounds(tokens)),
         points=frozenset(points(tokens)),

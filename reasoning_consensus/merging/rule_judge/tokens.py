@@ -64,7 +64,12 @@ _NEGATED = re.compile(r"(?:un(?!der|i[^nm]|anim|cle)|non)(?=\w{3})")
 
 def normalise(text: str) -> str:
     """Give quotes, dashes, formulas and logical signs their plain spelling."""
-    return plain(text).translate(_SIGNS)
+    return respell_signs(plain(text))
+
+
+def respell_signs(text: str) -> str:
+    """The rest of `normalise`, for a text whose formulas are plain already."""
+    return text.translate(_SIGNS)
 
 
 def tokenise(text: str) -> list[Token]:
