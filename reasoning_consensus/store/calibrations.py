@@ -127,9 +127,8 @@ def read_weighting(tx: Transaction, collection: str, name: str, version: int | N
 
 def read_in_force(tx: Transaction, collection: str, or_proposed: bool = False) -> Weighting | None:
     """What the collection's new questions get or, if asked, a calibration that is newer."""
-    [(_, in_force, proposed)] = tx.run("read_collection", collection=collection)
-    stored = (or_proposed and proposed) or in_force
-    return Weighting.model_validate_json(stored) if stored else None
+    calibration = read_calibration(tx, collection, in_brief=True)
+    return (or_proposed and calibration.proposed) or calibration.in_force
 
 
 def set_in_force(tx: Transaction, collection: str, weighting: Weighting) -> None:

@@ -8,6 +8,8 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from reasoning_consensus.formats.gold import by_letter
+from reasoning_consensus.formats.jsonl import LineFields
+from reasoning_consensus.formats.log import FIELD
 from reasoning_consensus.formats.readers.lines import Line
 from reasoning_consensus.formats.unfinished import breaks_off
 from reasoning_consensus.records.dags import field_path
@@ -18,11 +20,7 @@ from reasoning_consensus.verdicts.keys import answer_key
 from reasoning_consensus.verdicts.reading import read_verdict
 
 # A data set's own field of one of these names would be taken for the file format's.
-_RESERVED = {
-    *("id", "collection", "question", "context", "choices", "gold", "traces", "weighting"),
-    *("top_k", "missing_samples", "result", "audit_log", "open_ended", "collection_calibration"),
-    *("task", "target", "sample_id"),
-}
+_RESERVED = {*LineFields.model_fields, FIELD, "task", "target", "sample_id"}
 _OPTION = re.compile(r"^[ \t]*+\(?([A-Z])[).:][ \t]++(\S[^\n]*+)", re.MULTILINE)
 _LONGEST_INSTRUCTION = 500  # characters after a list of options; after more it is only a list
 _LONGEST_GOLD = 200  # characters; a longer target is a worked solution or a rubric
