@@ -14,9 +14,9 @@ from typing import Any
 from benchmarks.report import Row, file_arguments, print_rows
 from benchmarks.scratch import read_questions
 from reasoning_consensus.formats.jsonl import Replacements, parse_line
-from reasoning_consensus.formats.sources import Line
+from reasoning_consensus.formats.lines import Line
 from reasoning_consensus.records.evidence import Evidence
-from reasoning_consensus.verdicts.keys import with_keys
+from reasoning_consensus.verdicts.answers import with_keys
 
 # Not the product's reader of figures, which would choose the traces that it is scored on.
 _WHOLE_NUMBER = re.compile(r"\d{1,3}(?:[.,\s]\d{3})+(?!\d)|\d+")

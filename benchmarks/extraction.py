@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks.report import Row, Tally, file_arguments, print_rows
 from benchmarks.scratch import read_questions
-from reasoning_consensus.ingest.rules import RuleExtractor
+from reasoning_consensus.extraction.rules.rule_extractor import RuleExtractor
 from reasoning_consensus.records.dags import Dag, validate_dag
 from reasoning_consensus.records.questions import Question
 

@@ -17,7 +17,7 @@ from benchmarks.timing import medians
 from reasoning_consensus import Consensus
 from reasoning_consensus.__main__ import tune
 from reasoning_consensus.formats.jsonl import Replacements, parse_line
-from reasoning_consensus.formats.sources import Line
+from reasoning_consensus.formats.lines import Line
 from reasoning_consensus.scoring.derive import derive
 
 _ROUNDS = 3

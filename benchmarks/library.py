@@ -11,7 +11,7 @@ from benchmarks.report import print_rows
 from benchmarks.scratch import login, plain_driver
 from benchmarks.timing import medians
 from reasoning_consensus import Consensus
-from reasoning_consensus.cypher.named import bind
+from reasoning_consensus.cypher.query_library import bind
 
 _A_CLAIM = """MATCH (q:Question)-[:HAS_CLAIM]->(c:Claim:Fact) WHERE c.traces > 1
     RETURN q.uid AS id, c.id AS claim LIMIT 1"""

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from reasoning_consensus.config import Settings
-from reasoning_consensus.ingest.embedder import Embedder
-from reasoning_consensus.merging.judge import ACCEPTED, Pair
+from reasoning_consensus.llm.in_process.embedder import Embedder
+from reasoning_consensus.merging.linkage import ACCEPTED
+from reasoning_consensus.merging.positions import gist, opposed, read_stance
 from reasoning_consensus.merging.rule_judge import RuleJudge
-from reasoning_consensus.merging.rule_judge.gists import gist
-from reasoning_consensus.merging.rule_judge.stances import opposed, read_stance
+from reasoning_consensus.merging.wordings import Pair
 from reasoning_consensus.records.questions import Question
 
 KINDS = ("same", "different", "opposite")

@@ -13,7 +13,7 @@ import neo4j
 import psutil
 
 from reasoning_consensus import Consensus
-from reasoning_consensus.config.panel import ModelOptions
+from reasoning_consensus.config.choosing import ModelOptions
 from reasoning_consensus.store.local.home import Home
 
 

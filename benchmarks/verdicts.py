@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks.report import Row, file_arguments, print_rows
 from benchmarks.scratch import read_questions
-from reasoning_consensus.verdicts.keys import answer_key
+from reasoning_consensus.verdicts.answers import answer_key
 from reasoning_consensus.verdicts.reading import read_verdict
 
 _NONE = ""

@@ -37,3 +37,32 @@ class BusyError(ServiceError):
 
 class DiskFullError(ServiceError):
     """Neo4j's disk has no room: the same call works once it has."""
+
+
+class FieldError(InputError):
+    """What is wrong with one question, and in which of its fields."""
+
+    def __init__(self, field: str | None, message: str) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+class RefusedError(InputError):
+    """The query would do more than read this database. None of it ran."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(f"The query was refused: {reason}.")
+
+
+class DeadlineError(InputError):
+    """The query did not end in time."""
+
+    def __init__(self, seconds: float) -> None:
+        super().__init__(
+            f"The query did not end within {seconds:g} s. Make it match less, or raise the "
+            "setting query_seconds (on the command line, --timeout)."
+        )
+
+
+class OversizedError(InputError):
+    """The result is too large, or too deep, to take in."""

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from reasoning_consensus.formats.jsonl import Replacements, parse_line
-from reasoning_consensus.formats.sources import Line
+from reasoning_consensus.formats.lines import Line
 from reasoning_consensus.scoring.derive import derive
 
 

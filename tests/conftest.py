@@ -12,9 +12,9 @@ from hypothesis import settings
 from reasoning_consensus import Consensus
 from reasoning_consensus.cli import main
 from reasoning_consensus.config import load_settings
-from reasoning_consensus.ingest import models
+from reasoning_consensus.ingest import roster
 from reasoning_consensus.store.database import Database
-from reasoning_consensus.store.local.jars import NEO4J_VERSION
+from reasoning_consensus.store.local.runtime import NEO4J_VERSION
 from tests.llama import llama  # noqa: F401
 from tests.scripted import ScriptedServer
 
@@ -42,7 +42,7 @@ def isolated(tmp_path_factory):
         patch.setenv("CONSENSUS_HOME", str(tmp_path_factory.mktemp("unused-home")))
         # These servers live too briefly to repay Java's optimising compiler.
         patch.setenv("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
-        patch.setattr(models, "Embedder", cache(models.Embedder))  # loaded once, not for each test
+        patch.setattr(roster, "Embedder", cache(roster.Embedder))  # loaded once, not for each test
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         yield
 

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import openpyxl
 
-from reasoning_consensus.formats.jsonl import FieldError, Replacements, parse_line
-from reasoning_consensus.formats.sources import read_sources
+from reasoning_consensus.errors import FieldError
+from reasoning_consensus.formats.jsonl import Replacements, parse_line
+from reasoning_consensus.formats.readers.sources import read_sources
 
 
 def write_csv(path, *rows, **dialect):

@@ -9,8 +9,8 @@ from urllib.parse import quote, urlsplit
 import httpx2
 
 from reasoning_consensus.api.access import Keys
+from reasoning_consensus.api.app import listen, make_server
 from reasoning_consensus.api.served import ServedStore
-from reasoning_consensus.api.server import listen, make_server
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from reasoning_consensus.records.evidence import Evidence, Trace
 from reasoning_consensus.records.questions import Question
-from reasoning_consensus.verdicts.keys import answer_key, with_keys
+from reasoning_consensus.verdicts.answers import answer_key, with_keys
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import pytest
 
-from reasoning_consensus.api.server import listen
+from reasoning_consensus.api.app import listen
 from tests.builders import question, stating, trace, worked_example
 from tests.serving import path, problem, serving, settled
 

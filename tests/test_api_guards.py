@@ -10,8 +10,8 @@ from contextlib import ExitStack
 import httpx2
 
 from reasoning_consensus import Consensus
-from reasoning_consensus.api import bodies, watch
-from reasoning_consensus.ingest import worker
+from reasoning_consensus.api import guards, service
+from reasoning_consensus.ingest.work import worker
 from tests.builders import question, trace, worked_example
 from tests.players import panel, play, repairs
 from tests.scripted import error
@@ -108,7 +108,7 @@ def test_bodies_and_heavy_requests_are_limited(cypher, monkeypatch):
             assert api.get("/v1/questions").is_success
         until(lambda: api.get("/v1/queries").is_success)
 
-        monkeypatch.setattr(bodies, "UPLOAD_SECONDS", 0.01)
+        monkeypatch.setattr(guards, "UPLOAD_SECONDS", 0.01)
         with unfinished_upload(api) as slow:
             assert slow.recv(100).startswith(b"HTTP/1.1 408")
 
@@ -143,7 +143,7 @@ def test_503_while_neo4j_is_away_and_recovery_without_a_restart(store, server, m
             assert_back("after a crash")
 
             with monkeypatch.context() as impatient:
-                impatient.setattr(watch, "SILENCE", 0.2)
+                impatient.setattr(service, "SILENCE", 0.2)
                 relay.flowing.clear()
                 assert_away()
             relay.flowing.set()

@@ -10,8 +10,8 @@ from pathlib import Path
 import jsonschema_rs
 import pytest
 
-from reasoning_consensus.api import examples, openapi
-from reasoning_consensus.ingest import presence
+from reasoning_consensus.api import openapi
+from reasoning_consensus.ingest.work import heartbeat
 from tests.builders import worked_example
 from tests.serving import path, serving, settled
 
@@ -53,15 +53,15 @@ def test_schemathesis_finds_no_server_error_and_no_response_outside_the_schema(s
 def responses(cypher, monkeypatch):
     """What the OpenAPI page's own example requests give."""
     monkeypatch.setenv("CONSENSUS_API_KEYS", "example:write:" + "k" * 16)
-    monkeypatch.setattr(presence, "LIFE_SECONDS", 3600)  # or rates would come and go with time
-    monkeypatch.setattr(presence.socket, "gethostname", lambda: "server")
+    monkeypatch.setattr(heartbeat, "LIFE_SECONDS", 3600)  # or rates would come and go with time
+    monkeypatch.setattr(heartbeat.socket, "gethostname", lambda: "server")
     with serving() as api:
         api.headers["Authorization"] = "Bearer " + "k" * 16
 
         def get(url):
             return api.get(url).json()
 
-        submitted = api.post("/v1/questions", json=examples.SUBMISSIONS["recorded"]["value"])
+        submitted = api.post("/v1/questions", json=openapi.SUBMISSIONS["recorded"]["value"])
         found = {"submit_question": submitted.json(), "read_question": settled(api, submitted)}
         for operation, part in {
             "read_consensus": "/consensus",
@@ -72,7 +72,7 @@ def responses(cypher, monkeypatch):
             "list_revisions": "/revisions",
         }.items():
             found[operation] = get(path("prime", part))
-        review = examples.OVERRIDES["review"]["value"]
+        review = openapi.OVERRIDES["review"]["value"]
         found |= {
             "list_questions": get("/v1/questions"),
             "list_changes": get("/v1/changes"),
@@ -81,12 +81,12 @@ def responses(cypher, monkeypatch):
             "read_status": get("/v1/status"),
             "search": get("/v1/search?q=factors of 91&k=1"),
             "run_query": api.post("/v1/queries/model_figures").json(),
-            "run_cypher": api.post("/v1/cypher", json=examples.CYPHER).json(),
+            "run_cypher": api.post("/v1/cypher", json=openapi.CYPHER).json(),
             "preview_override": api.post(path("prime", "/overrides/preview"), json=review).json(),
             "override": api.post(path("prime", "/overrides"), json=review).json(),
             "read_log": get(path("prime", "/log")),
             "read_unaltered": get(path("prime", "/unaltered")),
-            "add_traces": api.post(path("prime", "/traces"), json=examples.NEW_TRACES).json(),
+            "add_traces": api.post(path("prime", "/traces"), json=openapi.NEW_TRACES).json(),
             "retry": api.post("/v1/retry", json={}).json(),
             "liveness": get("/healthz"),
             "readiness": get("/readyz"),

@@ -9,7 +9,7 @@ import pytest
 from reasoning_consensus import InputError, NotFoundError
 from reasoning_consensus.config import load_settings
 from reasoning_consensus.errors import ConflictError
-from reasoning_consensus.ingest.intake import admit
+from reasoning_consensus.ingest.intake.admit import admit
 from tests.builders import parsed, question, trace, weights, worked_example
 
 

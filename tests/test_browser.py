@@ -9,7 +9,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from reasoning_consensus.cypher.named import bind, library
+from reasoning_consensus.cypher.query_library import bind, library
 from reasoning_consensus.store.local.home import Home
 from tests.builders import question, trace
 from tests.chromium import chromium  # noqa: F401

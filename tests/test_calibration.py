@@ -6,13 +6,14 @@ from dataclasses import replace
 import pytest
 
 from reasoning_consensus import InputError
-from reasoning_consensus.evaluation.baselines import best_single, by_merit, plain_vote
-from reasoning_consensus.evaluation.reliability import reliability
-from reasoning_consensus.ingest.calibrate import split_ballots
-from reasoning_consensus.records.calibration import Ballot
-from reasoning_consensus.records.recipes import SIMPLE, Curve
-from reasoning_consensus.scoring.calibration import accuracy_weighting, calibrated_weighting
-from reasoning_consensus.scoring.confidence import probabilities
+from reasoning_consensus.evaluation.accuracy import best_single, by_merit, plain_vote, reliability
+from reasoning_consensus.records.weightings import SIMPLE, Ballot, Curve
+from reasoning_consensus.scoring.calibrating import (
+    accuracy_weighting,
+    calibrated_weighting,
+    split_ballots,
+)
+from reasoning_consensus.scoring.derive import probabilities
 from tests.builders import derived, question, trace, worked_example
 
 VOTE = {"name": "simple", "rule": "vote"}

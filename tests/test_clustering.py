@@ -9,10 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reasoning_consensus.merging.clustering import merge_steps
-from reasoning_consensus.merging.judge import Pair
 from reasoning_consensus.merging.rule_judge import RuleJudge
-from reasoning_consensus.merging.wordings import Item, wording
+from reasoning_consensus.merging.strategies import merge_steps
+from reasoning_consensus.merging.wordings import Item, Pair, wording
 from reasoning_consensus.records.questions import Question
 
 QUESTION = Question(id="q", collection="c", text="Is the lease valid?")

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from reasoning_consensus.formats.sources import read_text
+from reasoning_consensus.formats.readers.sources import read_text
 from reasoning_consensus.text.latex import swallowed_commands
 from tests.builders import parsed, question, write_lines
 from tests.files import outcomes, votes

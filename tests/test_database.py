@@ -30,9 +30,9 @@ def test_migrations_create_the_schema_once_however_many_race(cypher):
     drop_schema(cypher)
 
     with ThreadPoolExecutor(4) as pool:
-        assert set(pool.map(schema_version, range(4))) == {len(migrations())}
+        assert set(pool.map(schema_version, range(4))) == {max(migrations())}
 
-    assert cypher("MATCH (s:ConsensusSchema) RETURN s.version AS v") == [{"v": len(migrations())}]
+    assert cypher("MATCH (s:ConsensusSchema) RETURN s.version AS v") == [{"v": max(migrations())}]
     assert len(cypher("SHOW CONSTRAINTS")) == str(migrations()).count("CREATE CONSTRAINT")
     [index] = cypher("SHOW VECTOR INDEXES YIELD properties, options")
     assert index["properties"] == ["embedding_all_minilm_l6_v2", "question", "type", "collection"]
@@ -50,7 +50,7 @@ def test_other_data_that_blocks_a_migration_is_named_and_kept(cypher):
     drop_schema(cypher)
     cypher("CREATE (:Step {uid: 1}), (:Step {uid: 1})")
 
-    with pytest.raises(ServiceError, match=r"(?s)Migration 1 failed.*NEO4J_DATABASE"):
+    with pytest.raises(ServiceError, match=r"(?s)Migration 11 failed.*NEO4J_DATABASE"):
         schema_version()
     assert cypher("MATCH (n) RETURN count(n) AS n") == [{"n": 2}]
 
@@ -96,3 +96,10 @@ def test_a_named_server_is_never_stopped(store):
     with pytest.raises(InputError, match="left running"):
         store.db_stop()
     assert store.db_status().running
+
+
+def test_a_schema_that_no_release_wrote_is_refused(cypher):
+    cypher("CREATE (:ConsensusSchema {uid: 'schema', version: 8})")
+
+    with pytest.raises(ServiceError, match="version 8, which no release wrote"):
+        schema_version(None)

@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from reasoning_consensus.config import Settings
-from reasoning_consensus.store.local.jars import NEO4J_VERSION
+from reasoning_consensus.store.local.runtime import NEO4J_VERSION
 
 ROOT = Path(__file__).parents[1]
 SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]

@@ -10,8 +10,7 @@ import pytest
 
 from reasoning_consensus import Consensus
 from reasoning_consensus.config import Settings, load_settings
-from reasoning_consensus.config.models import Generator, Judge, LocalModel
-from reasoning_consensus.cypher import migrations
+from reasoning_consensus.config.models import Generator, JudgeModel, LocalModel
 from tests.builders import question, trace
 from tests.players import panel, repairs, spoiled
 
@@ -109,14 +108,8 @@ def test_the_graph_page_matches_a_live_graph(store, cypher, llm):
 
 def test_every_setting_is_documented():
     assert set(Settings.model_fields) <= names((ROOT / "docs/commands.md").read_text())
-    assert {*Generator.model_fields, *Judge.model_fields} <= names(MODELS)
+    assert {*Generator.model_fields, *JudgeModel.model_fields} <= names(MODELS)
     assert tomllib.loads(re.search(r"\[local\]([^`]*)", MODELS)[1]) == LocalModel().model_dump()
-
-
-def test_every_migration_is_documented():
-    listed = re.findall(r"(?m)^\| (\d+) \|", (ROOT / "docs/database.md").read_text())
-
-    assert [int(number) for number in listed] == [*range(1, len(migrations()) + 1)]
 
 
 def test_links_lead_somewhere():

@@ -6,8 +6,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from reasoning_consensus import ServiceError
-from reasoning_consensus.store.local import jars
-from reasoning_consensus.store.local.java import find_java
+from reasoning_consensus.store.local import runtime
+from reasoning_consensus.store.local.runtime import find_java
 
 PINS = {"org/a.jar": hashlib.sha256(b"real").hexdigest()}
 
@@ -28,7 +28,7 @@ def test_a_jar_is_downloaded_once_and_again_only_if_damaged(mirror, tmp_path, ca
     served.write_bytes(b"real")
 
     def requests():
-        jars.fetch_jars(PINS, tmp_path / "cache", address)
+        runtime.fetch_jars(PINS, tmp_path / "cache", address)
         return capsys.readouterr().err.count("GET /org/a.jar")
 
     assert (requests(), requests()) == (1, 0)
@@ -44,16 +44,19 @@ def test_a_wrong_or_missing_jar_is_refused(mirror, tmp_path, content, cause):
         served.write_bytes(content)
 
     with pytest.raises(ServiceError, match=cause) as caught:
-        jars.fetch_jars(PINS, tmp_path / "cache", address)
+        runtime.fetch_jars(PINS, tmp_path / "cache", address)
 
     assert list((tmp_path / "cache").iterdir()) == []
     assert "s3cret" not in str(caught.value)
 
 
 def test_the_pins_are_those_of_the_named_versions():
-    names = {path.rpartition("/")[2] for path in jars.pinned_jars()}
+    names = {path.rpartition("/")[2] for path in runtime.pinned_jars()}
 
-    assert {f"neo4j-{jars.NEO4J_VERSION}.jar", f"neo4j-browser-{jars.BROWSER_VERSION}.jar"} < names
+    assert {
+        f"neo4j-{runtime.NEO4J_VERSION}.jar",
+        f"neo4j-browser-{runtime.BROWSER_VERSION}.jar",
+    } < names
 
 
 @pytest.mark.parametrize(

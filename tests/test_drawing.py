@@ -11,7 +11,7 @@ from reasoning_consensus.audit import wording
 from reasoning_consensus.audit.drawing import figures, layout
 from reasoning_consensus.audit.drawing.svg import draw
 from reasoning_consensus.errors import NotFoundError, ServiceError
-from reasoning_consensus.records.passages import Passage
+from reasoning_consensus.records.questions import Passage
 from tests.builders import derived, question, trace, worked_example
 
 RESULT = derived(worked_example())

@@ -6,15 +6,16 @@ import numpy as np
 from sentence_transformers import SentenceTransformer
 from torch import nn
 
-from reasoning_consensus.ingest import models, recent_vectors
-from reasoning_consensus.ingest.unpadded import unpad
+from reasoning_consensus.ingest import roster
+from reasoning_consensus.llm.in_process import embedder
+from reasoning_consensus.llm.in_process.unpadded import unpad
 from reasoning_consensus.records.recipes import DEFAULT_EMBEDDER
 
 TEXTS = ["a", "", "The tenant paid the rent late.", "答案是 C [PAD] [SEP]", "It goes on. " * 100]
 
 
 def test_vectors_are_the_librarys_whatever_the_batch():
-    embedder = models.Embedder(DEFAULT_EMBEDDER)
+    embedder = roster.Embedder(DEFAULT_EMBEDDER)
     plain = SentenceTransformer(DEFAULT_EMBEDDER, local_files_only=True, device="cpu")
     expected = plain.encode(TEXTS)
 
@@ -36,7 +37,7 @@ def test_a_model_that_computes_anything_else_is_left_to_the_library():
 
 def test_a_questions_vectors_do_not_depend_on_the_questions_before_it():
     texts = [f"The tenant paid {n} dollars{', and later more' * (n % 7)}." for n in range(70)]
-    embedder = models.Embedder(DEFAULT_EMBEDDER)
+    embedder = roster.Embedder(DEFAULT_EMBEDDER)
     expected = embedder._threads.submit(embedder._encode, texts).result()
 
     for earlier in (texts[:1], texts[5:9], texts[::3]):
@@ -49,9 +50,9 @@ def lengths(texts):
 
 
 def test_a_recent_text_is_not_embedded_again(monkeypatch):
-    monkeypatch.setattr(recent_vectors, "_MOST_TEXTS", 3)
+    monkeypatch.setattr(embedder, "_MOST_TEXTS", 3)
     asked, long = [], "x" * 501
-    encode = recent_vectors.remembering(lambda texts: asked.append(texts) or lengths(texts))
+    encode = embedder.remembering(lambda texts: asked.append(texts) or lengths(texts))
     asked.clear()
 
     for texts in (["a", "bb", long], ["ccc", "a", long], ["bb"], [], ["dddd"], ["a"]):
@@ -63,4 +64,4 @@ def test_vectors_that_depend_on_their_batch_are_not_shared():
     def encode(texts):
         return lengths(texts) * np.float32(1 + 1e-7 * (len(texts) - 1))
 
-    assert recent_vectors.remembering(encode) is encode
+    assert embedder.remembering(encode) is encode

@@ -8,13 +8,12 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from reasoning_consensus.cli.evaluate import app
+from reasoning_consensus.cli.commands.eval import app
 from reasoning_consensus.errors import InputError
-from reasoning_consensus.evaluation import merge
-from reasoning_consensus.evaluation.label_judge import LabelJudge
-from reasoning_consensus.evaluation.labelled import read_labelled
+from reasoning_consensus.evaluation import merge_quality
+from reasoning_consensus.evaluation.labelled import LabelJudge, read_labelled
 from reasoning_consensus.llm.chat import RequestFailed
-from reasoning_consensus.records.judgements import Comparison, Shown
+from reasoning_consensus.records.evidence import Comparison, Shown
 from tests.builders import question, stating, write_lines
 from tests.scripted import error, says
 
@@ -44,7 +43,7 @@ def labelled(*facts):
 @pytest.fixture(autouse=True)
 def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(merge, "Embedder", FirstLetterEmbedder)
+    monkeypatch.setattr(merge_quality, "Embedder", FirstLetterEmbedder)
     write_lines("near.jsonl", labelled(LEAKS, LEAKS, DRIPS, DRY))
     write_lines("far.jsonl", labelled(LEAKS, "Water gets in."))
 

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 from reasoning_consensus.evaluation import paper, trials
-from reasoning_consensus.evaluation.arguments import Arguments
-from reasoning_consensus.evaluation.published import published
-from reasoning_consensus.ingest import models
-from reasoning_consensus.ingest.calibrate import FEWEST
+from reasoning_consensus.evaluation.paper import published
+from reasoning_consensus.evaluation.trials import DrawnProofs
+from reasoning_consensus.ingest import roster
 from reasoning_consensus.records.recipes import DEFAULT_EMBEDDER
+from reasoning_consensus.scoring.calibrating import FEWEST
 from tests.builders import derived, question, trace, write_lines
 from tests.scripted import error
 
@@ -53,7 +53,7 @@ def test_rho_shares_tied_ranks():
 
 
 def test_each_proof_stands_once_in_each_place():
-    trial = trials.ranking_trial(Arguments(derived(five_proofs())), Random(0))
+    trial = trials.ranking_trial(DrawnProofs(derived(five_proofs())), Random(0))
 
     assert len({argument.text for argument in trial.arguments}) == 5
     assert [sorted(place) for place in zip(*trial.orders, strict=True)] == [[0, 1, 2, 3, 4]] * 5
@@ -62,7 +62,7 @@ def test_each_proof_stands_once_in_each_place():
 def test_a_rival_proof_is_of_the_majority_and_about_as_long():
     def pair(*traces):
         line = question(*traces, weighting={"name": "w", "priors": {"big": 9}})
-        return trials.winrate_trial(Arguments(derived(line)), Random(0))
+        return trials.winrate_trial(DrawnProofs(derived(line)), Random(0))
 
     ours = trace("X", "f; x < f", model="big")
     long, short = trace("Y", "a; b < a; c < b; y < c"), trace("Y", "g; y < g")
@@ -147,7 +147,7 @@ def test_diversity_is_the_mean_distance_of_correct_traces(cli, store):
     report = json.loads(cli("eval diversity --collection default --samples 2 --json").out)
     run = cli("eval diversity --collection default --samples 4 --plot d.png")
 
-    units = [v / np.linalg.norm(v) for v in map(models.Embedder(DEFAULT_EMBEDDER).embed_one, texts)]
+    units = [v / np.linalg.norm(v) for v in map(roster.Embedder(DEFAULT_EMBEDDER).embed_one, texts)]
     apart = [1 - float(units[a] @ units[b]) for a, b in ((0, 1), (0, 2), (1, 2))]
     assert report["models"]["a"]["diversity"] == pytest.approx(apart[0], abs=1e-4)
     assert (report["models"]["b"]["diversity"], report["models"]["b"]["correct"]) == (None, 1)

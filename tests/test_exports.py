@@ -13,8 +13,8 @@ import networkx as nx
 import pytest
 
 from reasoning_consensus.formats.exporters import MEDIA_TYPES, SUFFIXES, render
-from reasoning_consensus.formats.mermaid import MAX_CHARACTERS, MAX_EDGES
-from reasoning_consensus.formats.spreadsheet import csv_lines
+from reasoning_consensus.formats.exporters.mermaid import MAX_CHARACTERS, MAX_EDGES
+from reasoning_consensus.formats.exporters.spreadsheet import csv_lines
 from reasoning_consensus.records.ids import uid
 from reasoning_consensus.records.queries import ExportFormat
 from reasoning_consensus.records.results import Result

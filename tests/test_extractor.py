@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from reasoning_consensus.ingest.rules import RuleExtractor
+from reasoning_consensus.extraction.rules.rule_extractor import RuleExtractor
 from reasoning_consensus.records.dags import InvalidDag, validate_dag
 from reasoning_consensus.records.questions import Question
 

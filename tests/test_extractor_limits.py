@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reasoning_consensus.ingest.rules.extractor import extract_dag
+from reasoning_consensus.extraction.rules.rule_extractor import extract_dag
 from reasoning_consensus.records.dags import MAX_STEPS, InvalidDag, validate_dag
 
 CHOICES = ("The tenant wins", "The landlord wins")

@@ -3,7 +3,7 @@
 import pytest
 
 from reasoning_consensus import Consensus, InputError, ServiceError
-from reasoning_consensus.ingest import streaks
+from reasoning_consensus.llm import breaker
 from tests.builders import question, stating, write_lines
 from tests.players import panel, play, repairs, role, roles, spoiled
 from tests.scripted import DROP, HANG, error, says
@@ -206,7 +206,7 @@ def test_a_server_that_ignores_schemas_stops_the_run_before_it_discards_everythi
     ],
 )
 def test_replies_that_are_all_useless_stop_the_run(llm, monkeypatch, when, reply, fault):
-    monkeypatch.setattr(streaks, "LONGEST", 3)
+    monkeypatch.setattr(breaker, "LONGEST", 3)
 
     with pytest.raises(ServiceError, match=fault):
         ingest(llm, spoiled(when, reply), *MANY[:4], samples=1)

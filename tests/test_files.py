@@ -11,7 +11,7 @@ import pytest
 
 from reasoning_consensus import InputError
 from reasoning_consensus.formats.readers import files
-from reasoning_consensus.formats.sources import read_sources
+from reasoning_consensus.formats.readers.sources import read_sources
 from tests.builders import parsed, worked_example, write_lines
 from tests.files import outcomes, write_csv, write_workbook
 

@@ -9,10 +9,11 @@ import pytest
 
 from reasoning_consensus import Consensus, ServiceError
 from reasoning_consensus.errors import DiskFullError
-from reasoning_consensus.store.local import disk
+from reasoning_consensus.store.local.home import half_checkpoint, repeated_end
 from tests.builders import question, stating
 from tests.serving import path, problem, serving, until
 
+ROOM = "reasoning_consensus.store.local.home.ROOM_TO_START"
 LOG = "neo4j/data/transactions/neo4j/neostore.transaction.db.0"
 WHOLE, HALF = random.Random(0).randbytes(50_000), random.Random(1).randbytes(3_000)
 
@@ -70,7 +71,7 @@ def test_a_full_disk_is_named_and_the_api_recovers_once_there_is_room(store, mon
     home = store.db_start().home
     with serving(work=False, home=home) as api:
         with monkeypatch.context() as full:
-            full.setattr(disk, "ROOM_TO_START", 2**62)
+            full.setattr(ROOM, 2**62)
             acknowledged = break_off(store, "b")
             with pytest.raises(DiskFullError, match=f"disk that holds {home} ran out of space"):
                 store.status()
@@ -96,7 +97,7 @@ def test_a_database_that_did_not_start_is_not_running(store):
 
 
 def test_no_server_is_started_on_a_full_disk(tmp_path, monkeypatch):
-    monkeypatch.setattr(disk, "ROOM_TO_START", 2**62)
+    monkeypatch.setattr(ROOM, 2**62)
 
     with pytest.raises(DiskFullError, match="ran out of space"):
         Consensus(home=tmp_path).db_start()
@@ -117,7 +118,7 @@ def test_no_server_is_started_on_a_full_disk(tmp_path, monkeypatch):
     ids=["twice", "twice in part", "ending in zeros", "once", "by chance", "preallocated", "empty"],
 )
 def test_only_what_was_written_twice_is_cut(written, kept):
-    assert disk.repeated_end(written) == len(written) - len(kept)
+    assert repeated_end(written) == len(written) - len(kept)
 
 
 @pytest.mark.parametrize("written", [2, 100, 242, 244, 300, 484])
@@ -126,5 +127,5 @@ def test_only_half_a_checkpoint_is_cut(written, times):
     entry = (b"\x20\x09" + HALF[:230]).ljust(482, b"\0") + b"csum"
     half = entry[:written] * times
 
-    assert disk.half_checkpoint(WHOLE[:128] + 2 * entry + half) == len(half)
-    assert disk.half_checkpoint(WHOLE[:128] + 9 * entry[:232] + half) == 0
+    assert half_checkpoint(WHOLE[:128] + 2 * entry + half) == len(half)
+    assert half_checkpoint(WHOLE[:128] + 9 * entry[:232] + half) == 0

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reasoning_consensus.formats.jsonl import FieldError
+from reasoning_consensus.errors import FieldError
 from tests.builders import parsed, question, trace, write_lines
 from tests.files import outcomes, write_csv
 from tests.serving import problem, serving

@@ -17,10 +17,10 @@ from filelock import FileLock, Timeout
 from reasoning_consensus.config import Settings
 from reasoning_consensus.config.models import Model
 from reasoning_consensus.errors import InputError, ServiceError
-from reasoning_consensus.llm import vllm_command, vllm_log, vllm_server
 from reasoning_consensus.llm.chat import Request
 from reasoning_consensus.llm.connection import Connection
-from reasoning_consensus.llm.gpu import Gpu
+from reasoning_consensus.llm.vllm import command, process
+from reasoning_consensus.llm.vllm.gpu import Gpu
 from tests.fake_vllm import ROOT, FakeVllm
 
 PATIENCE = 60  # seconds; only a failing test waits it out
@@ -146,11 +146,11 @@ def test_flags_that_would_undo_ours_are_refused(gpu, vllm, model):
 
 def test_the_program_is_found_on_the_path_or_beside_python(vllm, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
-    assert vllm_command.find_program(Settings()) == vllm.path
+    assert command.find_program(Settings()) == vllm.path
 
     monkeypatch.setenv("PATH", "/nowhere")
     monkeypatch.setattr(sys, "executable", str(tmp_path / "python"))
-    assert vllm_command.find_program(Settings()) == vllm.path
+    assert command.find_program(Settings()) == vllm.path
 
 
 def test_a_missing_program_is_explained(settings):
@@ -216,7 +216,7 @@ def test_the_cause_is_found_above_the_front_ends_own_error(tmp_path, said, fix):
         + "(APIServer pid=6) RuntimeError: Engine core initialization failed. See root cause.\n"
     )
 
-    found = vllm_log.diagnose(vllm_log.tail(log, []))
+    found = process.diagnose(process.tail(log, []))
 
     assert said.endswith(found.cause)
     assert fix in found.fix if fix else found.fix is None
@@ -246,12 +246,12 @@ def test_a_server_does_not_outlive_a_keeper_that_was_killed(gpu, vllm):
 
 
 def test_a_start_that_never_ends_is_told_of_and_given_up(gpu, vllm, notices, monkeypatch):
-    monkeypatch.setattr(vllm_server, "NOTICE_SECONDS", 0)
+    monkeypatch.setattr(process, "NOTICE_SECONDS", 0)
 
     async def main():
         start = asyncio.create_task(gpu.serve(managed("a", *FOREVER)))
         await until(lambda: "It last said: Loading weights" in notices.text)
-        monkeypatch.setattr(vllm_server, "START_SECONDS", 0)
+        monkeypatch.setattr(process, "START_SECONDS", 0)
         await start
 
     with pytest.raises(ServiceError, match=r"(?s)has not loaded a after.*hf download"):
@@ -313,7 +313,7 @@ def test_a_second_run_waits_for_the_gpu(gpu, vllm, settings, notices):
 
 
 def test_a_server_that_ignores_sigterm_is_killed(gpu, vllm, monkeypatch):
-    monkeypatch.setattr(vllm_server, "GRACE_SECONDS", 0.1)
+    monkeypatch.setattr(process, "GRACE_SECONDS", 0.1)
     run(gpu.serve(managed("a", "--fake-stubborn")))
 
     gpu.release()
@@ -322,7 +322,7 @@ def test_a_server_that_ignores_sigterm_is_killed(gpu, vllm, monkeypatch):
 
 
 def test_ctrl_c_during_a_release_cuts_the_grace_short(gpu, vllm, settings, monkeypatch):
-    monkeypatch.setattr(vllm_server, "GRACE_SECONDS", PATIENCE)
+    monkeypatch.setattr(process, "GRACE_SECONDS", PATIENCE)
     run(gpu.serve(managed("a", "--fake-stubborn")))
 
     def press():
@@ -342,10 +342,10 @@ OWNER = """
 import asyncio, signal, sys
 from reasoning_consensus.config import Settings
 from reasoning_consensus.config.models import Model
-from reasoning_consensus.llm import gpu, vllm_server
+from reasoning_consensus.llm.vllm import gpu, process
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
-vllm_server.GRACE_SECONDS = 1
+process.GRACE_SECONDS = 1
 owner = gpu.Gpu(Settings.model_validate_json(sys.argv[1]))
 asyncio.run(owner.serve(Model(model="a", managed=True, vllm_args=sys.argv[2:])))
 """
@@ -363,9 +363,9 @@ def owner(settings, vllm):
 
     runs = []
     yield start
-    for process in runs:
-        process.kill()
-        process.wait()
+    for run in runs:
+        run.kill()
+        run.wait()
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])

@@ -4,7 +4,7 @@ import csv
 
 import pytest
 
-from reasoning_consensus.audit.grounds import grounds
+from reasoning_consensus.audit.explanation import grounds
 from tests.builders import derived, question, trace, worked_example
 from tests.test_report import prose
 

@@ -77,21 +77,6 @@ def test_metadata_is_exported_whole_and_its_flat_fields_follow_each_ingest(store
     assert flat(cypher, "Trace") == {"meta_uid": True}
 
 
-def test_metadata_stored_under_schema_8_gains_its_flat_fields(store, cypher):
-    store.ingest(question(trace("X", "f; x < f") | {"t": 0.5}), question(id="r", area="tax"))
-    cypher("MATCH (n) REMOVE n.meta_t, n.meta_area")
-    cypher("MATCH (s:ConsensusSchema) SET s.version = 8")
-    cypher("CREATE (:Question {uid: 'foreign', metadata: 'not JSON'})")
-
-    store.db_start()
-
-    assert (flat(cypher, "Question"), flat(cypher, "Trace")) == (
-        {"meta_area": "tax"},
-        {"meta_t": 0.5},
-    )
-    assert cypher("MATCH (q:Question) WHERE q.unflattened RETURN q") == []
-
-
 def test_a_long_question_and_a_long_chain_come_through_a_table(store, tmp_path):
     names = [f"s{n}" for n in range(2_000)]
     chain = trace("X", "; ".join([names[0], *(f"{b} < {a}" for a, b in pairwise(names))]))

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from reasoning_consensus import InputError, NotFoundError
-from reasoning_consensus.ingest import checks
+from reasoning_consensus.ingest.intake import plans
 from tests.builders import (
     demo_lines,
     question,
@@ -212,7 +212,7 @@ def test_a_mistyped_field_of_a_step_is_named(store):
 
 
 def test_a_question_with_too_many_steps_holds_up_no_other(store, monkeypatch):
-    monkeypatch.setattr(checks, "MAX_QUESTION_STEPS", 2)
+    monkeypatch.setattr(plans, "MAX_QUESTION_STEPS", 2)
     raw = {"model": "m", "text": "It rained. The roof leaks. The answer is 7."}
 
     report = store.ingest(worked_example(), question(raw, id="raw"), question(trace("X", "x")))

@@ -6,9 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reasoning_consensus.merging.judge import ACCEPTED, Pair
-from reasoning_consensus.merging.rule_judge import RuleJudge, lexicon
+from reasoning_consensus.merging.linkage import ACCEPTED
+from reasoning_consensus.merging.rule_judge import RuleJudge
+from reasoning_consensus.merging.wordings import Pair
 from reasoning_consensus.records.questions import Question
+from reasoning_consensus.text.meaning import lexicon
 
 QUESTION = Question(
     id="q", collection="c", text="Which harbour froze first?", choices=("Oslo", "Riga")

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from reasoning_consensus import Consensus
-from reasoning_consensus.ingest import score
+from reasoning_consensus.ingest.stages import score
 from tests.builders import question, stating
 from tests.players import numbered, panel, play, role
 

@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks.library import scans
 from reasoning_consensus import Consensus, InputError
-from reasoning_consensus.cypher.named import bind, library
+from reasoning_consensus.cypher.query_library import bind, library
 from tests.library_store import fill
 
 ROOT = Path(__file__).parents[1]

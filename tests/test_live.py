@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from reasoning_consensus import Consensus, InputError, ServiceError
-from reasoning_consensus.ingest import sweeper
+from reasoning_consensus.ingest.work import sweeper
 from tests.builders import question, stating, trace, write_lines
 from tests.fake_vllm import FakeVllm
 from tests.players import WORDINGS, panel, play, repairs, role, roles, spoiled

@@ -8,7 +8,7 @@ import pytest
 from reasoning_consensus.config import Settings
 from reasoning_consensus.config.models import Model
 from reasoning_consensus.errors import ServiceError
-from reasoning_consensus.llm import probes
+from reasoning_consensus.llm import breaker
 from reasoning_consensus.llm.chat import Request, TooLong, defused, object_schema
 from reasoning_consensus.llm.client import Client
 from reasoning_consensus.llm.ledger import Ledger, Tab
@@ -68,9 +68,9 @@ def test_a_seed_repeats_and_another_differs(llama):
 
 
 def test_a_schema_is_honoured(llama):
-    reply, _ = ask(llama, probes.SCHEMA, max_tokens=64)
+    reply, _ = ask(llama, breaker.SCHEMA, max_tokens=64)
 
-    assert probes.schema_fault(reply) is None
+    assert breaker.schema_fault(reply) is None
 
 
 def test_a_reply_at_the_token_limit_is_marked(llama):
@@ -113,10 +113,10 @@ def test_a_wrong_key_is_refused_and_not_shown(llama, monkeypatch, caplog):
     options = {"api_key_env": "LLM_TEST_KEY", "max_tokens": 1}
     with serving(llama.weights, "--api-key", "right-key") as locked:
         monkeypatch.setenv("LLM_TEST_KEY", "right-key")
-        reply, _ = ask(locked, probes.PLAIN, **options)
+        reply, _ = ask(locked, breaker.PLAIN, **options)
         monkeypatch.setenv("LLM_TEST_KEY", "wrong-key")
         with pytest.raises(ServiceError, match=r"401.*Check the key in LLM_TEST_KEY") as refused:
-            ask(locked, probes.PLAIN, **options)
+            ask(locked, breaker.PLAIN, **options)
 
     assert reply.text
     assert "wrong-key" not in str(refused.value) + caplog.text

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from reasoning_consensus.config import load_settings
-from reasoning_consensus.ingest.llm_extractor import LlmExtractor
+from reasoning_consensus.extraction.llm_extractor import LlmExtractor
 from reasoning_consensus.llm.client import Client
 from reasoning_consensus.llm.ledger import Ledger, Tab
 from reasoning_consensus.records.dags import InvalidDag

@@ -5,11 +5,11 @@ import re
 import pytest
 
 from reasoning_consensus.config import load_settings
-from reasoning_consensus.ingest.llm_judge import LlmJudge, judge_request
 from reasoning_consensus.llm.chat import RequestFailed, question_block
 from reasoning_consensus.llm.client import Client
 from reasoning_consensus.llm.ledger import Ledger, Tab
-from reasoning_consensus.records.judgements import Comparison, Judgement, Shown
+from reasoning_consensus.merging.llm_judge import LlmJudge, judge_request
+from reasoning_consensus.records.evidence import Comparison, Judgement, Shown
 from reasoning_consensus.records.questions import Question
 from tests.scripted import error, says
 

@@ -12,10 +12,10 @@ import torch
 
 from reasoning_consensus.config.models import LocalModel
 from reasoning_consensus.errors import ServiceError
-from reasoning_consensus.llm import decoding
 from reasoning_consensus.llm.chat import TooLong
-from reasoning_consensus.llm.decoding import Decoder, Draws
-from reasoning_consensus.llm.local import LocalSampler
+from reasoning_consensus.llm.in_process import decoding
+from reasoning_consensus.llm.in_process.decoding import Decoder, Draws
+from reasoning_consensus.llm.in_process.sampler import LocalSampler
 from tests.llama import MODEL
 
 CAPITAL = "What is the capital of France?"
@@ -193,7 +193,7 @@ def test_a_download_does_not_hold_up_the_exit():
     script = """
 import asyncio, signal, sys, threading, types
 from reasoning_consensus.config.models import LocalModel
-from reasoning_consensus.llm.local import LocalSampler
+from reasoning_consensus.llm.in_process.sampler import LocalSampler
 
 def stuck(name, download):
     if not download:
@@ -202,7 +202,7 @@ def stuck(name, download):
     threading.Event().wait()
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
-sys.modules["reasoning_consensus.llm.decoding"] = types.SimpleNamespace(Decoder=stuck)
+sys.modules["reasoning_consensus.llm.in_process.decoding"] = types.SimpleNamespace(Decoder=stuck)
 try:
     asyncio.run(LocalSampler(LocalModel()).sample("Hi", (), [0]))
 except KeyboardInterrupt:

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from reasoning_consensus import Consensus
-from reasoning_consensus.merging.rule_judge.stances import opposed, read_stance, sameness
+from reasoning_consensus.merging.positions import opposed, read_stance, sameness
 from reasoning_consensus.verdicts.open_ended import is_evidently_open, with_position
 from tests.builders import parsed, trace, write_lines
 from tests.players import numbered, panel, play, role

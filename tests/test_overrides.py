@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reasoning_consensus.records.log import next_entry
-from reasoning_consensus.scoring import decisive
+from reasoning_consensus.records.audit_log import next_entry
+from reasoning_consensus.scoring import decision
 from reasoning_consensus.scoring.derive import derive
 from reasoning_consensus.scoring.overrides import Overruled
 from tests.builders import derived, parsed, question, trace, weights, worked_example
@@ -161,9 +161,9 @@ def test_decisive_claims_are_those_found_by_rejecting_each(rule, line, rejected)
 
 def test_a_long_chain_is_searched_in_linear_work_and_a_cut_is_reported(monkeypatch):
     chain = "; ".join(["c0", *(f"c{i} < c{i - 1}" for i in range(1, 500))])
-    monkeypatch.setattr(decisive, "BUDGET", 5 * 500)
+    monkeypatch.setattr(decision, "BUDGET", 5 * 500)
     whole = derived(question(trace("X", chain))).decision
-    monkeypatch.setattr(decisive, "BUDGET", 100)
+    monkeypatch.setattr(decision, "BUDGET", 100)
     cut = derived(question(trace("X", chain))).decision
 
     assert (len(whole.decisive), whole.decisive_exact, cut.decisive_exact) == (500, True, False)

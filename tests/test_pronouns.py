@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from reasoning_consensus.merging.clustering import merge_steps
 from reasoning_consensus.merging.rule_judge import RuleJudge
-from reasoning_consensus.merging.verified import merge_verified
+from reasoning_consensus.merging.strategies import merge_steps, merge_verified
 from reasoning_consensus.merging.wordings import Item
 from tests.test_clustering import QUESTION, near
 from tests.test_verified import Verifier

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from reasoning_consensus.cli.terminal import out
-from reasoning_consensus.cypher.named import library
+from reasoning_consensus.cli.render.terminal import out
+from reasoning_consensus.cypher.query_library import library
 from tests.builders import worked_example
 
 SENTENCE = "The notice was posted in time, but it arrived after the last day that the lease allows."

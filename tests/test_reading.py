@@ -3,9 +3,10 @@ import json
 import pytest
 
 from reasoning_consensus import InputError
-from reasoning_consensus.formats.jsonl import FieldError, Replacements, parse_line
-from reasoning_consensus.formats.readers import files, objects
-from reasoning_consensus.formats.sources import read_sources
+from reasoning_consensus.errors import FieldError
+from reasoning_consensus.formats.jsonl import Replacements, parse_line
+from reasoning_consensus.formats.readers import files, json_objects
+from reasoning_consensus.formats.readers.sources import read_sources
 from tests.builders import parsed, question
 
 LINE = question({"model": "m", "text": "Él pagó. <answer>b</answer>"}, choices=["Sí", "No"])
@@ -56,7 +57,7 @@ def test_a_bad_line_names_its_field_and_fault(tmp_path, content, field, message)
 
 
 def test_a_line_past_the_limit_is_refused_and_the_next_is_read(tmp_path, monkeypatch):
-    for module in (files, objects):
+    for module in (files, json_objects):
         monkeypatch.setattr(module, "MAX_LINE_BYTES", 2**20)
     path = tmp_path / "long.jsonl"
     path.write_text("x" * 3 * 2**20 + "\n" + json.dumps(LINE))

@@ -17,12 +17,11 @@ from reasoning_consensus.store.readonly import (
     DeadlineError,
     ReadOnly,
     RefusedError,
-    meter,
-    plans,
-    runner,
+    execution,
+    guard,
 )
-from reasoning_consensus.store.readonly.clauses import check_clauses
-from reasoning_consensus.store.readonly.text import MAX_CHARACTERS
+from reasoning_consensus.store.readonly.guard import check_clauses
+from reasoning_consensus.store.readonly.query_text import MAX_CHARACTERS
 
 STATUS = "COLLECT { call `db` . stats./* */status () YIELD data RETURN data }"
 COMMANDS = {
@@ -78,7 +77,7 @@ def test_writes_and_commands_are_refused(run, cypher):
 
 
 def test_the_plan_alone_refuses_subqueries_that_have_no_operators(run, monkeypatch):
-    monkeypatch.setattr(runner, "check_clauses", lambda _: None)
+    monkeypatch.setattr(execution, "check_clauses", lambda _: None)
 
     for reason, command in COMMANDS.items():
         assert reason in refusal(run, f"RETURN [x IN [1] | COUNT {{ {command} }}] AS counts")
@@ -119,11 +118,11 @@ def test_unknown_operators_and_other_databases_are_refused():
         child = {"operatorType": operator, "args": {}}
         return {"operatorType": "ProduceResults@ours", "args": {}, "children": [child]}
 
-    plans.check(plan("Expand(All)@ours"), "ours")
+    guard.check(plan("Expand(All)@ours"), "ours")
     with pytest.raises(RefusedError, match="another database"):
-        plans.check(plan("Expand(All)@theirs"), "ours")
+        guard.check(plan("Expand(All)@theirs"), "ours")
     with pytest.raises(RefusedError, match="RunQueryAt"):
-        plans.check(plan("RunQueryAt@ours"), "ours")
+        guard.check(plan("RunQueryAt@ours"), "ours")
 
 
 def test_harmless_queries_run_whatever_their_words(run, cypher):
@@ -216,8 +215,8 @@ def test_the_row_cap_is_reported_and_stops_the_query(run):
 
 
 def test_the_size_of_a_row_and_of_a_result_is_bounded(run, db, monkeypatch):
-    monkeypatch.setattr(meter, "MAX_ROW_BYTES", 100_000)
-    monkeypatch.setattr(runner, "MAX_RESULT_BYTES", 1_000_000)
+    monkeypatch.setattr(execution, "MAX_ROW_BYTES", 100_000)
+    monkeypatch.setattr(execution, "MAX_RESULT_BYTES", 1_000_000)
     texts = "UNWIND range(1, $n) AS x RETURN $text"
 
     assert "A row is larger" in refusal(run, "RETURN range(1, 100000)", InputError)
@@ -228,7 +227,7 @@ def test_the_size_of_a_row_and_of_a_result_is_bounded(run, db, monkeypatch):
 
 def test_a_runaway_keeps_its_slot_until_neo4j_no_longer_lists_it(db, monkeypatch):
     """A transaction of the test's own, under the query's tag, plays the one that will not stop."""
-    monkeypatch.setattr(runner, "uuid4", lambda: UUID(int=1))
+    monkeypatch.setattr(execution, "uuid4", lambda: UUID(int=1))
     guard = ReadOnly(seconds=0.2, in_flight=1)
 
     with db.read_once(seconds=60, batch=1, tag=UUID(int=1).hex):
@@ -264,7 +263,7 @@ def test_a_process_can_exit_while_its_query_runs(db):
 
 def test_a_lost_server_is_not_the_callers_fault(db, monkeypatch):
     lost, guard = Database(load_settings()), ReadOnly(seconds=60, in_flight=1)
-    monkeypatch.setattr(meter.Meter, "recv_into", lambda *_: 0)  # the other end has closed
+    monkeypatch.setattr(execution.Meter, "recv_into", lambda *_: 0)  # the other end has closed
 
     with pytest.raises(ServiceError, match="Cannot reach"):
         guard.run(lost, "RETURN 1", {}, 1)

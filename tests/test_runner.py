@@ -7,10 +7,10 @@ import pytest
 
 from reasoning_consensus import Consensus, ServiceError
 from reasoning_consensus.config import load_settings
-from reasoning_consensus.ingest import overlap, runner, sweeper
-from reasoning_consensus.ingest.intake import admit
-from reasoning_consensus.ingest.models import Models
-from reasoning_consensus.ingest.rules import RuleExtractor
+from reasoning_consensus.extraction.rules.rule_extractor import RuleExtractor
+from reasoning_consensus.ingest.intake.admit import admit
+from reasoning_consensus.ingest.roster import Models
+from reasoning_consensus.ingest.work import overlap, runner, sweeper
 from reasoning_consensus.merging.rule_judge import RuleJudge
 from reasoning_consensus.records.dags import Dag, InvalidDag
 from reasoning_consensus.store.work import Leases

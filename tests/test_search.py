@@ -8,7 +8,7 @@ import pytest
 
 from reasoning_consensus.errors import InputError
 from reasoning_consensus.records.recipes import DEFAULT_EMBEDDER
-from reasoning_consensus.store import search
+from reasoning_consensus.store import vectors
 from tests.builders import question, stating
 
 LATE = "The notice arrived too late."
@@ -37,7 +37,7 @@ def test_filters_lose_no_hits(claims, db, cypher, monkeypatch):
 
     # Wide enough at once, after widening, and never.
     for limits, (collection, type, weight) in product([(1000,), (2, 1000), (2, 4)], filters):
-        monkeypatch.setattr(search, "_LIMITS", limits)
+        monkeypatch.setattr(vectors, "_LIMITS", limits)
         cosines = {
             claim["uid"]: max(vector @ s["vector"] for s in steps if s["claim"] == claim)
             for claim in (step["claim"] for step in steps)
@@ -46,7 +46,7 @@ def test_filters_lose_no_hits(claims, db, cypher, monkeypatch):
             and claim["weight"] >= (weight or 0)
         }
 
-        hits = search.search_claims(
+        hits = vectors.search_claims(
             db, DEFAULT_EMBEDDER, vector, k=3, collection=collection, type=type, min_weight=weight
         )
 
@@ -56,7 +56,7 @@ def test_filters_lose_no_hits(claims, db, cypher, monkeypatch):
         assert len({hit.uid for hit in hits}) == len(hits)
 
     with pytest.raises(InputError, match="Nothing in the store was embedded with other"):
-        search.search_claims(db, "other", vector, k=3, collection=None, type=None, min_weight=None)
+        vectors.search_claims(db, "other", vector, k=3, collection=None, type=None, min_weight=None)
 
 
 def test_the_command(claims, cli):

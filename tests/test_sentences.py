@@ -2,9 +2,8 @@
 
 import pytest
 
-from reasoning_consensus.scoring.grounding import sentences as sources
-from reasoning_consensus.text.masking import mask
-from reasoning_consensus.text.sentences import opening_sentence, sentence_spans, sentences_of
+from reasoning_consensus.scoring.grounding import passages as sources
+from reasoning_consensus.text.sentences import mask, opening_sentence, sentence_spans, sentences_of
 
 PASSAGES = [
     "Mrs. Smith climbed Mt. Kenya. |Prof. Chen did not.",

@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.library import scans
 from reasoning_consensus.store.database import Transaction
-from reasoning_consensus.store.readonly.plans import operators
+from reasoning_consensus.store.readonly.guard import operators
 
 
 def plan(db, text, parameters=None):
@@ -33,7 +33,7 @@ def misleading_statistics(request, db, cypher):
 def test_a_question_is_found_by_its_uid_whatever_the_statistics(db, misleading_statistics):
     used = {
         file.name: set(question_indexes(plan(db, text)))
-        for file in files("reasoning_consensus.cypher").joinpath("statements").iterdir()
+        for file in files("reasoning_consensus.cypher").glob("statements/*/*.cypher")
         if "Question {uid:" in (text := file.read_text())
     }
 

@@ -9,7 +9,7 @@ import pytest
 
 from reasoning_consensus import Consensus, InputError
 from reasoning_consensus.config.models import Model
-from reasoning_consensus.llm.vllm_command import gpus_needed
+from reasoning_consensus.llm.vllm.command import gpus_needed
 from tests.builders import write_lines
 from tests.fake_vllm import FakeVllm
 from tests.players import repairs

@@ -7,8 +7,8 @@ import pyarrow.parquet
 import pytest
 
 from reasoning_consensus import InputError
-from reasoning_consensus.formats.claim_table import claim_table
-from reasoning_consensus.formats.sources import read_sources
+from reasoning_consensus.formats.exporters.spreadsheet import claim_table
+from reasoning_consensus.formats.readers.sources import read_sources
 from tests.builders import derived, parsed, worked_example, write_lines
 from tests.files import outcomes, votes, write_csv, write_workbook
 

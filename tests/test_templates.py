@@ -3,9 +3,14 @@
 import pytest
 
 from reasoning_consensus import Consensus, InputError
-from reasoning_consensus.ingest.generator import read_sample, sample_request
-from reasoning_consensus.ingest.templates import TEMPLATES, render, usual_template
 from reasoning_consensus.llm.chat import Reply
+from reasoning_consensus.llm.sampling import (
+    TEMPLATES,
+    read_sample,
+    render,
+    sample_request,
+    usual_template,
+)
 from reasoning_consensus.records.questions import Question
 from tests.players import repairs
 

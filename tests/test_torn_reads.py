@@ -4,8 +4,8 @@ import pytest
 
 from reasoning_consensus.cypher import statement
 from reasoning_consensus.errors import InputError, NotFoundError
-from reasoning_consensus.store.attendance import announce, retire
 from reasoning_consensus.store.database import Database, StatementError, Transaction
+from reasoning_consensus.store.work import announce, retire
 from tests.builders import question, stating
 from tests.serving import path, problem, serving
 

@@ -6,8 +6,6 @@ from pathlib import Path
 import pytest
 
 from reasoning_consensus import Consensus
-from reasoning_consensus.cypher import migrations
-from tests.players import panel, play
 
 pytestmark = pytest.mark.usefixtures("unmigrated")
 
@@ -35,11 +33,6 @@ def load(cypher, schema, *added_since):
     return {line["id"]: line for line in stored["export"]}
 
 
-@pytest.fixture
-def exported(cypher):
-    return load(cypher, 2, "judgement", "cost", *SINCE_4)
-
-
 def without_additions(new, old):
     """`new`, less the fields that `old` does not have."""
     if isinstance(old, dict):
@@ -47,56 +40,6 @@ def without_additions(new, old):
     if isinstance(old, list):
         return [without_additions(*pair) for pair in zip(new, old, strict=True)]
     return new
-
-
-def test_schema_2_opens_whole_and_its_work_resumes(exported, store, cypher):
-    assert store.status().schema_version == len(migrations())
-    assert len(cypher("SHOW CONSTRAINTS")) == str(migrations()).count("CREATE CONSTRAINT")
-    assert cypher("MATCH (q:Question {partial: false}) RETURN q.id AS id") == [{"id": "done"}]
-    assert without_additions({line["id"]: line for line in store.export()}, exported) == exported
-    assert (store.show("done").partial, store.show("done").missing_samples) == (False, [])
-    assert store.check().findings == []
-    report = store.ingest(*exported.values())
-    assert (report.skipped, report.waiting, report.done) == (1, 1, 1)
-
-
-def test_questions_of_schema_2_take_samples_and_an_llm_judge(exported, llm):
-    llm.script = play
-
-    with Consensus(**panel(llm)) as store:
-        store.ingest(exported["done"] | {"traces": None})
-
-        assert (store.show("done").traces_scored, store.show("done").revision) == (5, 2)
-
-
-def test_schema_4_opens_as_not_computed_until_it_is_rescored(store, cypher, cli):
-    old = load(cypher, 4, *SINCE_4)["old"]
-
-    assert without_additions(next(store.export()), old) == old
-    assert [f.part for f in store.check().findings] == ["vectors"]  # which the file leaves out
-    assert "Not computed" in cli("show old").prose
-    assert cypher("MATCH (q:Question {overridden: false}) RETURN q.unaltered_answer AS a") == [
-        {"a": "NO"}
-    ]
-    store.audit.override("old", {"action": "review"})
-    assert (store.rescore().revised, store.rescore().unchanged) == (1, 1)
-    first, second = store.show("old", revision=1), store.show("old")
-    assert (first.decision, first.doubt, first.unaltered_answer) == (None, None, "NO")
-    assert {decisive.claim for decisive in second.decision.decisive} == {"g", "no"}
-    assert (second.revision, second.review.state) == (2, "current")
-
-
-def test_a_question_of_schema_4_takes_an_override_and_keeps_its_own_field(store, cypher):
-    old = load(cypher, 4, *SINCE_4)["old"]
-
-    rejection = {"action": "reject_claim", "claim": "g", "reason": "No.", "revision": 1}
-    assert store.audit.override("old", rejection).after.answer == "YES"
-    store.audit.override("old", {"action": "undo", "entry": 1, "reason": "Yes."})
-
-    line = next(store.export())
-    assert without_additions(line["result"], old["result"]) == old["result"] | {"revision": 3}
-    store.ingest(line, collection="copy")
-    assert next(store.export(collection="copy"))["audit_log"]["displaced"] == old["audit_log"]
 
 
 def shares(result):

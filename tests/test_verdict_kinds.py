@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from reasoning_consensus.ingest.rules.extractor import extract_dag
-from reasoning_consensus.verdicts.keys import answer_key
+from reasoning_consensus.extraction.rules.rule_extractor import extract_dag
+from reasoning_consensus.verdicts.answers import answer_key
 from reasoning_consensus.verdicts.reading import read_verdict
 
 PARTIES = ["the landlord", "the tenant", "the guarantor", "the agent"]

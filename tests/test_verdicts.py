@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from reasoning_consensus.verdicts.keys import answer_key
+from reasoning_consensus.verdicts.answers import answer_key
 from reasoning_consensus.verdicts.reading import read_verdict
 
 PARTIES = ["the landlord", "the tenant", "the guarantor", "A court must decide"]

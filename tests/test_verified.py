@@ -7,13 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reasoning_consensus.merging.judge import Pair
-from reasoning_consensus.merging.packing import MAX_SHOWN
-from reasoning_consensus.merging.partition import request_limit
-from reasoning_consensus.merging.rounds import IN_FLIGHT
-from reasoning_consensus.merging.verified import merge_verified
-from reasoning_consensus.merging.wordings import Item
-from reasoning_consensus.records.judgements import Judgement
+from reasoning_consensus.merging.partition import IN_FLIGHT, MAX_SHOWN, request_limit
+from reasoning_consensus.merging.strategies import merge_verified
+from reasoning_consensus.merging.wordings import Item, Pair
+from reasoning_consensus.records.evidence import Judgement
 from tests.test_clustering import QUESTION, clusters, near, partition, steps
 
 each_strategy = pytest.mark.parametrize("strategy", ["partition", "pairwise"])

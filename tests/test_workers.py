@@ -12,11 +12,9 @@ import pytest
 
 from reasoning_consensus import Consensus, ServiceError
 from reasoning_consensus.api.served import ServedStore
-from reasoning_consensus.ingest import presence, sweeper
-from reasoning_consensus.ingest.worker import working
-from reasoning_consensus.store.attendance import announce
-from reasoning_consensus.store.backlog import backlog
-from reasoning_consensus.store.work import Leases
+from reasoning_consensus.ingest.work import heartbeat, sweeper
+from reasoning_consensus.ingest.work.worker import working
+from reasoning_consensus.store.work import Leases, announce, backlog
 from tests.builders import question, stating, trace, weights, worked_example, write_lines
 from tests.fake_vllm import FakeVllm
 from tests.players import panel, play, repairs, role, roles, spoiled
@@ -235,7 +233,7 @@ def test_a_question_that_kills_its_workers_is_tried_alone_and_set_aside(store, d
         raise SystemError
 
     monkeypatch.setattr(sweeper.Sweeper, "sweep", dying)
-    monkeypatch.setattr("reasoning_consensus.ingest.worker.LONGEST_PAUSE", 0.01)
+    monkeypatch.setattr("reasoning_consensus.ingest.work.worker.LONGEST_PAUSE", 0.01)
     with worker():
         [failure] = finished(store).failures
 
@@ -286,7 +284,7 @@ def test_of_two_workers_one_loads_each_managed_model_once(store, tmp_path, monke
 
 
 def test_status_gives_a_running_ingests_rate(cli, store, llm, monkeypatch):
-    monkeypatch.setattr(presence, "LIFE_SECONDS", 3)
+    monkeypatch.setattr(heartbeat, "LIFE_SECONDS", 3)
     seen_by_status = threading.Event()
 
     def script(seen):

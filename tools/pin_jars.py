@@ -8,14 +8,14 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from reasoning_consensus.store.local import jars
+from reasoning_consensus.store.local import runtime
 
 POM = f"""<project><modelVersion>4.0.0</modelVersion>
 <groupId>pin</groupId><artifactId>pin</artifactId><version>1</version><dependencies>
 <dependency><groupId>org.neo4j</groupId><artifactId>neo4j</artifactId>
-<version>{jars.NEO4J_VERSION}</version></dependency>
+<version>{runtime.NEO4J_VERSION}</version></dependency>
 <dependency><groupId>org.neo4j.client</groupId><artifactId>neo4j-browser</artifactId>
-<version>{jars.BROWSER_VERSION}</version></dependency>
+<version>{runtime.BROWSER_VERSION}</version></dependency>
 </dependencies></project>"""
 
 
@@ -26,7 +26,7 @@ def main() -> None:
         command = ["mvn", "-q", "dependency:copy-dependencies", "-DoutputDirectory=jars", *options]
         subprocess.run(command, cwd=folder, check=True)
         root = Path(folder, "jars")
-        jars.PINS.write_text(
+        runtime.PINS.write_text(
             "".join(
                 f"{hashlib.sha256(jar.read_bytes()).hexdigest()}  {jar.relative_to(root)}\n"
                 for jar in sorted(root.rglob("*.jar"))

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 
 from reasoning_consensus.errors import InputError
 
-Scope = Literal["read", "write"]
+Right = Literal["read", "write"]
 
 _ENTRY = re.compile(r"([\w.@-]{1,100}):(read|write):([!-~]{16,})")
 _CHALLENGE = {"WWW-Authenticate": "Bearer"}
@@ -20,7 +20,7 @@ _CHALLENGE = {"WWW-Authenticate": "Bearer"}
 
 class Key(NamedTuple):
     name: str
-    scope: Scope
+    scope: Right
 
 
 class Keys:
@@ -42,7 +42,7 @@ class Keys:
     def __bool__(self) -> bool:
         return bool(self._by_digest)
 
-    def authorize(self, headers: Headers, scope: Scope) -> str | None:
+    def authorize(self, headers: Headers, scope: Right) -> str | None:
         """The key's name, or None where the server has no keys."""
         if not self:
             return None

@@ -1,48 +1,53 @@
-"""Put the routes, the checks and the background work together."""
+"""Put the routes and the background work together, and serve them until a signal ends it."""
 
 import asyncio
+import logging
+import socket
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager, nullcontext, suppress
 from importlib.metadata import version
+from ipaddress import ip_address
 
 import anyio
+import uvicorn
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 
 from reasoning_consensus.api import problems
 from reasoning_consensus.api.access import Keys
-from reasoning_consensus.api.front import Front
+from reasoning_consensus.api.guards import THREADS, Front
 from reasoning_consensus.api.openapi import completed
 from reasoning_consensus.api.routes import (
     analysis,
-    audit,
-    changes,
+    auditing,
     drawings,
+    listing,
     operations,
-    page,
-    questions,
-    results,
+    reasoning,
     submissions,
 )
-from reasoning_consensus.api.routing import THREADS
 from reasoning_consensus.api.served import ServedStore
-from reasoning_consensus.api.service import Service
-from reasoning_consensus.api.watch import Watch
-from reasoning_consensus.ingest.worker import working
+from reasoning_consensus.api.service import Service, Watch
+from reasoning_consensus.errors import InputError, ServiceError
+from reasoning_consensus.ingest.work.worker import working
 
 # An id may hold slashes, so the routes that end in one come last.
 _ROUTERS = (
-    results.routes,
+    reasoning.routes,
     drawings.routes,
     analysis.routes,
-    audit.reads,
-    audit.writes,
-    changes.routes,
+    auditing.reads,
+    auditing.writes,
+    listing.feed,
     submissions.routes,
-    questions.routes,
+    listing.routes,
     operations.routes,
-    page.routes,
+    operations.page,
 )
+
+_GRACE_SECONDS = 10  # for requests in flight at a shutdown
+
+log = logging.getLogger(__name__)
 
 
 def create_app(store: ServedStore, keys: Keys, work: bool) -> FastAPI:
@@ -73,3 +78,59 @@ def create_app(store: ServedStore, keys: Keys, work: bool) -> FastAPI:
     app.state.service = service
     app.state.paths = completed(app.openapi())["paths"]
     return app
+
+
+def serve(store: ServedStore, host: str, port: int, work: bool) -> None:
+    keys = Keys(store.settings.api_keys)
+    with listen(host, port, beyond_loopback=bool(keys)) as listener:
+        server = make_server(store, keys, work)
+        name, port = listener.getsockname()[:2]
+        url = f"http://{f'[{name}]' if ':' in name else name}:{port}"
+        log.info("Serving %s/v1, and the audit page at %s (Ctrl-C stops it).", url, url)
+        server.run([listener])
+
+
+def make_server(store: ServedStore, keys: Keys, work: bool) -> uvicorn.Server:
+    _first_contact(store)
+    config = uvicorn.Config(
+        create_app(store, keys, work),
+        log_config=None,
+        access_log=False,  # a URL may hold what a user searched for
+        server_header=False,
+        proxy_headers=False,
+        ws="none",
+        timeout_graceful_shutdown=_GRACE_SECONDS,
+    )
+    return uvicorn.Server(config)
+
+
+def run_worker(store: ServedStore) -> None:
+    _first_contact(store)
+    log.info("Working on what is queued. Ctrl-C stops it, and loses nothing.")
+    with working(store.reach, store.settings):
+        asyncio.run(Watch(store).run())
+
+
+def listen(host: str, port: int, beyond_loopback: bool) -> socket.socket:
+    try:
+        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        if not (beyond_loopback or ip_address(address[0]).is_loopback):
+            raise InputError(
+                f"Other machines could reach {host}, so it needs keys. Set CONSENSUS_API_KEYS to "
+                "NAME:SCOPE:SECRET, or leave out --host."
+            )
+        listener = socket.create_server(address, family=family, backlog=1024)
+        # Connections inherit it. asyncio sets it on no socket made this way, and a body would
+        # then wait 40 ms for its head to be acknowledged.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return listener
+    except (OSError, UnicodeError) as error:
+        raise InputError(
+            f"Cannot listen on {host!r}, port {port}: {error}. Choose another --host or --port."
+        ) from None
+
+
+def _first_contact(store: ServedStore) -> None:
+    """Bad settings stop the start. A server that is not up yet does not: it may be starting too."""
+    with suppress(ServiceError):
+        store.probe()

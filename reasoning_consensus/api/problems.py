@@ -14,11 +14,11 @@ from reasoning_consensus.errors import (
     BusyError,
     ConflictError,
     ConsensusError,
+    FieldError,
     InputError,
     NotFoundError,
     OutcomeChangedError,
 )
-from reasoning_consensus.formats.jsonl import FieldError
 from reasoning_consensus.records.dags import field_path
 from reasoning_consensus.store.readonly import DeadlineError, RefusedError
 

@@ -6,13 +6,14 @@ from typing import Any, TypeVar
 from reasoning_consensus.config import Settings
 from reasoning_consensus.errors import DiskFullError, ServiceError
 from reasoning_consensus.facade import Consensus
+from reasoning_consensus.formats.lines import Line
 from reasoning_consensus.formats.readers.files import Origin
-from reasoning_consensus.formats.sources import Line, Reading
+from reasoning_consensus.formats.readers.sources import Input
 from reasoning_consensus.ingest.runs import Receipt, Runs
-from reasoning_consensus.store import catalog
+from reasoning_consensus.store import catalog, locking
 from reasoning_consensus.store.database import Database, Transaction
 from reasoning_consensus.store.local.server import LocalServer
-from reasoning_consensus.store.migrations import connect
+from reasoning_consensus.store.schema import connect
 
 # These name no path or address, since /readyz gives them to anyone.
 _AWAY = "Neo4j is not answering. Try again shortly: nothing that was acknowledged is lost."
@@ -68,11 +69,11 @@ class ServedStore(Consensus):
 
     def read(self, uid: str, work: Callable[[Transaction, str], _T]) -> _T:
         """Several parts of one question, as they stood together."""
-        return catalog.read_present(self._db, uid, lambda tx: work(tx, uid))
+        return locking.read_present(self._db, uid, lambda tx: work(tx, uid))
 
     def submit(self, question: Mapping[str, Any], must_exist: bool = False) -> Receipt:
         """Durable on return."""
-        [line] = Reading([Line("<request>", 1, question)], Origin("<request>"))
+        [line] = Input([Line("<request>", 1, question)], Origin("<request>"))
         return self._runs.submit(line, must_exist)
 
     def _connect(self) -> Database:

@@ -1,30 +1,47 @@
-"""Preview an auditor's act, and record it only if it still does what the auditor was shown."""
+"""An auditor's act: drafted as an entry of the log, previewed, and recorded only as it was shown.
 
+A request names claims by their ids. Its entry names steps by their text, which outlasts them.
+"""
+
+import getpass
+import os
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
-from reasoning_consensus.audit.entries import Drafter, find_claim
-from reasoning_consensus.audit.settled import behind, settled
+from reasoning_consensus.audit.history import behind, settled
 from reasoning_consensus.audit.wording import answer_change
-from reasoning_consensus.errors import ConflictError, InputError, OutcomeChangedError
-from reasoning_consensus.ingest.score import rescore, restate
-from reasoning_consensus.records import audit
-from reasoning_consensus.records.audit import Outcome, Request
+from reasoning_consensus.errors import ConflictError, InputError, NotFoundError, OutcomeChangedError
+from reasoning_consensus.ingest.stages.score import rescore, restate
+from reasoning_consensus.records import audit_requests
+from reasoning_consensus.records.audit_log import (
+    MAX_ENTRIES,
+    Anchor,
+    Entry,
+    is_about_review,
+    next_entry,
+    undone,
+)
+from reasoning_consensus.records.audit_requests import AuditRequest, Outcome
 from reasoning_consensus.records.evidence import Evidence
 from reasoning_consensus.records.ids import digest
-from reasoning_consensus.records.log import Entry, is_about_review
 from reasoning_consensus.records.results import Claim, QuestionResult
 from reasoning_consensus.scoring.derive import derive
-from reasoning_consensus.scoring.reviews import latest_review, with_states
-from reasoning_consensus.store.catalog import present
-from reasoning_consensus.store.changes import record_change
+from reasoning_consensus.scoring.overrides import (
+    Overruled,
+    Place,
+    latest_review,
+    result_hash,
+    with_states,
+)
+from reasoning_consensus.store.audit_entries import append_entries
 from reasoning_consensus.store.database import Transaction
-from reasoning_consensus.store.evidence import read_evidence
-from reasoning_consensus.store.locking import lock
-from reasoning_consensus.store.log import append_entries
-from reasoning_consensus.store.revisions import read_revision
-from reasoning_consensus.store.sides import with_sides
+from reasoning_consensus.store.locking import lock, present
+from reasoning_consensus.store.revisions import read_revision, record_change
+from reasoning_consensus.store.steps import with_sides
+from reasoning_consensus.store.traces import read_evidence
 
 _CAUSES = {
     "reject_claim": "claim rejected",
@@ -35,12 +52,14 @@ _CAUSES = {
 }
 _STANDING = {"label", "share", "weight", "traces", "fallen", "barred"}  # of each answer
 
+_LONGEST = 500  # as for any name
 
-def preview(uid: str, request: Request, by: str, tx: Transaction) -> Outcome:
+
+def preview(uid: str, request: AuditRequest, by: str, tx: Transaction) -> Outcome:
     return _as_shown(uid, request, by, tx).preview
 
 
-def record(uid: str, request: Request, by: str, tx: Transaction) -> Outcome:
+def record(uid: str, request: AuditRequest, by: str, tx: Transaction) -> Outcome:
     state = present(lock(tx, uid), uid)
     draft = _as_shown(uid, request, by, tx)
     append_entries(tx, uid, [draft.entry])
@@ -58,7 +77,12 @@ class _Draft:
     """An act on the revision `before`. `evidence` has its entry last in the log."""
 
     def __init__(
-        self, tx: Transaction, evidence: Evidence, before: QuestionResult, request: Request, by: str
+        self,
+        tx: Transaction,
+        evidence: Evidence,
+        before: QuestionResult,
+        request: AuditRequest,
+        by: str,
     ) -> None:
         self._tx, self._request, self.before = tx, request, before
         self.entry = Drafter(evidence, before).entry(request, by)
@@ -87,7 +111,7 @@ class _Draft:
         )
 
 
-def _as_shown(uid: str, request: Request, by: str, tx: Transaction) -> _Draft:
+def _as_shown(uid: str, request: AuditRequest, by: str, tx: Transaction) -> _Draft:
     """The act on the latest revision, if that meets the request's `expect`, or else `revision`."""
     latest = read_revision(tx, uid, None)
     evidence = settled(present(read_evidence(tx, uid), uid), latest)
@@ -120,7 +144,7 @@ def _as_shown(uid: str, request: Request, by: str, tx: Transaction) -> _Draft:
 
 
 def _gist_at(
-    tx: Transaction, evidence: Evidence, seen: QuestionResult, request: Request, by: str
+    tx: Transaction, evidence: Evidence, seen: QuestionResult, request: AuditRequest, by: str
 ) -> list[object] | None:
     """None if the act was not possible then, or if the evidence of then has been replaced."""
     with suppress(InputError):
@@ -129,30 +153,25 @@ def _gist_at(
     return None
 
 
-def _changed_claim(request: Request, seen: QuestionResult, latest: QuestionResult) -> str | None:
+def _changed_claim(
+    request: AuditRequest, seen: QuestionResult, latest: QuestionResult
+) -> str | None:
     """How a claim that the request names differs between the two revisions, if one does."""
     match request:
-        case audit.RejectClaim() | audit.Split():
+        case audit_requests.RejectClaim() | audit_requests.Split():
             named = [request.claim]
-        case audit.Join():
+        case audit_requests.Join():
             named = request.claims
         case _:
             return None
     claims, revision = {claim.id: claim for claim in latest.claims}, seen.revision
     for id in named:
         then, now = find_claim(seen, id), claims.get(id)
-        if not (now and _same_steps(then, now)):
+        if not now or now.steps_hash != then.steps_hash:
             return f"The claim {id!r} no longer has the steps that it had in revision {revision}."
         if now.rejected and not then.rejected:
             return f"The claim {id!r} is already rejected, and was not in revision {revision}."
     return None
-
-
-def _same_steps(then: Claim, now: Claim) -> bool:
-    if then.steps_hash and now.steps_hash:
-        return then.steps_hash == now.steps_hash
-    # A revision from before steps were hashed.
-    return (then.type, then.text, then.models) == (now.type, now.text, now.models)
 
 
 def _gist(before: QuestionResult, after: QuestionResult) -> list[object]:
@@ -172,7 +191,11 @@ def _gist(before: QuestionResult, after: QuestionResult) -> list[object]:
 
 
 def _outcome(
-    request: Request, entry: Entry, before: QuestionResult, after: QuestionResult, is_preview: bool
+    request: AuditRequest,
+    entry: Entry,
+    before: QuestionResult,
+    after: QuestionResult,
+    is_preview: bool,
 ) -> Outcome:
     """Its hash covers all that a preview shows, and not who acts, when or why."""
     lapses = before.review if before.review != after.review and entry.action != "review" else None
@@ -197,3 +220,128 @@ def _outcome(
         after=after,
         outcome_hash=shown,
     )
+
+
+def find_claim(result: QuestionResult, id: str) -> Claim:
+    for claim in result.claims:
+        if claim.id == id:
+            return claim
+    raise NotFoundError(
+        f"Revision {result.revision} of {result.id!r} has no claim {id!r}. "
+        "`consensus audit explain` lists a question's claims."
+    )
+
+
+class Drafter:
+    def __init__(self, evidence: Evidence, latest: QuestionResult) -> None:
+        self._evidence, self._latest = evidence, latest
+        self._overruled = Overruled(evidence)
+
+    def entry(self, request: audit_requests.AuditRequest, by: str) -> Entry:
+        log = self._evidence.log
+        if len(log) >= MAX_ENTRIES:
+            raise InputError(
+                f"The audit log of {self._latest.id!r} is full, at {MAX_ENTRIES:,} entries. "
+                "To start a new one, ingest the question's traces under another id."
+            )
+        return next_entry(
+            log,
+            self._evidence.log_head,
+            request.action,
+            by=by,
+            reason=request.reason,
+            revision=self._latest.revision,
+            question_hash=self._evidence.question.content_hash,
+            **self._subject(request),
+        )
+
+    def _subject(self, request: audit_requests.AuditRequest) -> dict[str, Any]:
+        match request:
+            case audit_requests.RejectClaim():
+                steps = self._steps(request.claim)
+                if request.claim in self._overruled.rejected_claims:
+                    raise ConflictError(f"The claim {request.claim!r} is already rejected.")
+                return {"steps": [self._anchors(steps)]}
+            case audit_requests.RejectTrace():
+                return {"trace": self._trace(request.trace)}
+            case audit_requests.Split():
+                return {"steps": [self._anchors(part) for part in self._parts(request)]}
+            case audit_requests.Join():
+                return {"steps": [self._anchors(part) for part in self._joined(request.claims)]}
+            case audit_requests.MarkReviewed():
+                return {"result_hash": result_hash(self._latest, self._latest.votes)}
+            case audit_requests.Undo():
+                return {"undoes": self._undoable(request.entry)}
+
+    def _steps(self, id: str) -> list[Place]:
+        if find_claim(self._latest, id).type == "Answer":
+            below = {c for b in self._latest.bundles if b.target == id for c in b.premises}
+            raise InputError(
+                f"{id!r} is an answer, which has no steps of its own. "
+                f"Name a claim below it, such as its Conclusion {min(below)!r}."
+            )
+        return self._overruled.scored_steps(id)
+
+    def _anchors(self, places: Iterable[Place]) -> list[Anchor]:
+        return [self._overruled.anchors[place] for place in places]
+
+    def _trace(self, id: str) -> str:
+        trace = next((trace for trace in self._evidence.traces if trace.id == id), None)
+        if not trace:
+            raise NotFoundError(
+                f"Revision {self._latest.revision} of {self._latest.id!r} has no trace {id!r}. "
+                "`consensus audit explain` lists a question's traces."
+            )
+        if reason := self._overruled.discard_reason(trace):
+            raise ConflictError(f"The trace {id!r} is already out of the vote: {reason}.")
+        return id
+
+    def _parts(self, split: audit_requests.Split) -> tuple[list[Place], list[Place]]:
+        steps = set(self._steps(split.claim))
+        leaving = {(ref.trace, ref.step) for ref in split.steps}
+        if strangers := leaving - steps:
+            trace, step = min(strangers)
+            raise InputError(
+                f"The claim {split.claim!r} has no step {step!r} of the trace {trace!r}. "
+                "`consensus audit explain` lists a claim's steps."
+            )
+        if leaving == steps:
+            raise InputError(f"That is every step of {split.claim!r}. Leave at least one in it.")
+        return sorted(leaving), sorted(steps - leaving)
+
+    def _joined(self, claims: list[str]) -> list[list[Place]]:
+        groups = [self._steps(claim) for claim in dict.fromkeys(claims)]
+        if len(groups) < 2:
+            raise InputError("A join needs two different claims. Name another.")
+        if len({self._overruled.answer_of(group[0]) for group in groups}) > 1:
+            raise InputError(
+                "A Conclusion can be joined only with other Conclusions of the same answer. "
+                "Leave it out."
+            )
+        return groups
+
+    def _undoable(self, number: int) -> int:
+        entry = next((entry for entry in self._evidence.log if entry.number == number), None)
+        if not entry:
+            raise NotFoundError(
+                f"The audit log of {self._latest.id!r} has no entry {number}. "
+                "`consensus audit log` lists them."
+            )
+        if entry.action == "undo":
+            raise InputError(f"Entry {number} is itself an undo. Make that override again instead.")
+        if entry.action == "delete_trace":
+            raise InputError(f"Entry {number} erased a trace for good. Ingest that trace again.")
+        if number in undone(self._evidence.log):
+            raise ConflictError(f"Entry {number} is already undone.")
+        return number
+
+
+def who(by: str | None) -> str:
+    if by is None:
+        try:
+            return getpass.getuser()
+        except (KeyError, OSError):  # a container's user may have no name
+            return f"uid {os.getuid()}"
+    if not (0 < len(by.strip()) <= _LONGEST and by.isprintable()):
+        raise InputError(f"by: give a name of 1 to {_LONGEST} characters, on one line.")
+    return by.strip()

@@ -9,27 +9,23 @@ from typing import TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from reasoning_consensus.audit import acts
-from reasoning_consensus.audit.entries import find_claim
-from reasoning_consensus.audit.history import log_at
-from reasoning_consensus.audit.settled import behind, settled
-from reasoning_consensus.audit.who import who
+from reasoning_consensus.audit.acts import find_claim, who
+from reasoning_consensus.audit.history import behind, log_at, settled
 from reasoning_consensus.errors import ConflictError, InputError
-from reasoning_consensus.records.audit import Explanation, Log, Outcome, Request
+from reasoning_consensus.records.audit_requests import AuditRequest, Explanation, Log, Outcome
 from reasoning_consensus.records.dags import field_path
 from reasoning_consensus.records.recipes import MAX_TRACES
-from reasoning_consensus.records.results import QuestionResult
-from reasoning_consensus.records.sources import StoredTrace
+from reasoning_consensus.records.results import QuestionResult, StoredTrace
 from reasoning_consensus.scoring.derive import derive
-from reasoning_consensus.scoring.explain import term
-from reasoning_consensus.store import catalog
+from reasoning_consensus.scoring.weights import term
+from reasoning_consensus.store import catalog, locking
+from reasoning_consensus.store.audit_entries import read_deletions
 from reasoning_consensus.store.database import Database, Transaction
-from reasoning_consensus.store.evidence import read_evidence
-from reasoning_consensus.store.log import read_deletions
 from reasoning_consensus.store.revisions import read_revision
-from reasoning_consensus.store.sources import read_sources, read_traces
+from reasoning_consensus.store.traces import read_evidence, read_sources, read_traces
 
 _T = TypeVar("_T")
-_REQUEST: TypeAdapter[Request] = TypeAdapter(Request)
+_REQUEST: TypeAdapter[AuditRequest] = TypeAdapter(AuditRequest)
 
 
 class Auditor:
@@ -41,7 +37,7 @@ class Auditor:
     def override(
         self,
         id: str,
-        request: Request | Mapping[str, object],
+        request: AuditRequest | Mapping[str, object],
         *,
         collection: str | None = None,
         by: str | None = None,
@@ -99,14 +95,14 @@ class Auditor:
         return self._read(uid, lambda tx: read_traces(tx, uid, after=-1, limit=MAX_TRACES))
 
     def _read(self, uid: str, work: Callable[[Transaction], _T]) -> _T:
-        return catalog.read_present(self._db, uid, work)
+        return locking.read_present(self._db, uid, work)
 
 
 def _unaltered(uid: str, revision: int | None, tx: Transaction) -> QuestionResult:
     altered = read_revision(tx, uid, revision)
     if not altered.overrides:
         return altered
-    stored = catalog.present(read_evidence(tx, uid), uid)
+    stored = locking.present(read_evidence(tx, uid), uid)
     evidence = settled(stored, altered) if revision is None else behind(stored, altered)
     if not evidence:
         raise ConflictError(

@@ -7,15 +7,14 @@ from functools import cached_property, partial
 
 from markupsafe import Markup
 
-from reasoning_consensus.audit import grounds
+from reasoning_consensus.audit import explanation
 from reasoning_consensus.audit.drawing import figures
 from reasoning_consensus.audit.drawing.layout import TooLargeError
 from reasoning_consensus.audit.drawing.svg import draw
 from reasoning_consensus.audit.history import Moment, read_moment
-from reasoning_consensus.audit.rendering import TEMPLATES
-from reasoning_consensus.records.results import Answer, Bundle, Claim, Proof
-from reasoning_consensus.records.sources import StoredTrace
-from reasoning_consensus.store import catalog
+from reasoning_consensus.audit.templates import TEMPLATES
+from reasoning_consensus.records.results import Answer, Bundle, Claim, Proof, StoredTrace
+from reasoning_consensus.store import locking
 from reasoning_consensus.store.database import Database, Transaction
 
 _DRAWN = 3  # answers; the proofs of the others are only written out
@@ -98,14 +97,14 @@ class Case(Moment):
 
 def report(db: Database, uids: Iterable[str], revision: int | None = None) -> Iterator[str]:
     """Each question starts a new page, and one at a time is held in memory."""
-    cases = (catalog.read_whole(db, uid, partial(_read, uid, revision)) for uid in uids)
+    cases = (locking.read_whole(db, uid, partial(_read, uid, revision)) for uid in uids)
     return render(filter(None, cases))
 
 
 def render(cases: Iterator[Case]) -> Iterator[str]:
     first = next(cases, None)
     template = TEMPLATES.get_template("report.html")
-    stream = template.stream(first=first, rest=cases, grounds=grounds, now=datetime.now(UTC))
+    stream = template.stream(first=first, rest=cases, grounds=explanation, now=datetime.now(UTC))
     stream.enable_buffering(1_000)
     return stream
 

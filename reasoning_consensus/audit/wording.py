@@ -1,9 +1,14 @@
-"""The words that drawings and reports share. The page has the same in api/page/words.js."""
+"""The words and figures that every view of a result shares."""
 
 import re
 from decimal import ROUND_HALF_UP, Context, Decimal
 
-from reasoning_consensus.records.results import Answer, Claim, Result
+from reasoning_consensus.records.audit_log import Action
+from reasoning_consensus.records.results import (
+    Answer,
+    Claim,
+    Result,
+)
 
 # What XML cannot hold, other control codes, and the marks that reorder the text after them.
 _UNPRINTABLE = re.compile(
@@ -11,6 +16,17 @@ _UNPRINTABLE = re.compile(
 )
 _AS_JAVASCRIPT_ROUNDS = Context(prec=3, rounding=ROUND_HALF_UP)
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+DEEDS: dict[Action, str] = {
+    "reject_claim": "rejected a claim",
+    "reject_trace": "rejected a trace",
+    "split": "split a claim",
+    "join": "joined claims",
+    "review": "reviewed it",
+    "undo": "undid",
+    "delete_trace": "deleted a trace",
+    "delete": "deleted the question",
+}
 
 
 def visible(text: str) -> str:
@@ -51,7 +67,7 @@ def answer_change(before: Result, after: Result) -> str:
 
 
 def origin(claim: Claim) -> str | None:
-    """Where a Fact comes from, in a few words. None for other types, or if it was not computed."""
+    """Where a Fact comes from, in a few words. None for other types."""
     if claim.passages is None:
         return None
     if given := next((p for p in claim.passages if p.part != "choice"), None):

@@ -1,12 +1,62 @@
-"""The `consensus` command. Results go to standard output, and all else to standard error."""
+"""The `consensus` command. Results go to standard output, and all else to standard error.
+
+To add a command, write it in `commands/` and list it below. Only the command that is run gets
+imported, so that it starts quickly.
+"""
 
 import logging
 import signal
 import sys
+from pkgutil import resolve_name
 
-from reasoning_consensus.cli.commands import application
-from reasoning_consensus.cli.terminal import NoticeHandler, notice
+import typer
+
+from reasoning_consensus.cli.render.terminal import NoticeHandler, notice
 from reasoning_consensus.errors import ConsensusError, InputError
+
+_COMMANDS = {
+    "demo": "ask:demo",
+    "ask": "ask:ask",
+    "ingest": "ingest:ingest",
+    "show": "show:show",
+    "list": "show:list_questions",
+    "status": "show:status",
+    "search": "query:search",
+    "query": "query:query",
+    "export": "export:export",
+    "delete": "upkeep:delete",
+    "audit": "audit:app",
+    "browse": "browse:browse",
+    "calibrate": "calibrate:calibrate",
+    "rescore": "calibrate:rescore",
+    "eval": "eval:app",
+    "serve": "serve:serve",
+    "worker": "serve:worker",
+    "retry": "retry_redo:retry",
+    "redo": "retry_redo:redo",
+    "reembed": "upkeep:reembed",
+    "check": "upkeep:check",
+    "doctor": "upkeep:doctor",
+    "db": "db:app",
+}
+
+
+def application(wanted: str | None) -> typer.Typer:
+    """With all commands unless `wanted` is one, so that the help can list them."""
+    app = typer.Typer(
+        help="What language models agree on, and why. Start with `consensus demo`.",
+        callback=lambda: None,  # a lone command would otherwise lose its name
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,  # a traceback's local variables could show a password
+    )
+    for name in [wanted] if wanted and wanted in _COMMANDS else _COMMANDS:
+        command = resolve_name(f"reasoning_consensus.cli.commands.{_COMMANDS[name]}")
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
 
 
 def main() -> None:

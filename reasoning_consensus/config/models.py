@@ -105,7 +105,7 @@ class Generator(Model):
         return self.name or self.model
 
 
-class Judge(Model):
+class JudgeModel(Model):
     strategy: Strategy = "partition"
 
 

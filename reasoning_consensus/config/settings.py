@@ -21,8 +21,8 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
-from reasoning_consensus.config.models import Generator, Judge, LocalModel, Model
-from reasoning_consensus.config.panel import ModelOptions, with_tables
+from reasoning_consensus.config.choosing import ModelOptions, with_tables
+from reasoning_consensus.config.models import Generator, JudgeModel, LocalModel, Model
 from reasoning_consensus.errors import InputError
 from reasoning_consensus.records.dags import Name, field_path
 from reasoning_consensus.records.recipes import BUILTIN, DEFAULT_EMBEDDER, MAX_TRACES, Strategy
@@ -32,7 +32,7 @@ _FILE = Path("consensus.toml")
 _TABLES: dict[str, type[BaseModel]] = {
     "generators": Generator,
     "extractor": Model,
-    "judge": Judge,
+    "judge": JudgeModel,
     "quality_judge": Model,
     "local": LocalModel,
 }
@@ -96,7 +96,7 @@ class Settings(BaseModel):
     local: LocalModel = LocalModel()
     # None: built-in for a new question, while a stored one keeps its own.
     extractor: Annotated[_Builtin | Annotated[Model, Tag(".")], _BUILTIN_OR_TABLE] | None = None
-    judge: Annotated[_Builtin | Annotated[Judge, Tag(".")], _BUILTIN_OR_TABLE] | None = None
+    judge: Annotated[_Builtin | Annotated[JudgeModel, Tag(".")], _BUILTIN_OR_TABLE] | None = None
     quality_judge: Model | None = None  # only experiments ask it
     template: Name | None = None
     templates: dict[str, str] = {}

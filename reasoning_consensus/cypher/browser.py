@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import quote, urlencode
 
 from reasoning_consensus.cypher import statement
-from reasoning_consensus.cypher.named import library
+from reasoning_consensus.cypher.query_library import library
 
 # Later rules win. A label with no colour and caption of its own gets Browser's, after all of
 # these, so `Claim` and `Step` have both, and come before the types. Browser zooms to fit, so

@@ -11,14 +11,14 @@ import numpy as np
 from pydantic import BaseModel
 
 from reasoning_consensus.errors import InputError
-from reasoning_consensus.ingest.embedder import Embedder
+from reasoning_consensus.llm.in_process.embedder import Embedder, Vectors
 from reasoning_consensus.records.evidence import Evidence, Trace
 from reasoning_consensus.records.ids import digest
 from reasoning_consensus.records.reports import Progress
-from reasoning_consensus.store.catalog import question_uids, read_whole
+from reasoning_consensus.store.catalog import question_uids
 from reasoning_consensus.store.database import Database
-from reasoning_consensus.store.evidence import read_evidence
-from reasoning_consensus.store.vectors import Vectors
+from reasoning_consensus.store.locking import read_whole
+from reasoning_consensus.store.traces import read_evidence
 
 DEFAULT_SAMPLES = 8  # the paper's
 

@@ -1,37 +1,107 @@
-"""Run an experiment of the paper's Table 2 on a stored collection. No result is changed."""
+"""Run `eval ranking` or `eval winrate`, the paper's Table 2, on a stored collection."""
 
 import asyncio
-from collections.abc import Mapping, Sequence, Set
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import partial
 from random import Random
+from statistics import fmean, stdev
 from typing import NamedTuple
 
-from reasoning_consensus.audit.settled import is_merged
+from pydantic import BaseModel
+
+from reasoning_consensus.audit.history import is_merged
 from reasoning_consensus.config import Settings
 from reasoning_consensus.config.models import Model
 from reasoning_consensus.errors import ConsensusError, InputError
-from reasoning_consensus.evaluation.arguments import Arguments
-from reasoning_consensus.evaluation.judged_report import JudgedReport, Outcome, figure_of
-from reasoning_consensus.evaluation.stored_assessor import Shown, StoredAssessor
-from reasoning_consensus.evaluation.trials import DESIGNS, RANKED, TIE, Experiment, Trial
+from reasoning_consensus.evaluation.quality_judge import ShownProofs, StoredAssessor
+from reasoning_consensus.evaluation.trials import (
+    DESIGNS,
+    RANKED,
+    TIE,
+    DrawnProofs,
+    Experiment,
+    Trial,
+)
 from reasoning_consensus.llm.client import Client
 from reasoning_consensus.llm.ledger import Ledger
-from reasoning_consensus.records.calibration import Ballot
 from reasoning_consensus.records.evidence import Evidence
 from reasoning_consensus.records.ids import digest
-from reasoning_consensus.records.recipes import SIMPLE, Weighting
+from reasoning_consensus.records.recipes import Cost
 from reasoning_consensus.records.reports import Progress
-from reasoning_consensus.scoring.calibration import accuracy_weighting, split
+from reasoning_consensus.records.weightings import SIMPLE, Ballot, Weighting
+from reasoning_consensus.scoring.calibrating import accuracy_weighting, split
 from reasoning_consensus.scoring.derive import derive
-from reasoning_consensus.store.assessments import Assessment
-from reasoning_consensus.store.ballots import read_ballots
-from reasoning_consensus.store.catalog import read_whole
+from reasoning_consensus.store.calibrations import read_ballots
 from reasoning_consensus.store.database import Database
-from reasoning_consensus.store.evidence import read_evidence
+from reasoning_consensus.store.judgements import Assessment
+from reasoning_consensus.store.locking import read_whole
+from reasoning_consensus.store.traces import read_evidence
 
 CHANGED = "deleted or changed during the run"
 _QUESTIONS_AT_ONCE = 32  # each sends several requests, so these fill a server's batches
+
+_Trials = dict[tuple[str, int], Trial | str]  # by weighting and seed
+
+
+class TrialOutcome(NamedTuple):
+    """Of one question, under one weighting and seed. It has a value or one of the two reasons."""
+
+    weighting: str
+    seed: int
+    value: float | None = None
+    left_out: str | None = None
+    unscored: str | None = None
+    steps: Sequence[int] = ()  # of each proof shown
+
+
+class JudgedFigure(BaseModel):
+    """Counts are summed over the seeds."""
+
+    mean: float | None  # of the seeds' figures; None if no question was scored
+    deviation: float | None  # their sample standard deviation; None with fewer than two
+    by_seed: dict[int, float]
+    scored: int
+    left_out: dict[str, int]  # by the experiment's design, with the reason
+    unscored: dict[str, int]  # for want of a readable reply, with the reason
+    steps: list[float]  # the mean length of each proof compared; for `winrate`, the consensus first
+
+
+class JudgedReport(BaseModel):
+    experiment: Experiment
+    collection: str
+    judge: str
+    seeds: list[int]
+    questions: int  # tested for each seed
+    calibration: int  # others, set aside for each seed to learn the priors
+    weightings: dict[str, JudgedFigure]
+    notes: list[str]
+    reused: int  # stored replies
+    unanswered: int  # requests that failed, or that the budget left unsent
+    costs: list[Cost]
+
+
+def figure_of(outcomes: Sequence[TrialOutcome]) -> JudgedFigure:
+    values, steps = defaultdict(list), []
+    for outcome in outcomes:
+        if outcome.value is not None:
+            values[outcome.seed].append(outcome.value)
+            steps.append(outcome.steps)
+    by_seed = {seed: fmean(values[seed]) for seed in sorted(values)}
+    return JudgedFigure(
+        mean=fmean(by_seed.values()) if by_seed else None,
+        deviation=stdev(by_seed.values()) if len(by_seed) > 1 else None,
+        by_seed=by_seed,
+        scored=len(steps),
+        left_out=_counted(outcome.left_out for outcome in outcomes),
+        unscored=_counted(outcome.unscored for outcome in outcomes),
+        steps=[fmean(lengths) for lengths in zip(*steps, strict=True)],
+    )
+
+
+def _counted(reasons: Iterable[str | None]) -> dict[str, int]:
+    return dict(Counter(sorted(filter(None, reasons))).most_common())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,9 +121,6 @@ class _Round(NamedTuple):
     tested: Set[str]  # ids
 
 
-_Trials = dict[tuple[str, int], Trial | str]  # by weighting and seed
-
-
 def quality_judge(settings: Settings) -> Model:
     if not settings.quality_judge:
         raise InputError(
@@ -71,7 +138,7 @@ async def evaluate_judged(
     rounds, notes = _rounds(ballots, setup)
     tested = [ballot for ballot in ballots if any(ballot.id in r.tested for r in rounds)]
     waiting, ledger = iter(tested), Ledger(setup.budget)
-    done: list[list[Outcome]] = []
+    done: list[list[TrialOutcome]] = []
 
     async def work(assessor: StoredAssessor) -> None:
         for ballot in waiting:
@@ -135,11 +202,13 @@ def _rounds(ballots: Sequence[Ballot], setup: Setup) -> tuple[list[_Round], list
 
 async def _test(
     db: Database, assessor: StoredAssessor, experiment: Experiment, uid: str, rounds: list[_Round]
-) -> list[Outcome]:
+) -> list[TrialOutcome]:
     read = partial(read_evidence, question_uid=uid)
     evidence = await asyncio.to_thread(read_whole, db, uid, read)
     if not evidence or not all(map(is_merged, evidence.traces)):
-        return [Outcome(w.name, r.seed, left_out=CHANGED) for r in rounds for w in r.weightings]
+        return [
+            TrialOutcome(w.name, r.seed, left_out=CHANGED) for r in rounds for w in r.weightings
+        ]
     trials = await asyncio.to_thread(_trials, evidence, experiment, rounds)
     showings = [t.shown(o) for t in trials.values() if isinstance(t, Trial) for o in t.orders]
     assessed = await assessor.assess_all(evidence, showings)
@@ -148,30 +217,32 @@ async def _test(
 
 def _trials(evidence: Evidence, experiment: Experiment, rounds: list[_Round]) -> _Trials:
     """The draws ignore the weighting, so weightings that agree on the answer share requests."""
-    derived: dict[str, Arguments] = {}
+    derived: dict[str, DrawnProofs] = {}
     trials: _Trials = {}
     for seed, weightings, _ in rounds:
         for weighting in weightings:
             if (key := weighting.model_dump_json()) not in derived:
                 unaltered = replace(evidence, weighting=weighting.under("paper"), log=())
-                derived[key] = Arguments(derive(replace(unaltered, top_k=RANKED)))
+                derived[key] = DrawnProofs(derive(replace(unaltered, top_k=RANKED)))
             random = Random(digest(seed, evidence.question.content_hash))
             trials[weighting.name, seed] = DESIGNS[experiment](derived[key], random)
     return trials
 
 
 def _outcome(
-    weighting: str, seed: int, trial: Trial | str, assessed: Mapping[Shown, Assessment]
-) -> Outcome:
+    weighting: str, seed: int, trial: Trial | str, assessed: Mapping[ShownProofs, Assessment]
+) -> TrialOutcome:
     """One unreadable order leaves the question unscored: the others no longer balance."""
     if isinstance(trial, str):
-        return Outcome(weighting, seed, left_out=trial)
+        return TrialOutcome(weighting, seed, left_out=trial)
     rankings = []
     for order in trial.orders:
         ranking, error = assessed[trial.shown(order)]
         if ranking is None:
-            return Outcome(weighting, seed, unscored=error)
+            return TrialOutcome(weighting, seed, unscored=error)
         rankings.append(ranking)
     if (value := trial.value(rankings)) is None:
-        return Outcome(weighting, seed, left_out=TIE)
-    return Outcome(weighting, seed, value, steps=[argument.steps for argument in trial.arguments])
+        return TrialOutcome(weighting, seed, left_out=TIE)
+    return TrialOutcome(
+        weighting, seed, value, steps=[argument.steps for argument in trial.arguments]
+    )

@@ -1,24 +1,26 @@
 """The paper's experiments as one recipe: what to ingest, and our figures beside the published."""
 
 import asyncio
+import tomllib
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple, get_args
 
 from pydantic import BaseModel
 
 from reasoning_consensus.config import Settings
-from reasoning_consensus.config.panel import ModelOptions
+from reasoning_consensus.config.choosing import ModelOptions
 from reasoning_consensus.errors import InputError
 from reasoning_consensus.evaluation.accuracy import evaluate_accuracy
 from reasoning_consensus.evaluation.diversity import DEFAULT_SAMPLES, evaluate_diversity
 from reasoning_consensus.evaluation.judged import Setup, evaluate_judged, quality_judge
-from reasoning_consensus.evaluation.published import SOURCE, Spread, published
 from reasoning_consensus.evaluation.trials import Experiment
-from reasoning_consensus.records.calibration import DEFAULT_SEED
-from reasoning_consensus.records.costs import Cost
-from reasoning_consensus.records.recipes import BUILTIN, DEFAULT_EMBEDDER
+from reasoning_consensus.records.recipes import BUILTIN, DEFAULT_EMBEDDER, Cost
 from reasoning_consensus.records.reports import Progress
+from reasoning_consensus.records.weightings import DEFAULT_SEED
 from reasoning_consensus.store.database import Database
+
+SOURCE = "Parulekar et al., arXiv 2607.27783"
 
 POOLS: dict[str, ModelOptions] = {
     "mixed": {},
@@ -32,6 +34,32 @@ _DIVERSE_COLLECTION = "paper-diversity"
 _DIVERSE_NAME = " and ".join(_DIVERSE_BENCHMARKS)
 
 
+class Spread(NamedTuple):
+    mean: float
+    deviation: float | None
+
+
+class Published(BaseModel):
+    benchmarks: list[str]
+    test_questions: list[int]
+    rows: dict[str, dict[str, list[Spread]]]  # by block and row, with a figure for each benchmark
+    diversity: dict[str, tuple[Spread, Spread]]  # by pool, with its correct traces
+
+    def of(self, benchmark: str, block: str) -> dict[str, Spread]:
+        """With win rates as fractions, like every other share."""
+        column, unit = self.benchmarks.index(benchmark), 100 if block == "winrate" else 1
+        figures = {name: row[column] for name, row in self.rows[block].items()}
+        return {
+            name: Spread(round(mean / unit, 4), deviation and round(deviation / unit, 4))
+            for name, (mean, deviation) in figures.items()
+        }
+
+
+def published() -> Published:
+    text = Path(__file__).with_name("published.toml").read_text(encoding="utf-8")
+    return Published.model_validate(tomllib.loads(text))
+
+
 class Ingestion(NamedTuple):
     benchmark: str
     collection: str
@@ -43,7 +71,7 @@ class Ingestion(NamedTuple):
         return self.benchmark.partition("-")[0].lower()
 
 
-class Comparison(BaseModel):
+class PaperFigure(BaseModel):
     benchmark: str
     block: str  # a pool of Table 1, an experiment of Table 2, or a column of Table 3
     row: str  # a method or a model
@@ -53,7 +81,7 @@ class Comparison(BaseModel):
 
 class PaperReport(BaseModel):
     source: str = SOURCE
-    figures: list[Comparison] = []
+    figures: list[PaperFigure] = []
     notes: list[str] = []
     complete: bool = True  # False if a question or a request failed; running again retries it
     costs: list[Cost] = []
@@ -165,7 +193,7 @@ def _add_diversity(report: PaperReport, db: Database, progress: Progress) -> Non
     )
 
 
-def _diversity_rows(*ours: Mapping[str, Spread]) -> Iterator[Comparison]:
+def _diversity_rows(*ours: Mapping[str, Spread]) -> Iterator[PaperFigure]:
     for column, block in enumerate(("diversity", "correct")):
         theirs = {name: figures[column] for name, figures in published().diversity.items()}
         yield from _beside(_DIVERSE_NAME, block, theirs, ours[column])
@@ -173,9 +201,9 @@ def _diversity_rows(*ours: Mapping[str, Spread]) -> Iterator[Comparison]:
 
 def _beside(
     benchmark: str, block: str, theirs: Mapping[str, Spread], ours: Mapping[str, Spread]
-) -> Iterator[Comparison]:
+) -> Iterator[PaperFigure]:
     for row in {**theirs, **ours}:
-        yield Comparison(
+        yield PaperFigure(
             benchmark=benchmark, block=block, row=row, published=theirs.get(row), ours=ours.get(row)
         )
 

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Self, Unpack
 
 from reasoning_consensus.config import load_settings
-from reasoning_consensus.config.panel import ModelOptions
+from reasoning_consensus.config.choosing import ModelOptions
 from reasoning_consensus.store import catalog
+from reasoning_consensus.store.catalog import require_collection
 from reasoning_consensus.store.database import Database
-from reasoning_consensus.store.listing import require_collection
-from reasoning_consensus.store.migrations import connect
 from reasoning_consensus.store.readonly import ReadOnly
+from reasoning_consensus.store.schema import connect
 
 if TYPE_CHECKING:
     from reasoning_consensus.ingest.runs import Runs

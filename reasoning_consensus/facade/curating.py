@@ -2,16 +2,19 @@
 
 from typing import TYPE_CHECKING, get_args
 
-from reasoning_consensus.audit.who import who
+from reasoning_consensus.audit.acts import who
 from reasoning_consensus.errors import InputError
 from reasoning_consensus.facade.arguments import require_one_of
 from reasoning_consensus.facade.connection import Connected
-from reasoning_consensus.records.audit import Rescored
-from reasoning_consensus.records.calibration import DEFAULT_SEED, DEFAULT_SIZE, Calibrated
-from reasoning_consensus.records.recipes import Rule
-from reasoning_consensus.records.reports import Progress
+from reasoning_consensus.records.reports import Checked, Progress, Reembedded
 from reasoning_consensus.records.results import QuestionResult
-from reasoning_consensus.records.upkeep import Checked, Reembedded
+from reasoning_consensus.records.weightings import (
+    DEFAULT_SEED,
+    DEFAULT_SIZE,
+    Calibrated,
+    Rescored,
+    Rule,
+)
 from reasoning_consensus.store import catalog
 
 if TYPE_CHECKING:
@@ -31,7 +34,7 @@ class Curating(Connected):
     ) -> Calibrated:
         """Learn and store the models' votes and a confidence, from `size` of the collection's gold
         answers. `rescore` applies them."""
-        from reasoning_consensus.ingest.calibrate import calibrate
+        from reasoning_consensus.upkeep.reweigh import calibrate
 
         return calibrate(self._db, collection, size, seed)
 
@@ -48,7 +51,7 @@ class Curating(Connected):
         Unless a `weighting` is named, a whole collection gets its latest calibration, and other
         questions keep their own. A collection's later questions then get the same.
         """
-        from reasoning_consensus.ingest.rescoring import choose, rescore_all
+        from reasoning_consensus.upkeep.reweigh import choose, rescore_all
 
         if rule is not None:
             require_one_of("rule", rule, get_args(Rule))

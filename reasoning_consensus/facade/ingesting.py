@@ -7,11 +7,16 @@ from typing import Unpack
 from reasoning_consensus.errors import ConsensusError, InputError, ServiceError
 from reasoning_consensus.facade.arguments import require_positive
 from reasoning_consensus.facade.reading import Reading
-from reasoning_consensus.formats.readers.options import ReadOptions, Source
-from reasoning_consensus.records.checks import Check
-from reasoning_consensus.records.reading import DryRun
-from reasoning_consensus.records.recipes import Rule
-from reasoning_consensus.records.reports import Asked, Estimate, IngestReport, Progress
+from reasoning_consensus.formats.lines import ReadOptions, Source
+from reasoning_consensus.records.reports import (
+    Asked,
+    Check,
+    DryRun,
+    Estimate,
+    IngestReport,
+    Progress,
+)
+from reasoning_consensus.records.weightings import Rule
 
 _DEMO = Path(__file__).parents[1] / "examples" / "demo.jsonl"
 
@@ -68,7 +73,7 @@ class Ingesting(Reading):
         total, if that is known. `options` settle doubt about files.
         """
         from reasoning_consensus.facade.submissions import replacements_from
-        from reasoning_consensus.formats.sources import read_sources
+        from reasoning_consensus.formats.readers.sources import read_sources
 
         require_positive(limit=limit, budget=budget)
         replacements = replacements_from(collection, priors, top_k, rule)
@@ -84,7 +89,7 @@ class Ingesting(Reading):
     ) -> DryRun:
         """What `ingest` would read, and ask of models. It stores nothing, and calls none."""
         from reasoning_consensus.facade.submissions import replacements_from
-        from reasoning_consensus.formats.sources import read_sources
+        from reasoning_consensus.formats.readers.sources import read_sources
 
         require_positive(limit=limit)
         replacements = replacements_from(collection)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from reasoning_consensus.errors import InputError, ServiceError
 from reasoning_consensus.facade.connection import Connected
-from reasoning_consensus.records.reports import DatabaseStatus
-from reasoning_consensus.records.upkeep import Backup, Restored
+from reasoning_consensus.records.reports import Backup, Restored
+from reasoning_consensus.records.status import DatabaseStatus
 from reasoning_consensus.store.database import Database, checked_uri
 from reasoning_consensus.store.local.server import LocalServer
 
@@ -26,14 +26,14 @@ class LocalDatabase(Connected):
 
     def db_backup(self, file: str | os.PathLike[str]) -> Backup:
         """Write the local database to a new file. The server is down meanwhile."""
-        from reasoning_consensus.store.backups import back_up
+        from reasoning_consensus.store.local.backups import back_up
 
         self._leave_local("back up")
         return back_up(self._settings, Path(file))
 
     def db_restore(self, file: str | os.PathLike[str], *, replace: bool = False) -> Restored:
         """Make a backup the local database. One that is there needs `replace`, and is set aside."""
-        from reasoning_consensus.store.backups import restore
+        from reasoning_consensus.store.local.backups import restore
 
         self._leave_local("restore")
         return restore(self._settings, Path(file), replace)

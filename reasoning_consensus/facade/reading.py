@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from pydantic import JsonValue
 
-from reasoning_consensus.cypher.named import bind, library, named_query
+from reasoning_consensus.cypher.query_library import bind, library, named_query
 from reasoning_consensus.errors import InputError
 from reasoning_consensus.facade.arguments import (
     require_one_of,
@@ -15,16 +15,15 @@ from reasoning_consensus.facade.arguments import (
     require_probability,
 )
 from reasoning_consensus.facade.connection import Connected
-from reasoning_consensus.formats.rows import Snapshot
+from reasoning_consensus.formats.exporters.flat_rows import Snapshot
 from reasoning_consensus.records.dags import StepType
 from reasoning_consensus.records.queries import ExportFormat, Hit, NamedQuery, Table
-from reasoning_consensus.records.reports import QuestionSummary, StoreStatus
 from reasoning_consensus.records.results import QuestionResult, needs_review
-from reasoning_consensus.store import catalog
+from reasoning_consensus.records.status import QuestionSummary, StoreStatus
+from reasoning_consensus.store import catalog, locking
 from reasoning_consensus.store.calibrations import with_calibrations
-from reasoning_consensus.store.history import revision_at
-from reasoning_consensus.store.listing import require_collection
-from reasoning_consensus.store.revisions import read_revision
+from reasoning_consensus.store.catalog import require_collection
+from reasoning_consensus.store.revisions import read_revision, revision_at
 
 DEFAULT_ROWS = 1_000
 
@@ -50,7 +49,7 @@ class Reading(Connected):
         uid = catalog.find(self._db, id, collection)
         if as_of is not None:
             revision = revision_at(self._db, uid, as_of)
-        found = catalog.read_present(self._db, uid, lambda tx: read_revision(tx, uid, revision))
+        found = locking.read_present(self._db, uid, lambda tx: read_revision(tx, uid, revision))
         return found.flagged(review_below)
 
     def list(
@@ -70,7 +69,7 @@ class Reading(Connected):
 
     def export(self, *ids: str, collection: str | None = None) -> Iterator[dict[str, Any]]:
         """The named questions, or else all, as lines of the file format with all filled in."""
-        from reasoning_consensus.formats.export import export_line
+        from reasoning_consensus.formats.exporters.json_lines import export_line
 
         return (export_line(*snapshot) for snapshot in self._snapshots(ids, collection))
 
@@ -130,7 +129,7 @@ class Reading(Connected):
         min_weight: float | None = None,
     ) -> Sequence[Hit]:
         """The k claims nearest in meaning to `text`, among those that pass the filters."""
-        from reasoning_consensus.store.search import check_search, search_claims
+        from reasoning_consensus.store.vectors import check_search, search_claims
 
         check_search(text, k, type, min_weight)
         if collection is not None:

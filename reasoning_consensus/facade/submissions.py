@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from pydantic import ValidationError
 
-from reasoning_consensus.errors import InputError
-from reasoning_consensus.formats.jsonl import FieldError, Replacements, parse_line
-from reasoning_consensus.formats.sources import Line
+from reasoning_consensus.errors import FieldError, InputError
+from reasoning_consensus.formats.jsonl import Replacements, parse_line
+from reasoning_consensus.formats.lines import Line
 from reasoning_consensus.records.dags import field_path
-from reasoning_consensus.records.recipes import Rule
+from reasoning_consensus.records.weightings import Rule
 
 
 def replacements_from(

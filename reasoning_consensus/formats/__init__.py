@@ -1,1 +1,1 @@
-"""Files in and out, and the verdicts written in them."""
+"""Files in and out. `jsonl.py` has our own format, which every reader yields."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from reasoning_consensus.records.questions import lettered
-from reasoning_consensus.verdicts.keys import answer_key
+from reasoning_consensus.verdicts.answers import answer_key
 
 
 class Readings(NamedTuple):

@@ -1,9 +1,9 @@
-"""Read the file format: JSON Lines, a question a line. docs/format.md describes it."""
+"""Read the file format: JSON Lines, a question a line. docs/importing.md describes it."""
 
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 import pydantic_core
 from pydantic import (
@@ -16,13 +16,12 @@ from pydantic import (
     model_validator,
 )
 
-from reasoning_consensus.errors import InputError
+from reasoning_consensus.errors import FieldError
 from reasoning_consensus.formats.damage import as_shown, whole_value
 from reasoning_consensus.formats.gold import how_to_settle, two_readings
-from reasoning_consensus.formats.log import FIELD, LogField, is_log
-from reasoning_consensus.formats.readers.lines import TOO_DEEP, Line
+from reasoning_consensus.formats.lines import TOO_DEEP, Line
 from reasoning_consensus.formats.unfinished import breaks_off, stated_cut_off
-from reasoning_consensus.records.calibration import Calibration
+from reasoning_consensus.records.audit_log import MAX_ENTRIES, Entry, Side, chain_fault
 from reasoning_consensus.records.dags import Name, field_path
 from reasoning_consensus.records.endings import CutOff
 from reasoning_consensus.records.evidence import (
@@ -34,25 +33,73 @@ from reasoning_consensus.records.evidence import (
     Trace,
     trace_id,
 )
-from reasoning_consensus.records.log import Side
 from reasoning_consensus.records.questions import Question
-from reasoning_consensus.records.recipes import MAX_TRACES, Rule, TopK, Weighting
+from reasoning_consensus.records.recipes import MAX_TRACES, TopK
+from reasoning_consensus.records.weightings import Calibration, Rule, Weighting
 from reasoning_consensus.text.latex import restore_commands
-from reasoning_consensus.verdicts.keys import answer_key
+from reasoning_consensus.verdicts.answers import answer_key
 from reasoning_consensus.verdicts.reading import read_verdict
+
+FIELD = "audit_log"
+_FORMAT = "consensus-audit-1"
 
 DEFAULT_COLLECTION = "default"
 MAX_TEXT = 1_000_000  # characters, about five times a 30,000-word trace
 MAX_CHOICES = 100
 MAX_CHARACTERS = 10_000_000  # of all a question's traces; twenty of 30,000 words have 4,000,000
 
+_Text = Annotated[str, Field(max_length=MAX_TEXT)]
+_Label = Annotated[Name, BeforeValidator(lambda v: v.strip() if isinstance(v, str) else v)]
 
-class FieldError(InputError):
-    """What is wrong with one question, and in which of its fields."""
 
-    def __init__(self, field: str | None, message: str) -> None:
-        super().__init__(message)
-        self.field = field
+class LogField(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    format: Literal["consensus-audit-1"]
+    head: str  # the last entry's hash
+    # A trace's deletion is logged even in a log that is full.
+    entries: Annotated[tuple[Entry, ...], Field(min_length=1, max_length=MAX_ENTRIES + MAX_TRACES)]
+    displaced: JsonValue = None  # the line's own field of this name
+
+    def fault(self, question_hash: str) -> str | None:
+        if broken := chain_fault(self.entries, self.head):
+            return broken
+        undoable: set[int | None] = set()
+        for entry in self.entries:
+            if entry.question_hash != question_hash or entry.action == "delete":
+                return f"entry {entry.number} is about another question, context or choices"
+            if entry.undoes not in (undoable if entry.action == "undo" else {None}):
+                return f"entry {entry.number} undoes what it cannot"
+            if entry.action not in ("undo", "delete_trace"):
+                undoable.add(entry.number)
+        return None
+
+    def imported(self) -> tuple[Entry, ...]:
+        """Scoring works the states out again. It cannot see that a review has once lapsed."""
+
+        def state(entry: Entry) -> str:
+            lapsed = (entry.action, entry.state) == ("review", "out of date")
+            return entry.state if lapsed else "recorded"
+
+        return tuple(
+            e.model_copy(update={"imported": True, "state": state(e)}) for e in self.entries
+        )
+
+
+def is_log(value: object) -> bool:
+    """Anything else of this name is the line's own, and is kept like any unknown field."""
+    return isinstance(value, dict) and str(value.get("format")).startswith(_FORMAT[:-1])
+
+
+def log_field(evidence: Evidence) -> dict[str, Any]:
+    if not evidence.log:
+        return {}
+    entries = [
+        entry.model_dump(mode="json", exclude={"imported", *(() if entry.amends else ["amends"])})
+        for entry in evidence.log
+    ]
+    own = {"displaced": evidence.metadata[FIELD]} if FIELD in evidence.metadata else {}
+    return {FIELD: {"format": _FORMAT, "head": evidence.log_head, "entries": entries, **own}}
 
 
 def too_many(limit: int, unit: str) -> str:
@@ -66,8 +113,6 @@ def _spelled(value: object) -> object:
     return repr(value) if isinstance(value, list | dict) else value
 
 
-_Text = Annotated[str, Field(max_length=MAX_TEXT)]
-_Label = Annotated[Name, BeforeValidator(lambda v: v.strip() if isinstance(v, str) else v)]
 _Value = Annotated[_Text, BeforeValidator(_spelled)]
 
 
@@ -213,11 +258,8 @@ def _is_export(fields: LineFields) -> bool:
 
 
 def _stated_rule(fields: LineFields) -> Rule | None:
-    """An export from before weightings named their rule says it in its result."""
-    if fields.weighting and "rule" in fields.weighting.model_fields_set:
-        return fields.weighting.rule
-    is_export = fields.weighting and isinstance(fields.result, dict)
-    return "paper" if is_export else None
+    is_stated = fields.weighting and "rule" in fields.weighting.model_fields_set
+    return fields.weighting.rule if fields.weighting and is_stated else None
 
 
 def _load(content: Mapping[str, object]) -> object:

@@ -3,7 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeVar
 
-from reasoning_consensus.formats.readers.names import holds_ending, is_blank, tells_of_ending
+from reasoning_consensus.formats.readers.tables.column_names import (
+    holds_ending,
+    is_blank,
+    tells_of_ending,
+)
 from reasoning_consensus.records.endings import CutOff, cut_off_by
 from reasoning_consensus.verdicts.reading import read_verdict
 

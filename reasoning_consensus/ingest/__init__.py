@@ -1,1 +1,1 @@
-"""The stages that turn stored traces into a consensus, and their runner."""
+"""From a submitted question to its result. `pipeline.py` lists the stages."""

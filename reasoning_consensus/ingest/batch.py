@@ -9,22 +9,20 @@ from functools import partial
 
 from anyio.from_thread import start_blocking_portal
 
-from reasoning_consensus.errors import InputError, ServiceError
-from reasoning_consensus.formats.jsonl import FieldError, Replacements, parse_line
-from reasoning_consensus.formats.readers.names import tells_of_trace
-from reasoning_consensus.formats.sources import Line
-from reasoning_consensus.ingest.cautions import Cautions
-from reasoning_consensus.ingest.models import Models
-from reasoning_consensus.ingest.overlap import overlaps
-from reasoning_consensus.ingest.plans import Plan
-from reasoning_consensus.ingest.presence import Presence
-from reasoning_consensus.ingest.runner import Runner
+from reasoning_consensus.errors import FieldError, InputError, ServiceError
+from reasoning_consensus.formats.jsonl import Replacements, parse_line
+from reasoning_consensus.formats.lines import Line
+from reasoning_consensus.formats.readers.tables.column_names import tells_of_trace
+from reasoning_consensus.ingest.intake.cautions import Cautions
+from reasoning_consensus.ingest.intake.plans import Plan
+from reasoning_consensus.ingest.roster import Models
+from reasoning_consensus.ingest.work.heartbeat import Presence
+from reasoning_consensus.ingest.work.overlap import overlaps
+from reasoning_consensus.ingest.work.runner import Runner
 from reasoning_consensus.records.evidence import Evidence, Missing
-from reasoning_consensus.records.reading import BadRow
-from reasoning_consensus.records.reports import BadLine, IngestReport, Progress
-from reasoning_consensus.store.attendance import WORKERS, sign
+from reasoning_consensus.records.reports import BadLine, BadRow, IngestReport, Progress
 from reasoning_consensus.store.database import Database, Transaction
-from reasoning_consensus.store.work import outcomes
+from reasoning_consensus.store.work import WORKERS, outcomes, sign
 
 log = logging.getLogger(__name__)
 

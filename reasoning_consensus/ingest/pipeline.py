@@ -6,12 +6,12 @@ stage may be cut off at any moment, or run twice, and the result is the same.
 
 from collections.abc import Awaitable, Callable
 
-from reasoning_consensus.ingest.embed import embed
-from reasoning_consensus.ingest.extract import extract
-from reasoning_consensus.ingest.job import Job
-from reasoning_consensus.ingest.merge import merge
-from reasoning_consensus.ingest.sample import sample
-from reasoning_consensus.ingest.score import score
+from reasoning_consensus.ingest.stages.embed import embed
+from reasoning_consensus.ingest.stages.extract import extract
+from reasoning_consensus.ingest.stages.job import Job
+from reasoning_consensus.ingest.stages.merge import merge
+from reasoning_consensus.ingest.stages.sample import sample
+from reasoning_consensus.ingest.stages.score import score
 from reasoning_consensus.records.recipes import Stage
 
 STAGES: dict[Stage, Callable[[Job], Awaitable[None]]] = {

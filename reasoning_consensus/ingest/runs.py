@@ -10,29 +10,25 @@ from anyio.from_thread import start_blocking_portal
 from reasoning_consensus.config import Settings
 from reasoning_consensus.errors import InputError, ServiceError
 from reasoning_consensus.formats.jsonl import Replacements, parse_line
-from reasoning_consensus.formats.sources import Line, Reading
+from reasoning_consensus.formats.lines import Line
+from reasoning_consensus.formats.readers.sources import Input
 from reasoning_consensus.ingest.batch import Batch
-from reasoning_consensus.ingest.cautions import Cautions
-from reasoning_consensus.ingest.estimate import Estimator
-from reasoning_consensus.ingest.intake import admit, plan_admission
-from reasoning_consensus.ingest.models import Models
-from reasoning_consensus.ingest.plans import Plan
-from reasoning_consensus.ingest.presence import Presence
-from reasoning_consensus.ingest.redo import Scope, plan_redo, redo
-from reasoning_consensus.ingest.retry import retry
-from reasoning_consensus.ingest.runner import Runner
-from reasoning_consensus.ingest.survey import Survey
-from reasoning_consensus.ingest.templates import find_template
+from reasoning_consensus.ingest.intake.admit import admit, plan_admission
+from reasoning_consensus.ingest.intake.cautions import Cautions
+from reasoning_consensus.ingest.intake.dry_run import Estimator, Survey
+from reasoning_consensus.ingest.intake.plans import Plan
+from reasoning_consensus.ingest.intake.redo import RedoScope, plan_redo, redo, retry
+from reasoning_consensus.ingest.roster import Models
+from reasoning_consensus.ingest.work.heartbeat import Presence
+from reasoning_consensus.ingest.work.runner import Runner
 from reasoning_consensus.llm.doctor import check_models
+from reasoning_consensus.llm.in_process.embedder import Vectors
+from reasoning_consensus.llm.sampling import find_template
 from reasoning_consensus.records.evidence import Evidence
-from reasoning_consensus.records.reading import DryRun
-from reasoning_consensus.records.reports import Estimate, IngestReport, Progress
-from reasoning_consensus.store.attendance import Attendant
-from reasoning_consensus.store.costs import total_costs
+from reasoning_consensus.records.reports import DryRun, Estimate, IngestReport, Progress
 from reasoning_consensus.store.database import Database
-from reasoning_consensus.store.recipes import read_standing
-from reasoning_consensus.store.vectors import Vectors
-from reasoning_consensus.store.work import pending_work, to_retry
+from reasoning_consensus.store.panels import read_standing
+from reasoning_consensus.store.work import Attendant, pending_work, to_retry, total_costs
 
 
 class Receipt(NamedTuple):
@@ -67,7 +63,7 @@ class Runs:
             return batch.finish()
 
     def estimate_ingest(
-        self, reading: Reading, replacements: Replacements, limit: int | None
+        self, reading: Input, replacements: Replacements, limit: int | None
     ) -> DryRun:
         batch, survey = Batch(self._db, self._models, _unseen), Survey()
         estimator, attendant = Estimator(self._models, total_costs(self._db)), Attendant("dry run")
@@ -129,9 +125,9 @@ class Runs:
         template = (standing and standing.recipe.template) or line.template
         return self._settings.model_copy(update={"template": template})
 
-    def _scope(self, uids: Sequence[str], given: bool) -> Scope:
+    def _scope(self, uids: Sequence[str], given: bool) -> RedoScope:
         """A run that resumes must not pay again for the failures that it has just stored."""
-        return Scope(given, failures=not any(pending_work(self._db, uids)))
+        return RedoScope(given, failures=not any(pending_work(self._db, uids)))
 
     def _require_working_models(self) -> None:
         """Before a mistyped name takes the place of work that is good."""

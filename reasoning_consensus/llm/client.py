@@ -1,46 +1,36 @@
 """The one client: it bounds each server's load, counts the cost, and gives up on a dead model."""
 
 import asyncio
-import logging
 import time
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 
 from reasoning_consensus.config import Settings
 from reasoning_consensus.config.models import Model
 from reasoning_consensus.errors import InputError, ServiceError
-from reasoning_consensus.llm import probes, served, vllm_command, wire
+from reasoning_consensus.llm import providers
+from reasoning_consensus.llm.breaker import PLAIN, SCHEMA, Breaker, schema_fault
 from reasoning_consensus.llm.chat import (
     Ask,
-    Outage,
     Reply,
     Request,
     RequestFailed,
     TooLong,
     estimate_tokens,
 )
-from reasoning_consensus.llm.connection import Address, Connection
-from reasoning_consensus.llm.gpu import Gpu
+from reasoning_consensus.llm.connection import Address, Connection, served_context
 from reasoning_consensus.llm.ledger import Ledger, Tab
-from reasoning_consensus.records.costs import Cost
+from reasoning_consensus.llm.vllm.command import check_arguments, find_program
+from reasoning_consensus.llm.vllm.gpu import Gpu
 from reasoning_consensus.records.endings import CutOff
+from reasoning_consensus.records.recipes import Cost
 
 CONCURRENCY = 16  # kind to a hosted API, and to a server with few slots
 MANAGED_CONCURRENCY = 128  # vLLM's batches are ours to fill
-STRIKES = 3  # questions that fail in a row before a probe asks whether the model is to blame
 _PAGE_SECONDS = 30
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 8  # seconds before a reply that broke off is asked for again
-
-log = logging.getLogger(__name__)
-
-
-@dataclass
-class _Health:
-    strikes: set[str] = field(default_factory=set)  # questions, since the last good reply
-    probing: asyncio.Lock = field(default_factory=asyncio.Lock)
-    outage: str | None = None
 
 
 class Client:
@@ -54,7 +44,7 @@ class Client:
         self._slots = {server: asyncio.Semaphore(n) for server, n in self._limits.items()}
         self._connections: dict[tuple[str, Address], Connection] = {}
         self._contexts: dict[Connection, int | None] = {}
-        self._health: dict[str, _Health] = defaultdict(_Health)
+        self._breakers: dict[str, Breaker] = {}
 
     async def __aenter__(self) -> "Client":
         return self
@@ -67,15 +57,17 @@ class Client:
     def concurrency(self, model: Model) -> int:
         return self._limits[model.server]
 
-    def is_out(self, model: Model) -> bool:
-        return bool(self._health[repr(model)].outage)
+    def breaker(self, model: Model) -> Breaker:
+        if (key := repr(model)) not in self._breakers:
+            self._breakers[key] = Breaker(model.label, self.ledger)
+        return self._breakers[key]
 
     def check(self, model: Model) -> None:
         """Raise what can be known to fail without a request."""
         model.api_key()
         if model.managed:
-            vllm_command.check_arguments(model)
-            vllm_command.find_program(self._settings)
+            check_arguments(model)
+            find_program(self._settings)
 
     def asker(self, model: Model, tab: Tab) -> Ask:
         return partial(self._ask, model, tab)
@@ -92,7 +84,6 @@ class Client:
         return self._connections[key]
 
     async def _ask(self, model: Model, tab: Tab, request: Request) -> Reply:
-        health = self._health[repr(model)]
         async with self._slots[model.server]:
             try:
                 reply = await self._send(model, tab, request)
@@ -104,28 +95,24 @@ class Client:
             if reply.problem:
                 await self._strike(model, tab, request)
             else:
-                health.strikes.clear()
+                self.breaker(model).note_request(tab, failed=False)
             return reply
 
     async def _strike(self, model: Model, tab: Tab, request: Request) -> None:
         """Raises Outage if the model, and not the request, turns out to be at fault."""
-        health = self._health[repr(model)]
-        health.strikes.add(tab.question)
-        async with health.probing:
-            if len(health.strikes) >= STRIKES and not health.outage:
-                health.outage = await self._probe(model, tab, bool(request.schema))
-                health.strikes.clear()
-                if health.outage:
-                    log.warning("%s It is asked no more in this run.", health.outage)
-        if health.outage:
-            raise Outage(health.outage)
+        breaker = self.breaker(model)
+        breaker.note_request(tab, failed=True)
+        async with breaker.probing:
+            if breaker.wants_probe:
+                breaker.note_probe(await self._probe(model, tab, bool(request.schema)))
+        breaker.raise_if_out()
 
     async def _probe(self, model: Model, tab: Tab, with_schema: bool) -> str | None:
         try:
-            reply = await self._send(model, tab, probes.SCHEMA if with_schema else probes.PLAIN)
+            reply = await self._send(model, tab, SCHEMA if with_schema else PLAIN)
         except RequestFailed as error:
             return f"{error}."
-        fault = probes.schema_fault(reply) if with_schema else None
+        fault = schema_fault(reply) if with_schema else None
         return fault and f"{model.label} {fault}."
 
     async def _send(self, model: Model, tab: Tab, request: Request) -> Reply:
@@ -144,8 +131,7 @@ class Client:
     async def _send_once(self, model: Model, tab: Tab, request: Request) -> Reply:
         prompt_tokens = estimate_tokens(request.prompt)
         async with self.ledger.reserving(prompt_tokens + model.max_tokens, request.is_retry):
-            if outage := self._health[repr(model)].outage:
-                raise Outage(outage)
+            self.breaker(model).raise_if_out()
             try:
                 connection = await self._connection(model)
                 started = time.monotonic()
@@ -153,7 +139,7 @@ class Client:
             except (ServiceError, InputError) as error:
                 self.ledger.halt(error)
                 raise
-            reply, usage = completion.reply(request), completion.usage or wire.Usage()
+            reply, usage = completion.reply(request), completion.usage or providers.Usage()
             cost = Cost(
                 stage=tab.stage,
                 model=model.label,
@@ -165,14 +151,14 @@ class Client:
             )
             self.ledger.charge(tab, cost)
         context = await self._context(connection) if completion.is_from_ollama else None
-        if wire.was_cut(request.prompt, usage, context or model.context_length):
+        if providers.was_cut(request.prompt, usage, context or model.context_length):
             raise connection.too_long(f"the server read only {usage.prompt_tokens:,} tokens of it")
-        if wire.overran(usage, context):
+        if providers.overran(usage, context):
             problem = "the reply ran past the model's context" if request.schema else None
             return replace(reply, cut_off=CutOff.LIMIT, value=None, problem=problem)
         return reply
 
-    async def _complete(self, connection: Connection, request: Request) -> wire.Completion:
+    async def _complete(self, connection: Connection, request: Request) -> providers.Completion:
         try:
             return await connection.complete(request)
         except RequestFailed:
@@ -183,7 +169,7 @@ class Client:
     async def _context(self, connection: Connection) -> int | None:
         """Ollama's own figure, which it gives only once the model is loaded."""
         if connection not in self._contexts:
-            found = await served.context(connection, {}, _PAGE_SECONDS)
+            found = await served_context(connection, {}, _PAGE_SECONDS)
             self._contexts[connection] = found.tokens or connection.model.context_length
         return self._contexts[connection]
 

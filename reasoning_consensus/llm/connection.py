@@ -1,18 +1,19 @@
-"""One model at one address: sending a request, and saying whose fault a failure is."""
+"""One model at one address: its requests, whose fault a failure is, and what the server offers."""
 
 import asyncio
 import logging
+from contextlib import suppress
 from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
 import httpx2
 import openai
 
 from reasoning_consensus.config.models import Model
-from reasoning_consensus.errors import ServiceError
+from reasoning_consensus.errors import ConsensusError, ServiceError
 from reasoning_consensus.formats.damage import whole
-from reasoning_consensus.llm import wire
-from reasoning_consensus.llm.chat import Request, RequestFailed, TooLong
-from reasoning_consensus.llm.structured import read_json
+from reasoning_consensus.llm import providers
+from reasoning_consensus.llm.chat import Request, RequestFailed, TooLong, read_json
 
 _HEADERS = {"host", "accept", "accept-encoding", "content-length", "content-type", "user-agent"}
 _LONGEST_BACKOFF = 150  # seconds; the library honours a Retry-After of up to 120
@@ -20,6 +21,11 @@ SHORTEST_SECRET = 8  # a shorter key is a stand-in, such as "ollama", and may be
 _QUOTED = 300  # characters of a server's message
 
 log = logging.getLogger(__name__)
+
+# vLLM's name for it, and then those of hosted APIs.
+_CONTEXT_KEYS = ("max_model_len", "context_length", "context_window", "max_context_length")
+
+Listing = dict[str, dict[str, Any]]  # by model
 
 
 class Address(NamedTuple):
@@ -66,19 +72,19 @@ class Connection:
     async def close(self) -> None:
         await self._api.close()
 
-    async def complete(self, request: Request) -> wire.Completion:
+    async def complete(self, request: Request) -> providers.Completion:
         """Raises RequestFailed, or ServiceError for a fault that every request would meet."""
         context = self.model.context_length
-        if context and wire.fewest_tokens(request.prompt) >= context:
+        if context and providers.fewest_tokens(request.prompt) >= context:
             raise self.too_long(f"it has more than {context:,} tokens")
         limit_key: str | None = self._limit_key
         while True:
-            body = wire.request_body(self.model, request, limit_key)
+            body = providers.request_body(self.model, request, limit_key)
             try:
                 # Retries are for quick failures: a server that hangs gets about two tries.
                 async with asyncio.timeout(2 * self.model.timeout + _LONGEST_BACKOFF):
                     response = await self._api.post("/chat/completions", body=body, cast_to=bytes)
-                return wire.Completion.model_validate(read_json(response))
+                return providers.Completion.model_validate(read_json(response))
             except TimeoutError:
                 raise self._timed_out() from None
             except (ValueError, RecursionError):
@@ -122,7 +128,7 @@ class Connection:
             )
         message = error.body.get("message") if isinstance(error.body, dict) else None
         status, said = error.status_code, self._quoted(str(message or error.body or "no message"))
-        if status == 413 or (status in (400, 422) and wire.says_too_long(error.message)):
+        if status == 413 or (status in (400, 422) and providers.says_too_long(error.message)):
             return self.too_long(said)
         if fix := self._lasting_fix(error):
             # Moderation refuses single prompts with a 403, so a probe has to tell.
@@ -155,3 +161,73 @@ class Connection:
         if cause not in self._noticed:
             self._noticed.add(cause)
             log.warning("A request to %s failed (%s). Retrying.", self._where, cause)
+
+
+class Context(NamedTuple):
+    tokens: int | None
+    how_to_raise: str = "serve it with a longer context, or use another model"
+    cuts_silently: bool = False
+
+
+async def list_models(connection: Connection) -> Listing:
+    """Empty if the answer is no list. Raises as `Connection.get` does."""
+    try:
+        page = await connection.get("/models")
+    except ValueError:  # marked as JSON, and is not
+        return {}
+    entries = _objects(page if isinstance(page, list) else _at(page, "data"))
+    return {entry["id"]: entry for entry in entries if isinstance(entry.get("id"), str)}
+
+
+def find(listing: Listing, name: str) -> dict[str, Any] | None:
+    return next((listing[alias] for alias in _aliases(name) if alias in listing), None)
+
+
+def is_llama_server(listing: Listing) -> bool:
+    return any(entry.get("owned_by") == "llamacpp" for entry in listing.values())
+
+
+async def served_context(connection: Connection, listing: Listing, seconds: float) -> Context:
+    """Ask after a request, since Ollama tells only of a model that it has loaded."""
+    name = connection.model.model
+    entry = find(listing, name) or {}
+    if entry.get("owned_by") == "vllm":
+        return Context(
+            _size(entry.get("max_model_len")), "start vLLM with a higher --max-model-len"
+        )
+    for key in _CONTEXT_KEYS:
+        if tokens := _size(entry.get(key)):
+            return Context(tokens)
+
+    async def page(path: str) -> object:
+        with suppress(ConsensusError, TimeoutError, ValueError):
+            async with asyncio.timeout(seconds):
+                return await connection.get(connection.address.url.removesuffix("/v1") + path)
+        return None
+
+    if is_llama_server(listing):
+        props = await page(f"/props?{urlencode({'model': name})}")
+        tokens = _size(_at(_at(props, "default_generation_settings"), "n_ctx"))  # of one slot
+        return Context(tokens, "start llama-server with a higher --ctx-size, or a lower --parallel")
+    running = _at(await page("/api/ps"), "models")
+    if isinstance(running, list):
+        ours = next((m for m in _objects(running) if m.get("name") in _aliases(name)), {})
+        how = "start Ollama with a higher OLLAMA_CONTEXT_LENGTH"
+        return Context(_size(ours.get("context_length")), how, cuts_silently=True)
+    return Context(None)
+
+
+def _aliases(name: str) -> tuple[str, ...]:
+    return name, f"{name}:latest", f"models/{name}"  # as Ollama and Gemini list it
+
+
+def _at(page: object, key: str) -> object:
+    return page.get(key) if isinstance(page, dict) else None
+
+
+def _objects(value: object) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def _size(value: object) -> int | None:
+    return value if isinstance(value, int) and value > 0 else None

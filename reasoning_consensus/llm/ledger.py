@@ -6,8 +6,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 from reasoning_consensus.errors import ConsensusError, ServiceError
-from reasoning_consensus.records.costs import Cost, summed
-from reasoning_consensus.records.recipes import Stage
+from reasoning_consensus.records.recipes import Cost, Stage, summed
 
 
 class BudgetSpent(ServiceError):

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from reasoning_consensus.merging.judge import ACCEPTED
+ACCEPTED = 0.5  # a higher score says that the pair is more likely the same than not
 
 Edge = tuple[int, int]  # two wordings, the lower number first
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reasoning_consensus.merging.rule_judge.statement import read_terms
 from reasoning_consensus.merging.wordings import Item
 from reasoning_consensus.records.questions import Question
+from reasoning_consensus.text.meaning.statement import read_terms
 
 _OPENING = re.compile(
     r"(?:(?:so|and|but|then|now|also|thus|hence|therefore|however|since|because|if)\b,? )*", re.I

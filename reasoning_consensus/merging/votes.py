@@ -7,13 +7,13 @@ comes first and what to ask next: they never overrule the votes.
 
 import heapq
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 
-from reasoning_consensus.merging.forest import Forest
 from reasoning_consensus.merging.linkage import Edge, Group, edge
 from reasoning_consensus.merging.wordings import Wording
+from reasoning_consensus.text.meaning.statement import Polarity, polarity
 
 Partition = Mapping[int, int]  # the wordings that one request showed, and the part of each
 # By the representatives of two groups, either way round: their likeliest candidate and its odds.
@@ -28,6 +28,65 @@ _SHARED_TRACE = -3.0  # a trace seldom says one thing twice in different words
 # only one of the other parts, so a yes says more than a no.
 _YES, _NO = 5.0, -3.5
 _MOST_TRACES = 10  # that count towards a stake, so that the great claims do not take every request
+
+
+class Forest:
+    """At first, a group for each kind of step in an existing cluster, and for each new wording."""
+
+    def __init__(self, wordings: Sequence[Wording]) -> None:
+        self._wordings = wordings
+        self._parent = list(range(len(wordings)))
+        self.groups: dict[int, Group] = {}
+        self.traces: dict[int, set[str]] = {}
+        self._polarities: dict[int, set[Polarity]] = {}
+
+        settled = defaultdict(list)
+        for number, entry in enumerate(wordings):
+            if entry.settled:
+                settled[entry.settled.cluster, entry.kind].append(number)
+            else:
+                self._plant(Group(new=[number]))
+        for (cluster, _), members in settled.items():
+            self._plant(Group(cluster, members))
+
+    def representative(self, wording: int) -> int:
+        while (parent := self._parent[wording]) != wording:
+            self._parent[wording] = self._parent[parent]
+            wording = parent
+        return wording
+
+    def can_join(self, a: int, b: int) -> bool:
+        """`a` and `b` are representatives. Whatever a verifier says, existing clusters are never
+        fused, and no statement joins its plain denial."""
+        if a == b or (self.groups[a].cluster and self.groups[b].cluster):
+            return False
+        fewer, more = sorted((self._polarities[a], self._polarities[b]), key=len)
+        return all((words, not is_denied) not in more for words, is_denied in fewer)
+
+    def join(self, a: int, b: int, bridge: Edge) -> tuple[int, int]:
+        """Returns the representative that stays, then the other."""
+        kept, lost = sorted((a, b), key=self._standing)
+        group, other = self.groups[kept], self.groups.pop(lost)
+        group.new += other.new
+        group.bridges += [*other.bridges, bridge]
+        self.traces[kept] |= self.traces.pop(lost)
+        self._polarities[kept] |= self._polarities.pop(lost)
+        self._parent[lost] = kept
+        return kept, lost
+
+    def _plant(self, group: Group) -> None:
+        members = group.settled + group.new
+        root = min(members, key=self._standing)
+        self.groups[root] = group
+        self.traces[root] = set().union(*(self._wordings[n].traces for n in members))
+        self._polarities[root] = {polarity(self._wordings[n].text) for n in members}
+        for member in members:
+            self._parent[member] = root
+
+    def _standing(self, wording: int) -> tuple[bool, int, int]:
+        """A settled wording comes first, then the one that most traces use."""
+        entry = self._wordings[wording]
+        return not entry.settled, -len(entry.traces), wording
 
 
 def likeliest_bridges(wordings: Sequence[Wording], similarities: Mapping[Edge, float]) -> Bridges:

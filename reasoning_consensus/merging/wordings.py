@@ -1,16 +1,44 @@
-"""Number a question's distinct wordings, which are what every judge compares."""
+"""A question's distinct wordings, which are what every judge compares, and what a judge is."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
 
-from reasoning_consensus.merging.judge import Pair
 from reasoning_consensus.merging.linkage import Edge, Group
 from reasoning_consensus.records.dags import StepType
-from reasoning_consensus.records.judgements import Shown
+from reasoning_consensus.records.evidence import Comparison, Judgement, Shown
+from reasoning_consensus.records.questions import Question
 
 _LITERAL_OR_SPACE = re.compile(r"""((?<!\w)b?(?:'[^'\n]*'|"[^"\n]*"|`[^`\n]*`)(?!\w))|\s+""")
+
+
+class Pair(NamedTuple):
+    """Two different wordings of one type. Conclusions are paired only within one answer."""
+
+    type: StepType
+    left: str
+    right: str
+    similarity: float | None  # cosine of their embeddings; None if they were not candidates
+
+
+class Judge(Protocol):
+    name: str  # stored with each merge; it changes whenever the verdicts would
+
+    async def compare(self, question: Question, pairs: Sequence[Pair]) -> Sequence[float]:
+        """For each pair, how surely both assert the same thing: 1 is certain, 0 forbids a merge."""
+        ...
+
+
+class Verifier(Protocol):
+    """A judge whose every verdict is paid for, and may be wrong."""
+
+    name: str  # stored with each merge; it changes whenever the verdicts would
+
+    async def verify(self, question: Question, comparison: Comparison) -> Judgement:
+        """One request to a model."""
+        ...
 
 
 @dataclass(frozen=True, kw_only=True)

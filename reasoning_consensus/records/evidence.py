@@ -4,16 +4,17 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-from reasoning_consensus.records.calibration import Calibration
-from reasoning_consensus.records.dags import Dag, InvalidDag, Name, validate_dag
+from reasoning_consensus.records.audit_log import Entry, Side
+from reasoning_consensus.records.dags import Dag, InvalidDag, Name, StepType, validate_dag
 from reasoning_consensus.records.endings import CutOff
 from reasoning_consensus.records.ids import digest
-from reasoning_consensus.records.log import Entry, Side
 from reasoning_consensus.records.questions import Question
-from reasoning_consensus.records.recipes import MAX_TRACES, Rule, Weighting
+from reasoning_consensus.records.recipes import MAX_TRACES, Strategy
+from reasoning_consensus.records.weightings import Calibration, Rule, Weighting
 
 GIVEN = "given"  # stands for the extractor or the judge where the input supplied the work
 NO_VERDICT = "no verdict"
@@ -24,6 +25,22 @@ REJECTED = "rejected by an auditor"
 OWN_ID = re.compile(r"id|(?i:trace[ _-]?id)")  # in a table, `id` is the question's
 
 Metadata = dict[str, JsonValue]
+
+
+class Shown(NamedTuple):
+    type: StepType
+    text: str
+    answer: str | None = None  # the answer's key, on Conclusions only
+
+
+class Comparison(NamedTuple):
+    strategy: Strategy  # "pairwise" shows two steps, and asks for a yes or a no
+    steps: tuple[Shown, ...]
+
+
+class Judgement(NamedTuple):
+    parts: tuple[int, ...] | None  # for each step shown, a number that equal steps share
+    error: str | None = None  # why the reply was unreadable; it then merges nothing
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,11 +1,17 @@
-"""A question, apart from its traces."""
+"""A question apart from its traces, and the passages of it that facts come from."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from string import ascii_uppercase
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
 
 from reasoning_consensus.records.ids import digest, uid
+
+Part = Literal["context", "question", "choice"]
+Match = Literal["quoted", "paraphrased", "cited"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,3 +45,15 @@ def lettered(choices: Sequence[str]) -> dict[str, str]:
 def _letter(index: int) -> str:
     high, low = divmod(index, 26)
     return (_letter(high - 1) if high else "") + ascii_uppercase[low]
+
+
+class Passage(BaseModel):
+    """Words of the question that a fact restates. A choice is on offer, and no given fact."""
+
+    model_config = ConfigDict(frozen=True)
+
+    part: Part
+    choice: str | None = None  # its letter
+    span: tuple[int, int]  # characters of that part, end excluded
+    text: str
+    match: Match

@@ -1,99 +1,28 @@
-"""What the store says about itself and about a run."""
+"""What a command reports when it ends: an ingest, a dry run, a check, a backup."""
 
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
-from reasoning_consensus.records.costs import Cost
 from reasoning_consensus.records.evidence import Missing
-from reasoning_consensus.records.log import ReviewState
-from reasoning_consensus.records.recipes import Stage
-from reasoning_consensus.records.results import QuestionResult, Status
+from reasoning_consensus.records.recipes import Cost
+from reasoning_consensus.records.results import QuestionResult
+from reasoning_consensus.records.status import (
+    Failure,
+)
 
 Progress = Callable[[str, int, int | None], None]  # "read" or a stage, questions done, of how many
 
+CheckStatus = Literal["ok", "warning", "failed"]
 
-class DatabaseStatus(BaseModel):
-    running: bool
-    pid: int | None = None
-    bolt_uri: str | None = None
-    browser_url: str | None = None
-    home: Path | None = None  # None for a server named by NEO4J_URI
-    password_file: Path | None = None
-    error: str | None = None  # why a server that is there cannot be used
+MAX_FINDINGS = 1_000  # listed; all are counted
 
-
-class QuestionSummary(BaseModel):
-    id: str
-    collection: str
-    uid: str
-    question: str
-    status: Status
-    revision: int
-    answer: str | None
-    share: float | None
-    tied: bool
-    majority: str | None
-    majority_tied: bool
-    gold: str | None
-    outcome: Literal["right", "wrong", "no verdict"] | None
-    traces_total: int
-    traces_scored: int
-    partial: bool
-    confidence: float | None
-    doubt: float | None
-    overridden: bool
-    review: ReviewState | None
-
-
-class Failure(BaseModel):
-    id: str
-    collection: str
-    stage: Stage
-    error: str
-
-
-class CollectionStatus(BaseModel):
-    collection: str
-    questions: int
-    done: int = 0
-    pending: int = 0
-    waiting: int = 0
-    failed: int = 0
-    traces: int
-    traces_scored: int
-
-
-class RunnerStatus(BaseModel):
-    command: str  # "worker" also for a server's own
-    host: str
-    pid: int
-    busy: bool
-
-
-class Backlog(BaseModel):
-    """The pending questions, and those who work on them."""
-
-    queued: int = 0  # for workers
-    budgeted: int = 0  # for a run with a budget, and for no worker
-    runners: list[RunnerStatus]
-    lacking_models: list[str]  # which queued questions need next, and no runner has
-    delays: list[str]  # what has lately held some up
-    per_minute: dict[Stage, float]  # questions, by the runners that are busy
-    seconds_left: int | None  # for the stages that have a rate, so at least this
-
-
-class StoreStatus(BaseModel):
-    schema_version: int
-    questions: int
-    collections: list[CollectionStatus]
-    pending_by_stage: dict[Stage, int]
-    backlog: Backlog
-    failures: list[Failure]
-    costs: list[Cost]
+CheckedPart = Literal[
+    "schema", "loose", "evidence", "vectors", "state", "log", "revision", "derived"
+]
 
 
 class BadLine(BaseModel):
@@ -146,3 +75,87 @@ class Estimate(BaseModel):
     seconds: float = 0.0  # of waiting for replies, with each endpoint kept full
     measured: bool = False  # every model's pace comes from stored costs, and none is assumed
     bad_lines: list[BadLine] = []
+
+
+class BadRow(BadLine):
+    """Of a file whose places are rows, items or samples."""
+
+    unit: str
+
+    def __str__(self) -> str:
+        field = f", {self.field}" if self.field else ""
+        return f"{self.file}, {self.unit} {self.line}{field}: {self.message}"
+
+
+class FileRead(BaseModel):
+    file: str
+    format: str
+    columns: dict[str, str]  # what each of a table's columns was taken for
+    notes: list[str]
+
+
+class Understood(BaseModel):
+    files: list[FileRead] = []
+    questions: int = 0
+    with_gold: int = 0
+    traces: int = 0
+    models: Counter[str] = Field(default_factory=Counter)  # the traces of each
+    verdicts_not_found: Counter[str] = Field(default_factory=Counter)  # by model
+    templates: Counter[str] = Field(default_factory=Counter)  # of the questions to be sampled
+    metadata: list[str] = []  # the names of other fields
+
+
+class DryRun(Estimate):
+    read: Understood
+    warnings: list[str]
+
+
+class Check(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    subject: str  # the database, or a model with its roles
+    name: str
+    status: CheckStatus
+    detail: str
+    fix: str | None = None
+
+
+class Finding(BaseModel):
+    part: CheckedPart
+    detail: str
+    id: str | None = None  # of the question, if it is about one
+    collection: str | None = None
+    rebuilt: bool = False
+
+
+class Checked(BaseModel):
+    ok: bool = True  # nothing was found, or all of it was rebuilt
+    questions: int = 0
+    unfinished: int = 0  # of those; their graph is compared with their latest revision only
+    found: int = 0
+    rebuilt: int = 0
+    findings: list[Finding] = []
+
+    def add(self, finding: Finding) -> None:
+        self.found += 1
+        self.rebuilt += finding.rebuilt
+        self.ok = self.found == self.rebuilt
+        if len(self.findings) < MAX_FINDINGS:
+            self.findings.append(finding)
+
+
+class Reembedded(BaseModel):
+    embedder: str
+    embedded: int = 0
+    skipped: int = 0  # they had its vectors, and no others
+    busy: int = 0  # a runner was at work on them, so they are left for the next time
+
+
+class Backup(BaseModel):
+    file: Path
+    bytes: int
+
+
+class Restored(BaseModel):
+    questions: int
+    replaced: Path | None  # a home that holds the earlier database

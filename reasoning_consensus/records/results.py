@@ -1,15 +1,18 @@
-"""A question's consensus. Revisions store these as JSON: a new field needs a default."""
+"""A question's consensus, and the traces and steps behind it.
+
+Revisions store a `Result` as JSON, so a new field needs a default.
+"""
 
 from datetime import datetime
 from typing import Literal, Self
 
 from pydantic import BaseModel
 
+from reasoning_consensus.records.audit_log import OverrideAction, ReviewState
 from reasoning_consensus.records.dags import StepType
 from reasoning_consensus.records.evidence import Missing
-from reasoning_consensus.records.log import OverrideAction, ReviewState
-from reasoning_consensus.records.passages import Passage
-from reasoning_consensus.records.recipes import Curve, Rule, Weighting
+from reasoning_consensus.records.questions import Passage
+from reasoning_consensus.records.weightings import Curve, Rule, Weighting
 
 Status = Literal["done", "pending", "waiting", "failed"]
 ClaimType = StepType | Literal["Answer"]
@@ -30,7 +33,7 @@ class Claim(BaseModel):
     models: dict[str, int]  # how many traces of each model hold it
     rejected: bool = False  # by an auditor
     steps_hash: str | None = None  # equal in two revisions if it has the same steps in both
-    # A Fact's sources; empty if a model alone asserts it. None on other types, or if not computed.
+    # A Fact's sources; empty if a model alone asserts it. None on other types.
     passages: list[Passage] | None = None
 
     @property
@@ -170,7 +173,7 @@ class Result(BaseModel):
     overrides: list[Override] = []
     unaltered_answer: str | None = None  # the models' own consensus, without overrides
     unaltered_key: str | None = None
-    # These two are None only where they were not computed: `consensus rescore` does that.
+    # These two are None only before the first revision.
     decision: Decision | None = None
     doubt: float | None = None  # from 0 to 1, for sorting; no probability
 
@@ -224,3 +227,40 @@ class QuestionResult(Result):
 def needs_review(confidence: float | None, review: ReviewState | None, below: float) -> bool:
     """An answer with no confidence is not known to pass. list_questions.cypher has the same."""
     return review != "current" and (confidence is None or confidence < below)
+
+
+class TraceStep(BaseModel):
+    id: str
+    type: StepType
+    text: str
+    span: tuple[int, int] | None  # characters of the trace's text, end excluded
+    support: list[list[str]]
+    defeats: list[list[str]]
+    claim: str | None  # None while its trace is not scored
+
+
+class StoredTrace(BaseModel):
+    id: str
+    position: int
+    model: str
+    text: str
+    verdict: str | None
+    verdict_key: str | None
+    scored: bool
+    discard_reason: str | None
+    extractor: str | None
+    steps: list[TraceStep]
+
+
+class SourceStep(BaseModel):
+    """A step of a claim, and why it is there."""
+
+    trace: str
+    model: str
+    step: str
+    text: str
+    span: tuple[int, int] | None
+    judge: str | None
+    verdict: str | None
+    similarity: float | None  # the cosine between `text` and `matched`
+    matched: str | None  # the wording that it was found to repeat

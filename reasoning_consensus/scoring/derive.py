@@ -1,14 +1,15 @@
 """The one pure function from a question's evidence, audit log included, to its result."""
 
 import math
-from collections import Counter
-from collections.abc import Set
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from fractions import Fraction
+from itertools import chain, count
 
-from reasoning_consensus.records.evidence import Evidence
-from reasoning_consensus.records.questions import lettered
-from reasoning_consensus.records.recipes import DEFAULT_TOP_K, SIMPLE, Weighting
+from reasoning_consensus.records.evidence import Evidence, Trace
+from reasoning_consensus.records.questions import Question, lettered
+from reasoning_consensus.records.recipes import DEFAULT_TOP_K
 from reasoning_consensus.records.results import (
     Answer,
     Bundle,
@@ -18,15 +19,16 @@ from reasoning_consensus.records.results import (
     Proof,
     Result,
 )
-from reasoning_consensus.scoring.confidence import probabilities
+from reasoning_consensus.records.weightings import SIMPLE, Curve, Weighting
 from reasoning_consensus.scoring.decision import decision, doubt
-from reasoning_consensus.scoring.graph import ANSWER_PREFIX, Link, MergedGraph
+from reasoning_consensus.scoring.graph import ANSWER_PREFIX, Link, MergedGraph, commonest
 from reasoning_consensus.scoring.grounding import Passages
-from reasoning_consensus.scoring.labels import answer_labels
 from reasoning_consensus.scoring.overrides import Overruled
 from reasoning_consensus.scoring.proofs import claims_below, strongest_proof, top_proofs
 from reasoning_consensus.scoring.ranking import Ranking
 from reasoning_consensus.scoring.weights import WeightedGraph
+
+_LONGEST_POSITION = 300  # characters; an answer's id holds its label, and must fit in a request
 
 
 def derive(evidence: Evidence) -> Result:
@@ -207,3 +209,44 @@ class _Scoring:
     def _models(self, traces: Set[str]) -> dict[str, int]:
         models = Counter(self._overruled.traces[trace].model for trace in traces)
         return dict(sorted(models.items()))
+
+
+def answer_labels(question: Question, traces: Sequence[Trace]) -> dict[str, str]:
+    """A label for each verdict key: a value's commonest spelling, or a choice's letter or text.
+
+    All of a question's choices are labelled alike: by text where most traces wrote the text.
+    """
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    for trace in traces:
+        if trace.verdict and trace.verdict_key:
+            spellings[trace.verdict_key][trace.verdict.strip()] += 1
+    if question.open_ended:
+        return _position_labels(spellings)
+    if not question.choices:
+        return {key: commonest(written) for key, written in spellings.items()}
+
+    choices = {key: text.strip() for key, text in lettered(question.choices).items()}
+    letters = sum((t.verdict or "").strip(" ().").upper() == t.verdict_key for t in traces)
+    texts_are_clear = len({*choices, *choices.values()}) == 2 * len(choices)
+    by_text = texts_are_clear and 2 * letters < len(traces)
+    return {key: choices[key] if by_text else key for key in spellings}
+
+
+def _position_labels(spellings: Mapping[str, Counter[str]]) -> dict[str, str]:
+    """Two positions can be worded alike, as after a split. The lesser then gets a number."""
+    labels: dict[str, str] = {}
+    for key in sorted(spellings, key=lambda key: (-spellings[key].total(), key)):
+        text = commonest(spellings[key])
+        if len(text) > _LONGEST_POSITION:
+            text = text[: _LONGEST_POSITION - 1].rstrip() + "…"
+        numbered = chain([text], (f"{text} ({number})" for number in count(2)))
+        labels[next(label for label in numbered if label not in labels)] = key
+    return {key: label for label, key in labels.items()}
+
+
+def probabilities(curve: Curve, votes: Sequence[float], all_votes: float) -> list[float]:
+    """`votes` are the answers', the winner's first. What is left of 1 is that none is right."""
+    support = votes[0] / max(all_votes, curve.quorum)
+    winner = 1 / (1 + math.exp(-curve.intercept - curve.slope * (support - Curve.CENTRE)))
+    left, rivals = (1 - winner) * curve.rivals, math.fsum(votes[1:]) or 1
+    return [round(p, 6) for p in (winner, *(min(winner, left * v / rivals) for v in votes[1:]))]

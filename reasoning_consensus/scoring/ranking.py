@@ -8,7 +8,7 @@ from graphlib import TopologicalSorter
 from operator import and_, or_
 
 from reasoning_consensus.records.evidence import Trace
-from reasoning_consensus.records.recipes import Rule
+from reasoning_consensus.records.weightings import Rule
 from reasoning_consensus.scoring.weights import ZERO, WeightedGraph
 
 _FALLEN = -1  # every bit: it needs whatever is asked of it

@@ -1,11 +1,13 @@
 """Weigh each claim: its attestation times its best support, less the same for its defeaters."""
 
-from collections.abc import Set
+import math
+from collections.abc import Mapping, Set
 from fractions import Fraction
 from graphlib import TopologicalSorter
 
-from reasoning_consensus.scoring.cycles import break_cycles
-from reasoning_consensus.scoring.graph import Link, MergedGraph
+from reasoning_consensus.records.audit_requests import Term, WeighedBundle
+from reasoning_consensus.records.results import BundleKind, Claim, Result
+from reasoning_consensus.scoring.graph import Link, MergedGraph, break_cycles
 
 ZERO = Fraction(0)
 
@@ -54,3 +56,30 @@ class WeightedGraph:
             return min(self.weight[member] for member in link.members)
         # A bare verdict adds mass but is no reason.
         return Fraction(self.merged.claims[link.target].type != "Conclusion")
+
+
+def term(result: Result, claim: Claim, kind: BundleKind, votes: Mapping[str, float]) -> Term:
+    """`votes` gives each scored trace's."""
+    weight = {other.id: other.weight for other in result.claims}
+    bundles = [b for b in result.bundles if (b.target, b.kind) == (claim.id, kind)]
+    bundles.sort(key=lambda b: (b.dropped, -b.strength, -b.mass, len(b.premises), b.premises))
+    counted = bundles[0] if bundles and not bundles[0].dropped else None
+    # A trace still holds a claim when its support for it was dropped.
+    traces = {t for b in bundles if kind == "support" or not b.dropped for t in b.trace_ids}
+    mass = claim.mass if kind == "support" else claim.defeat_mass
+    strength = counted.strength if counted else 0.0
+    return Term(
+        trace_ids=sorted(traces),
+        votes=math.fsum(votes[trace] for trace in traces),
+        mass=mass,
+        bundles=[
+            WeighedBundle(
+                **dict(bundle),
+                weakest=min(bundle.premises, key=weight.__getitem__, default=None),
+                strongest=bundle is counted,
+            )
+            for bundle in bundles
+        ],
+        strength=strength,
+        value=mass * strength,
+    )

@@ -1,16 +1,24 @@
-"""A collection's learnt weightings, which never change, and the one that is in force."""
+"""A collection's learnt weightings, which never change, and the verdicts that they come from."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 
+from neo4j import Record
+
 from reasoning_consensus.errors import NotFoundError
-from reasoning_consensus.records.calibration import Calibrated, Calibration, Learnt
 from reasoning_consensus.records.evidence import Evidence
 from reasoning_consensus.records.ids import uid
-from reasoning_consensus.records.recipes import Weighting
 from reasoning_consensus.records.results import Result
+from reasoning_consensus.records.weightings import (
+    Ballot,
+    Calibrated,
+    Calibration,
+    Learnt,
+    Weighting,
+)
+from reasoning_consensus.store.catalog import question_uids
 from reasoning_consensus.store.database import Database, Transaction
 
 
@@ -133,3 +141,14 @@ def read_in_force(tx: Transaction, collection: str, or_proposed: bool = False) -
 
 def set_in_force(tx: Transaction, collection: str, weighting: Weighting) -> None:
     tx.run("set_in_force", collection=collection, weighting=weighting.model_dump_json())
+
+
+def read_ballots(db: Database, collection: str) -> list[Ballot]:
+    """In the order of their ids."""
+    ballots = db.fetch_each(_ballot, "read_ballots", question_uids(db, collection))
+    return sorted(ballots, key=lambda ballot: ballot.id)
+
+
+def _ballot(row: Record) -> Ballot:
+    uid, id, verdicts, gold = row
+    return Ballot(uid, id, tuple(map(tuple, verdicts)), gold)

@@ -1,31 +1,37 @@
-"""Find, list, count, read and delete stored questions."""
+"""Find, list, count and delete stored questions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TypeVar, get_args
+from typing import Literal, NamedTuple, get_args
+
+from pydantic import TypeAdapter
 
 from reasoning_consensus.errors import ConflictError, NotFoundError
 from reasoning_consensus.records.evidence import Evidence
 from reasoning_consensus.records.recipes import Stage
-from reasoning_consensus.records.reports import (
+from reasoning_consensus.records.results import Result
+from reasoning_consensus.records.status import (
     CollectionStatus,
     Failure,
+    Filter,
+    QuestionState,
     QuestionSummary,
     StoreStatus,
 )
-from reasoning_consensus.records.results import Result
-from reasoning_consensus.store.backlog import backlog
-from reasoning_consensus.store.changes import record_change
-from reasoning_consensus.store.costs import total_costs
+from reasoning_consensus.store.audit_entries import record_deletion
 from reasoning_consensus.store.database import Database, Transaction
-from reasoning_consensus.store.evidence import read_evidence
-from reasoning_consensus.store.locking import lock
-from reasoning_consensus.store.log import record_deletion
-from reasoning_consensus.store.migrations import schema_version
-from reasoning_consensus.store.revisions import read_revision
+from reasoning_consensus.store.locking import lock, read_whole
+from reasoning_consensus.store.revisions import read_revision, record_change
+from reasoning_consensus.store.schema import schema_version
+from reasoning_consensus.store.traces import read_evidence
+from reasoning_consensus.store.work import backlog, total_costs
 
-_T = TypeVar("_T")
+Order = Literal["id", "doubt"]
+ListPlace = tuple[str | float, str]  # an id and a collection, or a doubt and a uid
+
+START: dict[Order, ListPlace] = {"id": ("", ""), "doubt": (2.0, "")}
+_EQUAL = Filter.model_fields.keys() - {"differs", "contains", "review_below"}
 
 
 def find(db: Database, id: str, collection: str | None) -> str:
@@ -83,26 +89,6 @@ def _count(tx: Transaction) -> tuple[list[CollectionStatus], Counter[Stage]]:
     return [CollectionStatus(collection=name, **count) for name, count in counts.items()], stages
 
 
-def read_whole(db: Database, uid: str, work: Callable[[Transaction], _T]) -> _T | None:
-    """Reads of one question that agree with each other, or None if it has been deleted.
-
-    It takes no lock, so a write restarts it.
-    """
-    return db.read_unchanged(work, partial(db.fetch, "read_version", uid=uid))
-
-
-def read_present(db: Database, uid: str, work: Callable[[Transaction], _T]) -> _T:
-    """`read_whole`, for a caller who has named the question."""
-    return present(read_whole(db, uid, work), uid)
-
-
-def present(found: _T | None, uid: str) -> _T:
-    """What was read of a question, which is None only if that has been deleted."""
-    if found is None:
-        raise NotFoundError(f"The question {uid} has just been deleted.")
-    return found
-
-
 def snapshot(db: Database, uid: str) -> tuple[Evidence, Result] | None:
     """Evidence and result as they stood together."""
 
@@ -148,3 +134,41 @@ def _refuse_reviewed(ids: Sequence[str]) -> None:
             f"{which} been reviewed. Add --reviewed (reviewed=true) to delete all the same: "
             "the audit log then stays, without the deleted text."
         )
+
+
+class Listed(NamedTuple):
+    uid: str
+    place: ListPlace
+
+
+_LISTED = TypeAdapter(Listed)
+
+
+def require_collection(db: Database, collection: str) -> None:
+    if not db.fetch("has_collection", collection=collection)[0]["found"]:
+        raise NotFoundError(
+            f"There is no collection {collection!r}. `consensus status` shows the collections."
+        )
+
+
+def list_questions(
+    db: Database, wanted: Filter, order: Order, after: ListPlace, limit: int
+) -> list[Listed]:
+    return db.fetch_as(
+        lambda row: _LISTED.validate_python(tuple(row)),
+        "list_questions" if order == "id" else "list_doubtful",
+        equal=wanted.model_dump(include=_EQUAL, exclude_none=True),
+        below=wanted.review_below,
+        differs=wanted.differs,
+        words=(wanted.contains or "").lower().split(),
+        after=after,
+        limit=limit,
+    )
+
+
+def read_state(tx: Transaction, uid: str) -> QuestionState:
+    [_, summary], [state] = (
+        tx.run("question_summaries", uids=[uid])[0],
+        tx.run("question_state", uid=uid)[0],
+    )
+    return QuestionState(**summary | state | {"created_at": state["created_at"].to_native()})

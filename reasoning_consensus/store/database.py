@@ -19,7 +19,7 @@ from reasoning_consensus.config import Settings
 from reasoning_consensus.cypher import statement
 from reasoning_consensus.errors import ConsensusError, DiskFullError, InputError, ServiceError
 from reasoning_consensus.store.health import breakdown, tells_of_a_full_disk
-from reasoning_consensus.store.local.disk import full_disk, is_full
+from reasoning_consensus.store.local.home import full_disk, is_full
 from reasoning_consensus.store.local.server import LocalServer
 
 OLDEST_SERVER = (2026, 1)  # the first that filters inside a vector index

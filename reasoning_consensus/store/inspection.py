@@ -1,30 +1,28 @@
 """The graph as it stands, read for `check` with no trust in its shape."""
 
-import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, TypeVar
 
 import neo4j
 
-from reasoning_consensus.cypher import migrations
 from reasoning_consensus.errors import ServiceError
 from reasoning_consensus.store.database import READ_ONLY, Database, Transaction, code_of
 from reasoning_consensus.store.locking import lock
 from reasoning_consensus.store.vectors import index_name
 
-Node = dict[str, Any]
+Properties = dict[str, Any]
 _T = TypeVar("_T")
 _PAGE = 500
 
 
 class Stored(NamedTuple):
-    question: Node
-    revisions: list[Node]  # without their results
-    traces: list[tuple[Node, list[Node]]]  # each with its steps
-    claims: list[Node]
-    bundles: list[Node]
-    answers: list[Node]
-    proofs: list[Node]
+    question: Properties
+    revisions: list[Properties]  # without their results
+    traces: list[tuple[Properties, list[Properties]]]  # each with its steps
+    claims: list[Properties]
+    bundles: list[Properties]
+    answers: list[Properties]
+    proofs: list[Properties]
 
 
 def read_stored(tx: Transaction, uid: str) -> Stored | None:
@@ -62,15 +60,3 @@ def pages(db: Database, name: str, **parameters: object) -> Iterator[neo4j.Recor
 def loose_nodes(db: Database) -> set[tuple[str, str]]:
     """The labels and uids of a page of the nodes that belong to no question."""
     return {(label, uid) for label, uid in db.fetch("find_loose", limit=_PAGE)}
-
-
-def missing_indexes(db: Database) -> dict[str, str]:
-    """The statement that creates each constraint or index which is gone or has failed, by name."""
-    wanted = {
-        created[1]: text
-        for migration in migrations()
-        for text in migration
-        if (created := re.search(r"CREATE (?:CONSTRAINT|(?:\w+ )?INDEX) (\w+)", text))
-    }
-    working = {row["name"] for row in db.fetch("working_indexes")}
-    return {name: text for name, text in wanted.items() if name not in working}

@@ -1,12 +1,17 @@
-"""Writers take turns at a question: lock it, read, write, and work out its next stage."""
+"""Writers take turns at a question: each locks it, then reads and writes.
+
+Readers take no lock, and start again if a writer overtakes them.
+"""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, TypeVar
 
+from reasoning_consensus.errors import NotFoundError
 from reasoning_consensus.records.recipes import Stage
-from reasoning_consensus.store.attendance import WORKERS, is_under_way, sign
-from reasoning_consensus.store.changes import record_change
 from reasoning_consensus.store.database import Database, Transaction
+
+_T = TypeVar("_T")
 
 
 class Locked(NamedTuple):
@@ -22,29 +27,21 @@ def lock(tx: Transaction, uid: str) -> Locked | None:
     return Locked(*rows[0]) if rows else None
 
 
-def advance(tx: Transaction, uid: str) -> None:
-    """Record the next stage, and give a question that had failed a fresh start."""
-    if any(row["failed"] for row in tx.run("advance", uid=uid)):
-        record_change(tx, uid, "failed", "at sample")
+def read_whole(db: Database, uid: str, work: Callable[[Transaction], _T]) -> _T | None:
+    """Reads of one question that agree with each other, or None if it has been deleted.
+
+    It takes no lock, so a write restarts it.
+    """
+    return db.read_unchanged(work, partial(db.fetch, "read_version", uid=uid))
 
 
-def resume(tx: Transaction, uid: str) -> None:
-    """`advance` for a writer that runs no stages, so that any new work goes to the workers."""
-    was_under_way = is_under_way(tx, uid)
-    advance(tx, uid)
-    if not was_under_way:
-        sign(tx, uid, WORKERS)
+def read_present(db: Database, uid: str, work: Callable[[Transaction], _T]) -> _T:
+    """`read_whole`, for a caller who has named the question."""
+    return present(read_whole(db, uid, work), uid)
 
 
-def change(
-    db: Database, uid: str, work: Callable[[Transaction, Locked], object], advancing: bool = True
-) -> None:
-    """Run `work` under the question's lock, unless it is gone. No model call belongs in it."""
-
-    def locked(tx: Transaction) -> None:
-        if state := lock(tx, uid):
-            work(tx, state)
-            if advancing:
-                advance(tx, uid)
-
-    db.write(locked)
+def present(found: _T | None, uid: str) -> _T:
+    """What was read of a question, which is None only if that has been deleted."""
+    if found is None:
+        raise NotFoundError(f"The question {uid} has just been deleted.")
+    return found

@@ -1,14 +1,17 @@
-"""Each change to a result appends an immutable, dated revision."""
+"""Each change to a result appends an immutable, dated revision, and an item of the change feed."""
 
+from datetime import UTC, date, datetime, time
 from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-from reasoning_consensus.errors import NotFoundError
+from reasoning_consensus.errors import InputError, NotFoundError
 from reasoning_consensus.records.ids import digest, uid
-from reasoning_consensus.records.recipes import Weighting
 from reasoning_consensus.records.results import QuestionResult, Result
+from reasoning_consensus.records.status import Change, ChangeKind, RevisionSummary
+from reasoning_consensus.records.weightings import Weighting
 from reasoning_consensus.store.database import Database, Transaction
+from reasoning_consensus.store.locking import read_present
 
 _Row = dict[str, Any]
 
@@ -134,8 +137,6 @@ def _parsed(question: _Row, revision: _Row | None, review: _Row | None) -> Quest
     if revision is None:
         return QuestionResult.model_validate(question)
     stored = Result.model_validate_json(revision["result"])
-    if "unaltered_key" not in stored.model_fields_set and stored.answers:  # from before overrides
-        stored.unaltered_answer, stored.unaltered_key = stored.answer, stored.answers[0].key
     return QuestionResult(**vars(stored) | _around(question, revision, review))
 
 
@@ -151,3 +152,60 @@ def _around(question: _Row, revision: _Row, review: _Row | None) -> _Row:
         "curve": weighting.confidence,
         "review": review and review | {"at": review["at"].to_native()},
     }
+
+
+def list_revisions(db: Database, uid: str, after: int, limit: int) -> list[RevisionSummary]:
+    def read(tx: Transaction) -> list[RevisionSummary]:
+        return [
+            RevisionSummary(**revision | {"revised_at": revision["revised_at"].to_native()})
+            for [revision] in tx.run("list_revisions", uid=uid, after=after, limit=limit)
+        ]
+
+    return read_present(db, uid, read)
+
+
+def revision_at(db: Database, uid: str, when: str | date) -> int:
+    """The revision that was the latest at that time, or at the end of that day."""
+    moment = _moment(when)
+    [(number, first)] = db.fetch("revision_at", uid=uid, moment=moment)
+    if number is None:
+        since = f"Its first is from {first.to_native().isoformat()}." if first else "It has none."
+        raise NotFoundError(f"The question had no result at {moment.isoformat()}. {since}")
+    return int(number)
+
+
+def _moment(when: str | date) -> datetime:
+    """With no zone, it is in UTC."""
+    try:
+        if isinstance(when, str):
+            is_day = len(when) <= len("2026-03-31")
+            when = date.fromisoformat(when) if is_day else datetime.fromisoformat(when)
+        if not isinstance(when, datetime):
+            when = datetime.combine(when, time.max)
+        return when.replace(tzinfo=when.tzinfo or UTC).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise InputError(
+            f"{str(when)[:80]!r} is not a date. Write it like 2026-03-31 or 2026-03-31T09:00:00Z "
+            "(in a URL, a + is written %2B)."
+        ) from None
+
+
+def record_change(
+    tx: Transaction, question_uid: str, kind: ChangeKind, cause: str | None = None
+) -> None:
+    """Call it late: from here to the commit, all other writers of a change wait."""
+    tx.run("record_change", uid=question_uid, kind=kind, cause=cause)
+
+
+def count_changes(db: Database) -> int:
+    return int(db.fetch("count_changes")[0]["changes"])
+
+
+def read_changes(db: Database, after: int, limit: int) -> list[Change]:
+    rows = db.fetch("read_changes", after=after, limit=limit)
+    if not rows and after > count_changes(db):
+        raise InputError(
+            f"The feed has not reached change {after}: the cursor is another store's, or this "
+            "one was restored from a backup. Read the feed again from its start."
+        )
+    return [Change(**change | {"at": change["at"].to_native()}) for [change] in rows]

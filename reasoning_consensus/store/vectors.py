@@ -1,26 +1,39 @@
-"""Embeddings: one property and one vector index for each embedding model."""
+"""Embeddings, and the search among them. Each embedding model has a property and an index.
+
+Vectors live on steps, so a claim is as near to a text as its nearest step.
+"""
 
 import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from typing import get_args
 
 import numpy as np
 from neo4j.vector import Vector
-from numpy.typing import NDArray
 
 from reasoning_consensus.cypher import statement
-from reasoning_consensus.errors import ServiceError
+from reasoning_consensus.errors import InputError, ServiceError
+from reasoning_consensus.llm.in_process.embedder import Vectors
+from reasoning_consensus.records.dags import StepType
 from reasoning_consensus.records.ids import digest
+from reasoning_consensus.records.queries import Hit
 from reasoning_consensus.records.recipes import DEFAULT_EMBEDDER
-from reasoning_consensus.store.database import Database, Transaction
+from reasoning_consensus.store.database import Database, Transaction, code_of
 
-Vectors = NDArray[np.float32]
 Neighbour = tuple[str, str, float]  # two texts and their cosine
 
 MAX_NEIGHBOURS = 100  # distinct texts for each text, so that the cost of a merge stays linear
 EXACT_ABOVE = 1_500  # steps under one filter; past it, the index starts to miss neighbours
 _FIRST_LIMIT = 64
 _DEFAULT_NAME = "embedding_all_minilm_l6_v2"
+
+MAX_HITS = 100
+MAX_TEXT = 10_000  # characters; an embedder reads only the first few hundred words
+
+# Steps to take from the index. The first is far more than k, since copies of a sentence crowd a
+# top k and the index misses more in a short one.
+_LIMITS = (1_000, 8_000)
+_LAST_TEXT = "\U0010ffff" * 501  # sorts after every name
 
 
 def index_name(embedder: str) -> str:
@@ -156,3 +169,61 @@ def _read_vectors(tx: Transaction, embedder: str, uids: list[str]) -> Iterator[t
             if values:
                 vector = np.array(values, dtype=np.float32)
                 yield uid, vector / np.linalg.norm(vector)
+
+
+def search_claims(
+    db: Database,
+    embedder: str,
+    vector: Vectors,
+    *,
+    k: int,
+    collection: str | None,
+    type: StepType | None,
+    min_weight: float | None,
+) -> list[Hit]:
+    """The best `k` claims that pass the filters, best first; fewer only if no more pass."""
+    parameters = {
+        "vector": Vector(vector),
+        "k": k,
+        "min_weight": min_weight or 0.0,
+        "type": type,
+        "collection": collection,
+        **_range("type", type),
+        **_range("collection", collection),
+    }
+
+    def find(tx: Transaction) -> list[Hit]:
+        for limit in _LIMITS:
+            rows = tx.run_text(for_embedder("search_claims", embedder), limit=limit, **parameters)
+            if len(rows) == k:
+                break
+        else:  # so few claims pass the filters that they are best compared one by one
+            rows = tx.run_text(for_embedder("compare_claims", embedder), **parameters)
+        return [Hit(**row) for row in rows]
+
+    try:
+        return db.read(find)
+    except ServiceError as error:
+        if code_of(error) != "Neo.ClientError.Schema.IndexNotFound":
+            raise
+        raise InputError(
+            f"Nothing in the store was embedded with {embedder}. "
+            "Set the embedder to the questions' own, or change theirs with `consensus reembed`."
+        ) from None
+
+
+def check_search(text: str, k: int, type: StepType | None, min_weight: float | None) -> None:
+    """Before the text is embedded, which takes seconds the first time."""
+    if not text.strip() or len(text) > MAX_TEXT:
+        raise InputError(f"Give a text to search for, of up to {MAX_TEXT:,} characters.")
+    if not 1 <= k <= MAX_HITS:
+        raise InputError(f"A search returns from 1 to {MAX_HITS} hits, not {k}.")
+    if type not in (None, *get_args(StepType)):
+        raise InputError(f"A claim's type is one of {', '.join(get_args(StepType))}, not {type!r}.")
+    if min_weight is not None and not 0 <= min_weight <= 1:
+        raise InputError(f"The least weight must be a number from 0 to 1, not {min_weight}.")
+
+
+def _range(name: str, value: str | None) -> dict[str, str]:
+    first, last = ("", _LAST_TEXT) if value is None else (value, value)
+    return {f"first_{name}": first, f"last_{name}": last}

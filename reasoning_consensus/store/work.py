@@ -1,20 +1,70 @@
-"""Pending work, and the leases under which runners share it."""
+"""Pending work, the runners that share it under leases, and what it has cost."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple, get_args
 from uuid import uuid4
 
 from neo4j import Record
 
 from reasoning_consensus.records.evidence import Missing
-from reasoning_consensus.records.recipes import BUILTIN, Recipe, Stage
-from reasoning_consensus.records.reports import Failure
+from reasoning_consensus.records.ids import uid
+from reasoning_consensus.records.recipes import BUILTIN, Cost, Recipe, Stage, summed
 from reasoning_consensus.records.results import Status
-from reasoning_consensus.store.changes import record_change
+from reasoning_consensus.records.status import Backlog, Failure, RunnerStatus
 from reasoning_consensus.store.database import Database, Transaction
-from reasoning_consensus.store.evidence import missing_from
-from reasoning_consensus.store.recipes import recipe_from
+from reasoning_consensus.store.locking import Locked, lock
+from reasoning_consensus.store.panels import recipe_from
+from reasoning_consensus.store.revisions import record_change
+from reasoning_consensus.store.traces import caption, missing_from
+
+_HANDED_AT_ONCE = 5_000
+
+
+class Attendant(NamedTuple):
+    run: str | None  # None stands for all workers
+    budgeted: bool = False  # what it leaves is not for workers to spend on
+
+
+WORKERS = Attendant(None)
+
+
+class Others(NamedTuple):
+    queued: bool
+    offers: list[str]
+
+
+def offer(stage: Stage, model: str) -> str:
+    """A model in a role, as runners announce it and as queued_work.cypher spells it."""
+    return f"{stage} {model}"
+
+
+def sign(tx: Transaction, uid: str, attendant: Attendant) -> None:
+    """The caller holds the question's lock."""
+    tx.run("sign_question", uid=uid, **attendant._asdict())
+
+
+def is_under_way(tx: Transaction, uid: str) -> bool:
+    """It is pending, and somebody sees it through."""
+    return any(row["found"] for row in tx.run("is_under_way", uid=uid))
+
+
+def others(tx: Transaction, uids: Sequence[str], attendant: Attendant) -> dict[str, Others]:
+    rows = tx.run("attended_by_others", uids=uids, **attendant._asdict())
+    return {uid: Others(queued, offers) for uid, queued, offers in rows}
+
+
+def announce(db: Database, uid: str, properties: Mapping[str, object], seconds: float) -> list[str]:
+    """Returns the runners that have died."""
+    [[dead]] = db.execute("announce_runner", uid=uid, properties=properties, seconds=seconds)
+    return list(dead)
+
+
+def retire(db: Database, uid: str, unfinished: bool = True) -> None:
+    """Forget a runner, once the workers have what it left."""
+    while unfinished:
+        unfinished = db.execute("hand_over", run=uid, limit=_HANDED_AT_ONCE)[0]["questions"] > 0
+    db.execute("delete_runner", uid=uid)
 
 
 class Pending(NamedTuple):
@@ -26,7 +76,7 @@ class Pending(NamedTuple):
     models: list[str]  # that the stage still needs
 
 
-class Outcome(NamedTuple):
+class WorkOutcome(NamedTuple):
     uid: str
     status: Status
     failure: Failure | None
@@ -39,14 +89,14 @@ def pending_work(db: Database, uids: Sequence[str]) -> Iterator[Pending]:
     return db.fetch_each(Pending._make, "pending_work", uids)
 
 
-def outcomes(db: Database, uids: Sequence[str]) -> Iterator[Outcome]:
+def outcomes(db: Database, uids: Sequence[str]) -> Iterator[WorkOutcome]:
     return db.fetch_each(_outcome, "work_outcomes", uids)
 
 
-def _outcome(row: Record) -> Outcome:
+def _outcome(row: Record) -> WorkOutcome:
     uid, question, discards, unreadable = row
     failure = Failure.model_validate(question) if question["status"] == "failed" else None
-    return Outcome(
+    return WorkOutcome(
         uid, question["status"], failure, Counter(discards), missing_from(question), unreadable
     )
 
@@ -102,3 +152,87 @@ class Leases:
 
     def release(self, uids: Sequence[str]) -> None:
         self._db.execute("renew_leases", uids=sorted(uids), owner=self._owner, seconds=None)
+
+
+def backlog(db: Database) -> Backlog:
+    return db.read(_read)
+
+
+def _read(tx: Transaction) -> Backlog:
+    runners = [row["runner"] for row in tx.run("living_runners")]
+    rates: dict[Stage, float] = defaultdict(float)
+    for runner in runners:
+        if runner["busy"]:
+            for stage, rate in zip(runner["stages"], runner["per_minute"], strict=True):
+                rates[stage] += rate
+
+    offers = {name for runner in runners for name in runner["offers"]}
+    counts: Counter[str] = Counter()
+    work: dict[Stage, float] = defaultdict(float)
+    ahead: dict[Stage, float] = defaultdict(float)
+    lacking, delays = set(), set()
+    for stage, models, questions, queued, budgeted, share, error in tx.run("count_pending"):
+        counts.update(queued=queued, budgeted=budgeted)
+        work[stage] += share
+        ahead[stage] += questions
+        lacking |= {m for m in models if queued and m != BUILTIN and offer(stage, m) not in offers}
+        delays |= {error} - {None}
+
+    minutes, to_come = [], 0.0
+    for stage in get_args(Stage):
+        if (left := to_come + work[stage]) and rates.get(stage):
+            minutes.append(left / rates[stage])
+        to_come += ahead[stage]
+    return Backlog(
+        **counts,
+        runners=[RunnerStatus.model_validate(runner) for runner in runners],
+        lacking_models=sorted(lacking),
+        delays=sorted(delays),
+        per_minute={stage: round(rates[stage], 2) for stage in get_args(Stage) if stage in rates},
+        seconds_left=round(60 * sum(minutes)) if minutes else None,
+    )
+
+
+def add_costs(tx: Transaction, question_uid: str, costs: Iterable[Cost]) -> None:
+    rows = [
+        cost.model_dump()
+        | {
+            "uid": uid("k", question_uid, cost.stage, cost.model),
+            "name": caption(f"{cost.stage}: {cost.model}"),
+        }
+        for cost in summed(costs)
+    ]
+    if rows:
+        tx.run("add_costs", uid=question_uid, costs=rows)
+
+
+def total_costs(db: Database) -> list[Cost]:
+    return summed(db.fetch_as(lambda row: Cost(**row), "total_costs"))
+
+
+def advance(tx: Transaction, uid: str) -> None:
+    """Record the next stage, and give a question that had failed a fresh start."""
+    if any(row["failed"] for row in tx.run("advance", uid=uid)):
+        record_change(tx, uid, "failed", "at sample")
+
+
+def resume(tx: Transaction, uid: str) -> None:
+    """`advance` for a writer that runs no stages, so that any new work goes to the workers."""
+    was_under_way = is_under_way(tx, uid)
+    advance(tx, uid)
+    if not was_under_way:
+        sign(tx, uid, WORKERS)
+
+
+def change(
+    db: Database, uid: str, work: Callable[[Transaction, Locked], object], advancing: bool = True
+) -> None:
+    """Run `work` under the question's lock, unless it is gone. No model call belongs in it."""
+
+    def locked(tx: Transaction) -> None:
+        if state := lock(tx, uid):
+            work(tx, state)
+            if advancing:
+                advance(tx, uid)
+
+    db.write(locked)

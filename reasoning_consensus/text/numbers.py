@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 from typing import NamedTuple
 
-from reasoning_consensus.text.figures import FIGURE, read_eastern, with_point, written
+from reasoning_consensus.text.numerals import FIGURE, read_eastern, with_point, written
 from reasoning_consensus.text.units import CURRENCY_SIGNS, unit_symbol
 from reasoning_consensus.text.words import respellings
 

@@ -5,26 +5,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TypeVar
 
-from reasoning_consensus.ingest.score import rescore
-from reasoning_consensus.records.log import chain_fault
-from reasoning_consensus.records.reports import Progress
-from reasoning_consensus.records.upkeep import Checked, Finding
-from reasoning_consensus.store.attendance import WORKERS, is_under_way, sign
-from reasoning_consensus.store.changes import record_change
+from reasoning_consensus.ingest.stages.score import rescore
+from reasoning_consensus.records.audit_log import chain_fault
+from reasoning_consensus.records.reports import Checked, Finding, Progress
+from reasoning_consensus.store.audit_entries import entries_from
 from reasoning_consensus.store.database import Database, Transaction
-from reasoning_consensus.store.evidence import read_evidence
-from reasoning_consensus.store.inspection import (
-    Stored,
-    at_rest,
-    loose_nodes,
-    missing_indexes,
-    pages,
-    read_stored,
-)
-from reasoning_consensus.store.locking import Locked, advance, change, lock, resume
-from reasoning_consensus.store.log import entries_from
-from reasoning_consensus.store.revisions import read_revision
-from reasoning_consensus.upkeep.invariants import UNREADABLE, Fault, faults
+from reasoning_consensus.store.inspection import Stored, at_rest, loose_nodes, pages, read_stored
+from reasoning_consensus.store.locking import Locked, lock
+from reasoning_consensus.store.revisions import read_revision, record_change
+from reasoning_consensus.store.schema import missing_indexes
+from reasoning_consensus.store.traces import read_evidence
+from reasoning_consensus.store.work import WORKERS, advance, change, is_under_way, resume, sign
+from reasoning_consensus.upkeep.invariants import UNREADABLE, Breach, faults
 
 _T = TypeVar("_T")
 _DERIVED = ("Claim", "Bundle", "Proof")
@@ -69,12 +61,12 @@ def _question(db: Database, uid: str, rebuild: bool, report: Checked) -> None:
         report.add(Finding(part=part, detail=detail, id=id, collection=collection, rebuilt=rebuilt))
 
 
-def _inspect(uid: str, tx: Transaction) -> tuple[Stored | None, list[Fault]]:
+def _inspect(uid: str, tx: Transaction) -> tuple[Stored | None, list[Breach]]:
     stored = read_stored(tx, uid)
     return stored, faults(tx, uid, stored) if stored else []
 
 
-def _rebuild(uid: str, tx: Transaction) -> list[Fault]:
+def _rebuild(uid: str, tx: Transaction) -> list[Breach]:
     """The faults that are left. Altered evidence must never become a revision."""
     lock(tx, uid)
     stored, found = _inspect(uid, tx)

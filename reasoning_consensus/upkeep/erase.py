@@ -4,23 +4,26 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from reasoning_consensus.audit.settled import is_merged
+from reasoning_consensus.audit.history import is_merged
 from reasoning_consensus.errors import NotFoundError
-from reasoning_consensus.ingest.rekeying import rekey
-from reasoning_consensus.ingest.score import rescore
+from reasoning_consensus.ingest.stages.score import rekey, rescore
 from reasoning_consensus.merging.wordings import wording
+from reasoning_consensus.records.audit_log import Entry, amended, chain_fault, next_entry
 from reasoning_consensus.records.evidence import Evidence, Trace
-from reasoning_consensus.records.log import Entry, amended, chain_fault, next_entry
 from reasoning_consensus.records.results import QuestionResult
-from reasoning_consensus.store.catalog import present, refuse_reviewed
-from reasoning_consensus.store.changes import record_change
+from reasoning_consensus.store.audit_entries import amend_entries, append_entries
+from reasoning_consensus.store.catalog import refuse_reviewed
 from reasoning_consensus.store.database import Transaction
-from reasoning_consensus.store.erasure import erase_evidence, erase_revisions
-from reasoning_consensus.store.evidence import read_evidence, update_metadata
-from reasoning_consensus.store.locking import Locked, advance, lock, resume
-from reasoning_consensus.store.log import amend_entries, append_entries
-from reasoning_consensus.store.revisions import read_revision
-from reasoning_consensus.store.sides import record_sides
+from reasoning_consensus.store.locking import Locked, lock, present
+from reasoning_consensus.store.revisions import read_revision, record_change
+from reasoning_consensus.store.steps import record_sides
+from reasoning_consensus.store.traces import (
+    erase_evidence,
+    erase_revisions,
+    read_evidence,
+    update_metadata,
+)
+from reasoning_consensus.store.work import advance, resume
 
 ERASED_REASON = "[erased with a trace]"
 _CAUSE = "trace deleted"

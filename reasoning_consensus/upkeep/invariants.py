@@ -1,35 +1,44 @@
-"""What must hold of one stored question."""
+"""What must hold of one stored question, such as that its graph says what its result does.
 
-from collections.abc import Iterable, Iterator
+The form has only what every release has stored, so an upgrade alone makes no difference.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
-from reasoning_consensus.audit.settled import is_merged
+from reasoning_consensus.audit.history import is_merged
+from reasoning_consensus.records.audit_log import chain_fault
 from reasoning_consensus.records.evidence import Evidence, Trace
-from reasoning_consensus.records.log import chain_fault
-from reasoning_consensus.records.recipes import SIMPLE
+from reasoning_consensus.records.reports import CheckedPart
 from reasoning_consensus.records.results import Result
-from reasoning_consensus.records.upkeep import Part
+from reasoning_consensus.records.weightings import SIMPLE
 from reasoning_consensus.scoring.derive import derive
-from reasoning_consensus.scoring.overrides import Overruled
-from reasoning_consensus.scoring.reviews import latest_review, with_states
+from reasoning_consensus.scoring.overrides import Overruled, latest_review, with_states
 from reasoning_consensus.store.database import Transaction
-from reasoning_consensus.store.evidence import read_evidence
-from reasoning_consensus.store.inspection import Node, Stored
-from reasoning_consensus.store.revisions import read_revision
-from reasoning_consensus.upkeep.comparison import Things, differences, named, of_graph, of_result
+from reasoning_consensus.store.inspection import Properties, Stored
+from reasoning_consensus.store.revisions import headline, read_revision
+from reasoning_consensus.store.traces import read_evidence
 
 # Damage can give any property any type, and the readers expect none of it.
 UNREADABLE = (ValueError, LookupError, TypeError, AttributeError)
 _EXAMPLES = 3
 
+Things = dict[str, Properties]  # by a name for people, such as "claim 'f'"
 
-class Fault(NamedTuple):
-    part: Part
+_CLAIM = {"type", "text", "weight", "gate", "mass", "defeat_mass", "traces", "models", "rejected"}
+_BUNDLE = {"kind", "strength", "mass", "traces", "models", "target", "premises", "trace_ids"}
+_ANSWER = {"key", "share", "net_support", "confidence"}
+_PROOF = {"score", "traces", "stitched", "bundles"}
+
+
+class Breach(NamedTuple):
+    part: CheckedPart
     detail: str
 
 
-def faults(tx: Transaction, uid: str, stored: Stored) -> list[Fault]:
+def faults(tx: Transaction, uid: str, stored: Stored) -> list[Breach]:
     """At most one for each part. Nothing is recomputed from evidence that is damaged."""
     try:
         evidence = read_evidence(tx, uid)
@@ -68,10 +77,10 @@ def faults(tx: Transaction, uid: str, stored: Stored) -> list[Fault]:
     return found + _fault("revision", revision) + _fault("derived", derived)
 
 
-def _fault(part: Part, details: Iterable[str]) -> list[Fault]:
+def _fault(part: CheckedPart, details: Iterable[str]) -> list[Breach]:
     rest = iter(details)
     first, more = [*islice(rest, _EXAMPLES)], sum(1 for _ in rest)
-    return [Fault(part, "; ".join(first) + f"; and {more:,} more" * bool(more))] if first else []
+    return [Breach(part, "; ".join(first) + f"; and {more:,} more" * bool(more))] if first else []
 
 
 def _brief(error: Exception) -> str:
@@ -124,7 +133,7 @@ def _step_name(trace: str, step: str) -> str:
     return f"step {step!r} of trace {trace!r}"
 
 
-def _state(question: Node, has_traces: bool) -> Iterator[str]:
+def _state(question: Properties, has_traces: bool) -> Iterator[str]:
     """A question in the wrong state would be passed over by every runner."""
     status, stage = question.get("status"), question.get("stage")
     if status not in (("pending", "failed") if stage else ("done", "waiting")):
@@ -172,3 +181,68 @@ def _states(stored: Stored, evidence: Evidence, result: Result) -> Iterator[str]
     state = review.state if (review := latest_review(log)) else None
     expected_review = {"review": state, "reviewed": state == "current"}
     yield from differences({"the question": stored.question}, {"the question": expected_review})
+
+
+def of_result(result: Result) -> Things:
+    things = {"the headline": {k: v for k, v in headline(result).items() if k != "doubt"}}
+    for claim in result.claims:
+        things[f"claim {claim.id!r}"] = claim.model_dump(include=_CLAIM) | {"labelled": True}
+    for bundle in result.bundles:
+        edge = "DROPPED" if bundle.dropped else f"{bundle.kind.upper()}S"
+        things[f"bundle {bundle.id!r}"] = bundle.model_dump(include=_BUNDLE) | {
+            "relationship": edge
+        }
+    for rank, answer in enumerate(result.answers, start=1):
+        ranked = {"rank": None if answer.barred else rank}
+        things[f"answer {answer.label!r}"] = answer.model_dump(include=_ANSWER) | ranked
+        for kind, proofs in (("strongest", [answer.strongest_proof]), ("top", answer.top_proofs)):
+            for number, proof in enumerate(proofs, start=1):
+                name = f"{kind} proof {number} of {answer.label!r}"
+                things[name] = proof.model_dump(include=_PROOF)
+    return things
+
+
+def of_graph(stored: Stored) -> Things:
+    return named(
+        [
+            ("the headline", stored.question),
+            *((f"claim {c['id']!r}", c) for c in stored.claims),
+            *((f"bundle {b['id']!r}", b) for b in stored.bundles),
+            *((f"answer {a['label']!r}", a) for a in stored.answers),
+            *((f"{p['kind']} proof {p['rank']} of {p['answer']!r}", p) for p in stored.proofs),
+        ]
+    )
+
+
+def named(nodes: Iterable[tuple[str, Properties]]) -> Things:
+    things: Things = {}
+    for name, node in nodes:
+        things[f"a second {name}" if name in things else name] = node
+    return things
+
+
+def differences(found: Things, expected: Things) -> Iterator[str]:
+    """Properties that nothing is expected of are passed over."""
+    for name, properties in expected.items():
+        if name not in found:
+            yield f"{name} is missing"
+            continue
+        for key, value in properties.items():
+            if not _same(stored := found[name].get(key), value):
+                yield f"{name} has {key} {_shown(stored)}, not {_shown(value)}"
+    yield from (f"{name} should not be there" for name in found if name not in expected)
+
+
+def _same(found: object, expected: object) -> bool:
+    if isinstance(found, list | dict) and isinstance(expected, list | dict):
+        if isinstance(found, dict):  # a revision counts each model's traces, where a node names it
+            return found == expected
+        return sorted(map(repr, found)) == sorted(map(repr, expected))
+    if isinstance(found, float) and isinstance(expected, float):
+        return math.isclose(found, expected, rel_tol=1e-9)
+    return found == expected
+
+
+def _shown(value: object) -> str:
+    text = "null" if value is None else repr(list(value) if isinstance(value, Mapping) else value)
+    return text if len(text) <= 80 else text[:79] + "…"

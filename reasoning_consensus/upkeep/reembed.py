@@ -12,16 +12,17 @@ from typing import Literal
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from reasoning_consensus.config import Settings
-from reasoning_consensus.ingest.embed import steps_by_text
-from reasoning_consensus.ingest.models import Models
+from reasoning_consensus.ingest.roster import Models
+from reasoning_consensus.ingest.stages.embed import steps_by_text
+from reasoning_consensus.llm.in_process.embedder import Vectors
 from reasoning_consensus.records.recipes import BUILTIN
-from reasoning_consensus.records.reports import Progress
-from reasoning_consensus.records.upkeep import Reembedded
+from reasoning_consensus.records.reports import Progress, Reembedded
 from reasoning_consensus.store.database import Database, Transaction
-from reasoning_consensus.store.locking import advance, lock
-from reasoning_consensus.store.recipes import read_standing, set_recipe
+from reasoning_consensus.store.locking import lock
+from reasoning_consensus.store.panels import read_standing, set_recipe
 from reasoning_consensus.store.steps import Steps, read_steps
-from reasoning_consensus.store.vectors import Vectors, index_name, set_embeddings
+from reasoning_consensus.store.vectors import index_name, set_embeddings
+from reasoning_consensus.store.work import advance
 
 _Outcome = Literal["embedded", "skipped", "busy"]
 

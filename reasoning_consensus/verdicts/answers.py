@@ -1,4 +1,4 @@
-"""Sort the free-form verdicts of one question into answers.
+"""When two verdicts are the same answer: each gets a key, and equal keys agree.
 
 A verdict may leave something out: 42 agrees with 42 m, and 5 with x = 5. But 42 km is not 42 m,
 and beside both, 42 could mean either. So an answer depends on all the verdicts, though never on
@@ -6,19 +6,27 @@ their order, and never on the gold answer.
 """
 
 import re
+import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from reasoning_consensus.text.figures import plain_figures
+from reasoning_consensus.records.evidence import Evidence
+from reasoning_consensus.records.questions import lettered
 from reasoning_consensus.text.latex import with_commas
+from reasoning_consensus.text.numerals import plain_figures
 from reasoning_consensus.text.units import is_noun, read_units
 from reasoning_consensus.verdicts import asked
 from reasoning_consensus.verdicts.quantities import Value
 from reasoning_consensus.verdicts.values import value_of
 
 _AXES = ("x", "y", "z")  # x = 5 and y = 5 are two lines, whatever the question names
+
+_DRESSED_LETTER = re.compile(
+    r"(?:(?:option|choice) )?\(?(?P<letter>[a-z]{1,2})(?:[).:]\s*(?P<text>.*))?", re.DOTALL
+)
 
 
 class Said(NamedTuple):
@@ -169,3 +177,54 @@ def _fits(one: Value, other: Value) -> bool:
     """Whether the two differ only in what one of them leaves out."""
     units, names = (set(one.unit), set(other.unit)), {one.name, other.name} - {""}
     return len(names) < 2 and (units[0] <= units[1] or units[1] <= units[0])
+
+
+def answer_key(verdict: str | None, choices: Sequence[str]) -> str | None:
+    """A choice's letter or, with no choices, a value's key while it has no rival that differs
+    only in its unit or name; see `with_keys`. None if it names no answer."""
+    if not (verdict and verdict.strip()):
+        return None
+    return _choice_key(verdict.strip(), lettered(choices)) if choices else value_of(verdict).figure
+
+
+def with_keys(evidence: Evidence) -> Evidence:
+    """The evidence with each free-form verdict keyed among the others, and then the gold answer."""
+    if evidence.question.choices:
+        return evidence
+    said = {t.id: Said(t.verdict, t.text) for t in evidence.traces if t.verdict and t.verdict_key}
+    answers = Answers(evidence.question.text, said.values())
+    traces = tuple(
+        replace(trace, verdict_key=answers.key(said[trace.id])) if trace.id in said else trace
+        for trace in evidence.traces
+    )
+    gold_key = evidence.gold_key and evidence.gold and answers.gold_key(evidence.gold)
+    return replace(evidence, traces=traces, gold_key=gold_key)
+
+
+def may_agree(one: str, other: str) -> bool:
+    """Whether two keys or verdicts are one value but for its case, unit or name."""
+    return not _meanings(one).isdisjoint(_meanings(other))
+
+
+def _meanings(text: str) -> set[str]:
+    values = value_of(text), value_of(text.casefold())
+    return {meaning for value in values for meaning in (value.figure, value.exact)}
+
+
+def _choice_key(written: str, choices: dict[str, str]) -> str | None:
+    if written in choices:
+        return written
+    for key, choice in choices.items():
+        if choice.strip() == written:
+            return key
+    folded = _fold(written)
+    if alike := [key for key, choice in choices.items() if _fold(choice) == folded]:
+        return alike[0] if len(alike) == 1 else None
+    dressed = _DRESSED_LETTER.fullmatch(folded)
+    if dressed and (key := dressed["letter"].upper()) in choices:
+        return key if dressed["text"] in (None, "", _fold(choices[key])) else None
+    return _choice_key(bare, choices) if (bare := written.strip("* 。")) != written else None
+
+
+def _fold(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split()).removesuffix(".")

@@ -2,7 +2,7 @@
 
 import re
 
-from reasoning_consensus.verdicts import languages
+from reasoning_consensus.verdicts import cue_words
 
 _LEAD_LENGTH = 160  # characters read before a cue: about a sentence
 
@@ -16,13 +16,13 @@ _SUPPOSED = re.compile(
     r"|\b(?:wrong|incorrect|tempting|one possible|another|initial|first|tentative|draft|preliminary"
     r"|(?:next|second)(?:[- ]best)?|common|long|to (?:find|get|check) the"
     r"|(?:confidence in|of|check|checking|verify|verifying)(?: the| this| my)?(?: final)?)[- ]\Z"
-    rf"|(?:{languages.WRONG})\Z",
+    rf"|(?:{cue_words.WRONG})\Z",
     re.IGNORECASE,
 )
 _CONDITION = re.compile(
     r"(?:(?<![\"“])\bif (?!we |I |you )|\bunless |(?:\A|[.:*] |[\n(])(?:had|were) )"
     r"(?:(?!\b(?:so|therefore|thus|hence|but)\b| -- )[^.:;!?\n—])*+\Z"
-    rf"|(?:{languages.IF})(?:(?!{languages.THEREFORE})[^.:;!?\n。：？])*+\Z",
+    rf"|(?:{cue_words.IF})(?:(?!{cue_words.THEREFORE})[^.:;!?\n。：？])*+\Z",
     re.IGNORECASE,
 )
 _COUNTERFACTUAL = re.compile(r"would be\b.*\b(?:if (?!we |I )|had the\b|were it\b)")

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from reasoning_consensus.records.questions import lettered
 from reasoning_consensus.text import latex
-from reasoning_consensus.verdicts import languages
-from reasoning_consensus.verdicts.keys import answer_key
+from reasoning_consensus.verdicts import cue_words
+from reasoning_consensus.verdicts.answers import answer_key
 
 
 class Unclear(Enum):
@@ -17,7 +17,7 @@ class Unclear(Enum):
     UNCLEAR = auto()
 
 
-Reading = str | Unclear | None
+ChoiceReading = str | Unclear | None
 
 _MARKUP = re.compile(
     r"__|[*`$\"“”„«»「」【】]|\\[()\[\]]|\\(?= )|\\[,;!]|\\displaystyle|\\boxed"
@@ -27,21 +27,21 @@ DECORATION = re.compile("[✅✔✓☑👉➡🎯]\ufe0f?")
 _LEAD_IN = re.compile(
     r"(?:choice_|\n> |[\s:=.…–—→]|-(?=\s)|(?:therefore|thus|then|clearly|indeed|actually"
     r"|still|simply|definitely|most likely|likely|probably|option|choice|letter"
-    rf"|I think|I believe)\b,?|,|{languages.LEAD_IN})*+",
+    rf"|I think|I believe)\b,?|,|{cue_words.LEAD_IN})*+",
     re.IGNORECASE,
 )
 _LETTER = re.compile(
     r"[(\[{]\s?(?P<bracketed>[A-Za-z]|[A-Z]{2})\s?(?:[)\]}]|(?=,| or | and |/))"
     # "A" and "I" are words too, and so is a small letter unless it is set off.
-    rf"|(?P<bare>[AI](?! (?!(?:because|since|as|or|and|is|ist|est?|{languages.BECAUSE})\b"
-    rf"|{languages.OR}|{languages.AND})[a-z\d])|[B-HJ-Z]|[A-Z]{{2}}"
+    rf"|(?P<bare>[AI](?! (?!(?:because|since|as|or|and|is|ist|est?|{cue_words.BECAUSE})\b"
+    rf"|{cue_words.OR}|{cue_words.AND})[a-z\d])|[B-HJ-Z]|[A-Z]{{2}}"
     r"|[a-z](?=\)|[.:]?\s*$|[.:] |,| or | [-–—] [a-z]{2}))(?![A-Za-z\d'’+=^_]|[-.]\w| [=+] )\)?"
 )
 _ALTERNATIVE = re.compile(
     r",? (?:but|though|although) (?:it )?(?:could|might|may) (?:also |equally )?be "
     r"| for [^.;,]{1,60}? and (?=\([A-Z]\) for )"
     r"|\s?(?:[,;]? ?\(?(?:or|and/or|and|as well as)\b(?: maybe| perhaps| possibly| also| else)?"
-    rf"|,? ?(?:{languages.OR}|{languages.AND})|[,/&])\s?"
+    rf"|,? ?(?:{cue_words.OR}|{cue_words.AND})|[,/&])\s?"
     r"|(?:(?!\b(?:not|than|unlike)\b)[^.;])*?, or (?=\([A-Z]\))",
     re.IGNORECASE,
 )
@@ -50,10 +50,10 @@ _ITEM = r"(?:[-*] )?\(?[A-Za-z](?:[).][^\n]*+|\r?$)"
 _LIST = re.compile(rf"[ :*\r]*+\n\s*+{_ITEM}\n{_ITEM}", re.MULTILINE)  # of choices, or of parts
 _CLAUSE_END = re.compile(
     r"\s*+(?:$|[^\w\s]|(?:because|since|as|due|given|based|for|or|and|in this)\b"
-    rf"|(?:{languages.BECAUSE})\b|{languages.OR}|{languages.CLOSING_VERB})",
+    rf"|(?:{cue_words.BECAUSE})\b|{cue_words.OR}|{cue_words.CLOSING_VERB})",
     re.IGNORECASE,
 )
-_PREDICATE = re.compile(rf" (?!because|since|or\b|and\b|{languages.BECAUSE})[a-zа-я]|[是不项]")
+_PREDICATE = re.compile(rf" (?!because|since|or\b|and\b|{cue_words.BECAUSE})[a-zа-я]|[是不项]")
 _ENCLOSED = re.compile(r"[(\[<]([^()\[\]<>]{3,}|\[[A-Z]\])[)\]>]\.?")
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 # Cyrillic letters that look like A and C. The one like B is the third of its own alphabet.
@@ -70,7 +70,7 @@ SEVERAL = re.compile(
 )
 
 
-def read_choice(phrase: str, choices: Sequence[str]) -> Reading:
+def read_choice(phrase: str, choices: Sequence[str]) -> ChoiceReading:
     """The choice that `phrase` opens with, by letter or by text."""
     if _LIST.match(phrase):
         return Unclear.UNCLEAR

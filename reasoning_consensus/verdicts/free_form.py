@@ -1,24 +1,28 @@
-"""The free-form value that the words after a cue such as "the answer is" give."""
+"""The free-form value after a cue such as "the answer is", or in a whole closing sentence."""
 
 import re
+from collections.abc import Sequence
 
 from reasoning_consensus.text import latex
-from reasoning_consensus.text.numbers import MAGNITUDES
-from reasoning_consensus.text.sentences import opening_sentence
-from reasoning_consensus.text.units import unit_symbol
-from reasoning_consensus.verdicts import languages
+from reasoning_consensus.text.numbers import MAGNITUDES, read_amount
+from reasoning_consensus.text.numerals import FIGURE
+from reasoning_consensus.text.sentences import opening_sentence, sentences_of
+from reasoning_consensus.text.units import CURRENCY_SIGNS, unit_symbol
+from reasoning_consensus.text.words import terms
+from reasoning_consensus.verdicts import asked, cue_words
 from reasoning_consensus.verdicts.asides import PLACEHOLDER
 from reasoning_consensus.verdicts.choices import (
     DECORATION,
     SEVERAL,
-    Reading,
+    ChoiceReading,
     Unclear,
+    read_choice,
 )
-from reasoning_consensus.verdicts.values import value_of
+from reasoning_consensus.verdicts.values import is_wording, value_of
 
 _NO_VALUE = re.compile(
     r"(?:not (?!\w+$)|unclear|unknown$|n/a$|as follows|the following|given by|n't|\W+$"
-    rf"|(?:I|we) (?:do|can|am|are)\b|{languages.NO_VALUE}"
+    rf"|(?:I|we) (?:do|can|am|are)\b|{cue_words.NO_VALUE}"
     # A judgement of an answer, which is none itself.
     r"|(?:(?:\w+ly|also|indeed|therefore|thus|still|quite|very) )?(?:(?:in)?(?:correct|consistent)"
     r"|(?:un)?reasonable|plausible|sensible|verified|confirmed|helpful|wrong|as expected|the same"
@@ -28,7 +32,7 @@ _NO_VALUE = re.compile(
 _VALUE_LEAD = re.compile(
     r"(?:\*\*(?=[\s:])|\n> |[\s:：≈「]|```\w*\n|(?:therefore|thus|indeed|actually|still|simply),? "
     r"|\(?(?:approximately|about|roughly|exactly)\)? (?=[-−*$\\\d])"
-    rf"|(?:{languages.ROUGHLY}|(?:{languages.LEAD_IN}) ?)(?=[-−*$\\\d :]))*+"
+    rf"|(?:{cue_words.ROUGHLY}|(?:{cue_words.LEAD_IN}) ?)(?=[-−*$\\\d :]))*+"
 )
 _NEXT_VALUE = r"[-−$\\(]*+(?:\d|[a-zA-Z]\S{0,4} ?=)"
 _VALUE_END = re.compile(
@@ -37,8 +41,8 @@ _VALUE_END = re.compile(
     r"(?=[a-zа-я]{2,}\b(?! ?[=(])|I )|(?<=\d) and (?=(?:we|I|it|that|this|so) )"
     r"|(?<=[\w$€]) \((?=[\d.,$]++ ?[-+*/×÷] [-+*/×÷\d.,$ ]++\)\.?$)"
     r"|(?<=\d) \((?=[^\W\d_]{2,} [^\W\d_]|(?:rounded|approx|gerundet|arrondi))"
-    rf"|,? (?:because|since|{languages.BECAUSE})\b|, (?:so|which|as|but|not|rounded)\b"
-    rf"|(?<=\d)，(?=[^\W\d_a-zA-Z余])|，(?:因|所以|即|也就|这|其中)|{languages.CLOSING_VERB}"
+    rf"|,? (?:because|since|{cue_words.BECAUSE})\b|, (?:so|which|as|but|not|rounded)\b"
+    rf"|(?<=\d)，(?=[^\W\d_a-zA-Z余])|，(?:因|所以|即|也就|这|其中)|{cue_words.CLOSING_VERB}"
     r"|(?<=\d) (?:(?:in total|in all|altogether)$|Q\w*:)"
 )
 # After a whole number, an n or a bracket, it may be a factorial.
@@ -60,7 +64,7 @@ _WRAPPED = re.compile(
 )
 # "$2$ and $9$" is one value, and so is "$x$ = 5".
 _GOES_ON = re.compile(
-    rf"(?:[,;，]|,? ?(?:and|or|{languages.AND}|{languages.OR})) ?(?:\$|\\\(|\*\*)| ?= |-[a-z]"
+    rf"(?:[,;，]|,? ?(?:and|or|{cue_words.AND}|{cue_words.OR})) ?(?:\$|\\\(|\*\*)| ?= |-[a-z]"
 )
 _NEXT_WORD = re.compile(
     r"(?:[ $]|\\[ ,;)])*+(?:\\(?:text|mathrm)\{ ?)?(([^\W\d_²³]++)(?:/\w++)?(?:\^\d|[²³])?)"
@@ -69,7 +73,7 @@ _NAMED_LINE = r"(?:[-*•] )?\$?([a-zA-Z]\S{0,4} ?= ?[^\s=$]++)\$?,? *+(?:\r?\n|
 _NAMED_LINES = re.compile(rf"(?:{_NAMED_LINE}){{2,}}+")
 _FIGURE = r"[-−+]?[$€£]?(?:\d[\d,./]*+|\\[dt]?frac\{\d++\}\{\d++\})"
 _ALTERNATIVES = re.compile(
-    rf"({_FIGURE}),? ?(?:or(?: maybe| perhaps| possibly)?|{languages.OR}) ?({_FIGURE})"
+    rf"({_FIGURE}),? ?(?:or(?: maybe| perhaps| possibly)?|{cue_words.OR}) ?({_FIGURE})"
 )
 _WORKED_SUM = re.compile(rf"(?:[-+*/×÷^!()\d.,$ ]*+= ?)++({_FIGURE})")
 _EXCLAIMED = re.compile(r"(\d++)!(?:\*\*)?(?=\Z| [A-Za-z]{2}| I | [^\w\s=*/×+-])")
@@ -77,8 +81,36 @@ _FACTORIALS = re.compile(
     r"\b(?:factorial|permutation|ordering|arrange)|[\dn]!(?: ?[-=/*×)}$]| [a-z])"
 )
 
+_LONGEST = 600  # characters of a closing line
 
-def read_value(phrase: str, before: str = "") -> Reading:
+_UNSETTLED = re.compile(
+    r"\b(?:not|never|than|least|most|up to|between|or|if|suppose|assume|maybe|perhaps|might"
+    r"|could|let|let's|so far|need to|wait|step|but|however|for example)\b|n['’]t\b"
+    r"|\A\W*+(?:first|next|now)\b"
+    rf"|{cue_words.NEGATION}|{cue_words.BOUND}|{cue_words.IF}|\s(?:{cue_words.OR})",
+    re.IGNORECASE,
+)
+_CONCLUDES = re.compile(
+    r"[\W\d_]{0,6}(?:(?:so|therefore|thus|hence|in (?:total|all|conclusion)|altogether|overall"
+    rf"|finally|we (?:find|conclude) that)\b|{cue_words.THEREFORE})"
+    rf"|.*(?:\b(?:in total|altogether)\b|(?-i:{cue_words.IN_ALL}))",
+    re.IGNORECASE,
+)
+_COURTESY = re.compile(
+    r"(?:I )?hope (?:this|that)|(?:please )?let me know|feel free|would you like|\W*+(?:note:|\Z)",
+    re.IGNORECASE,
+)
+_STRESSED = re.compile(r"\*\*([^*\n]++)\*\*(?!:)(?<!:\*\*)")
+_PREDICATE = re.compile(r"\b(?:is|are|was|were|ist|est|es|é) (?:the )?\Z|[是为は] ?\Z")
+_QUANTITY = re.compile(
+    rf"(?<![a-zA-Z\d_^\\{{])(?<!\w-)(?:[-−]?[{CURRENCY_SIGNS}]|(?<![\w)] )[-−]|(?<= )[-−])?"
+    rf"{FIGURE.pattern}(?:/\d++)?(?![\d^]|st\b|nd\b|rd\b|th\b)"
+)
+_WORDS_THEN_FIGURE = re.compile(r"(?:(?:[^\W\d_]++ ){2}|[^\x00-\u2e7f]{2}).*\d")
+_UNIT = re.compile(rf" ?([%°{CURRENCY_SIGNS}]|[^\W\d_]++(?:/[^\W\d_]++)?)(?![\w^])")
+
+
+def read_value(phrase: str, before: str = "") -> ChoiceReading:
     """The value that `phrase` opens with, out of its markup. `before` is the trace up to it."""
     text = _VALUE_LEAD.sub("", DECORATION.sub("", latex.restore_commands(phrase)), count=1)
     if PLACEHOLDER.match(text):
@@ -120,7 +152,7 @@ def without_sum(value: str) -> str:
     return worked[1] if worked else value
 
 
-def _exclaimed(figure: str, before: str) -> Reading:
+def _exclaimed(figure: str, before: str) -> ChoiceReading:
     """In prose "5!" is a factorial or a cheer, and only the working can tell which."""
     if re.search(rf"(?<![\d.]){figure}(?:!(?= ?[-=/*×)}}$.,]| [a-z])| factorial)", before):
         return f"{figure}!"
@@ -141,3 +173,62 @@ def _opening_literal(text: str) -> str | None:
             goes_on = _FORMULA_GOES_ON.match(text, part.end())
             return None if goes_on else text[: part.end()]
     return None
+
+
+def closing_verdict(reply: str, choices: Sequence[str], question: str) -> str | None:
+    """Of a reply that states no verdict: the one value that its last sentence stresses or, where
+    the question asks for a figure, the one figure that the sentence concludes."""
+    lines = [line.strip() for line in reply[-3 * _LONGEST :].splitlines()]
+    sentences = [s for line in lines for s in sentences_of(line) if not _COURTESY.match(s)]
+    last = sentences[-1] if sentences else ""
+    is_finished = last.endswith((".", "!", "。", "！", "**"))
+    if not is_finished or len(last) > _LONGEST or _UNSETTLED.search(last):
+        return None
+    stressed = list(_STRESSED.finditer(last))
+    if len(stressed) == 1 and len(stressed[0][1].split()) <= 4:
+        value, (start, end) = stressed[0][1], stressed[0].span()
+        is_on_topic = _CONCLUDES.match(last) or terms(last[:start]) & terms(question)
+        is_predicate = is_on_topic and _PREDICATE.search(last[:start]) and len(last) - end <= 3
+        if is_predicate or (not choices and _QUANTITY.match(value.lstrip("$"))):
+            reading = read_choice(value, choices) if choices else read_value(last[start:])
+            return reading if isinstance(reading, str) else None
+    figure = None if choices else sole_figure(last, question)
+    is_drawn = stressed or _CONCLUDES.match(last)
+    return figure if figure and (is_drawn or _answers(sentences, figure, question)) else None
+
+
+def _answers(sentences: Sequence[str], figure: str, question: str) -> bool:
+    """Whether the last sentence puts the working's last result into words, or gives a new count
+    of what the question counts."""
+    *working, last = sentences
+    sums = [sentence.rpartition("=")[2] for sentence in working if "=" in sentence]
+    is_result = sums and FIGURE.findall(sums[-1])[:1] == FIGURE.findall(figure)
+    noun = re.search(r"(?i)\bhow many (\w+)", question)
+    is_count = noun and f"{figure} {noun[1]}" in last and not is_given(figure, question)
+    return "=" not in last and bool(is_result or is_count)
+
+
+def is_given(figure: str, question: str) -> bool:
+    return set(FIGURE.findall(figure)) <= set(FIGURE.findall(question))
+
+
+def is_sentence_with_figure(verdict: str) -> bool:
+    return bool(_WORDS_THEN_FIGURE.match(verdict)) and is_wording(verdict)
+
+
+def sole_figure(sentence: str, question: str) -> str | None:
+    """The figure that the question asks for, with its unit, if the sentence leaves no doubt."""
+    sentence = latex.plain(sentence) if "\\" in sentence else sentence
+    is_formula = re.search(r"[\\^√π]", sentence)
+    if is_formula or not asked.a_figure(question) or _UNSETTLED.search(sentence):
+        return None
+    text = sentence.replace("**", "").rpartition("=")[2]
+    figures = list(_QUANTITY.finditer(text))
+    if len(figures) > 1:  # "In 7 hours she runs 50 miles" repeats a figure of the question
+        figures = [figure for figure in figures if not is_given(figure[0], question)]
+    if len(figures) != 1:
+        return None
+    start, end = figures[0].span()
+    end = max(end, amount.end) if (amount := read_amount(text, start)) else end
+    unit = _UNIT.match(text, end)
+    return text[start : unit.end() if unit and unit_symbol(unit[1].partition("/")[0]) else end]

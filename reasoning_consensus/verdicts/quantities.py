@@ -5,9 +5,9 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from reasoning_consensus.records.ids import digest
-from reasoning_consensus.text.figures import written
 from reasoning_consensus.text.formulas import formula_value, in_radians
 from reasoning_consensus.text.numbers import read_amount, read_fraction
+from reasoning_consensus.text.numerals import written
 from reasoning_consensus.text.units import CURRENCY_SIGNS, in_base_unit, read_units, unit_symbol
 
 _LETTER = re.compile("(?![eiπ])[a-zA-Zα-ω]")  # those three are numbers

@@ -6,19 +6,20 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from reasoning_consensus.text.replies import without_thinking
+from reasoning_consensus.verdicts.answers import answer_key
 from reasoning_consensus.verdicts.asides import is_example
-from reasoning_consensus.verdicts.choices import Reading, Unclear, read_choice
-from reasoning_consensus.verdicts.closings import closing_verdict, is_given, sole_figure
-from reasoning_consensus.verdicts.free_form import without_sum
+from reasoning_consensus.verdicts.choices import ChoiceReading, Unclear, read_choice
+from reasoning_consensus.verdicts.free_form import (
+    closing_verdict,
+    is_given,
+    sole_figure,
+    without_sum,
+)
 from reasoning_consensus.verdicts.json_fields import JsonField, find_field, first_object_end
-from reasoning_consensus.verdicts.keys import answer_key
-from reasoning_consensus.verdicts.literals import is_literal
-from reasoning_consensus.verdicts.run_ons import run_on_start, unmarked_question
-from reasoning_consensus.verdicts.second_thoughts import RETRACTION, is_withdrawn, standing_verdict
-from reasoning_consensus.verdicts.statements import (
+from reasoning_consensus.verdicts.mentions import (
     PHRASE_LENGTH,
     Force,
-    Statement,
+    Mention,
     bare,
     cued,
     few_matches,
@@ -27,14 +28,14 @@ from reasoning_consensus.verdicts.statements import (
     replied,
     statement,
 )
-from reasoning_consensus.verdicts.values import is_wording
-
-__all__ = ["RETRACTION", "Force", "Statement", "Verdicts", "find_verdicts", "read_verdict"]
+from reasoning_consensus.verdicts.run_ons import run_on_start, unmarked_question
+from reasoning_consensus.verdicts.second_thoughts import is_withdrawn, standing_verdict
+from reasoning_consensus.verdicts.values import is_literal, is_wording
 
 
 @dataclass(frozen=True)
-class Verdicts:
-    statements: list[Statement]  # in the order of the text
+class Mentions:
+    statements: list[Mention]  # in the order of the text
     end: int  # where the trace stops answering its own question
 
 
@@ -72,7 +73,7 @@ def read_verdict(text: str, choices: Sequence[str], question: str = "") -> str |
     return figure or final.verdict
 
 
-def find_verdicts(text: str, choices: Sequence[str]) -> Verdicts:
+def find_verdicts(text: str, choices: Sequence[str]) -> Mentions:
     """Every statement of a verdict after the model's thinking and before any invented question."""
     text, start = without_thinking(text)
     found = [*_tagged(text, start, choices), *cued(text, start, choices)]
@@ -83,14 +84,14 @@ def find_verdicts(text: str, choices: Sequence[str]) -> Verdicts:
     if field := find_field(text[:end], _ANSWER_FIELDS):
         reading = _json_reading(field, text, choices) or Unclear.UNCLEAR
         own.append(statement(reading, field.span, Force.MARKED))
-    return Verdicts(sorted(own, key=_place), end)
+    return Mentions(sorted(own, key=_place), end)
 
 
-def _place(found: Statement) -> tuple[int, int]:
+def _place(found: Mention) -> tuple[int, int]:
     return found.span
 
 
-def _own_end(text: str, found: Sequence[Statement], choices: Sequence[str]) -> int:
+def _own_end(text: str, found: Sequence[Mention], choices: Sequence[str]) -> int:
     """Where the trace leaves its own question for one that it made up."""
     answered_at = first_object_end(text, _ANSWER_FIELDS)
     if found:
@@ -104,7 +105,7 @@ def _own_end(text: str, found: Sequence[Statement], choices: Sequence[str]) -> i
     return end
 
 
-def _tagged(text: str, start: int, choices: Sequence[str]) -> Iterator[Statement]:
+def _tagged(text: str, start: int, choices: Sequence[str]) -> Iterator[Mention]:
     for tag in few_matches(_TAG, text, start):
         content = tag[1][:PHRASE_LENGTH]
         if is_example(text, *tag.span()):
@@ -120,7 +121,7 @@ def _tagged(text: str, start: int, choices: Sequence[str]) -> Iterator[Statement
         yield statement(reading, (tag.start(1) + span[0], tag.start(1) + span[1]), Force.MARKED)
 
 
-def _json_reading(field: JsonField, text: str, choices: Sequence[str]) -> Reading:
+def _json_reading(field: JsonField, text: str, choices: Sequence[str]) -> ChoiceReading:
     value = field.value
     if not field.is_whole or (not field.is_string and value == "null"):
         return None

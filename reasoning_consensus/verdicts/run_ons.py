@@ -3,14 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from reasoning_consensus.verdicts import languages
+from reasoning_consensus.verdicts import cue_words
 
 _NEW_TURN = re.compile(
     r"<\|?(?:eos_token|endoftext|im_end|im_start|eot_id|end_of_turn|/s|premises)\|?>|\[INST\]"
     r"|^\[question\]"
     r"|(?:^|(?<=[.)\d] ))[ #*]{0,8}+(?:(?:(?:next|new|another) )?(?:question|problem|exercise)|q"
     r"|human|user)(?: ?#?\d{1,3}[*]{0,2}[:.\n]|[*]{0,2}:)"
-    rf"|(?:^|(?<=[.)] )|(?<=[。A-Z\d] )|(?<=。))[ #*【]{{0,8}}+(?:{languages.QUESTION_LABEL}"
+    rf"|(?:^|(?<=[.)] )|(?<=[。A-Z\d] )|(?<=。))[ #*【]{{0,8}}+(?:{cue_words.QUESTION_LABEL}"
     r"|question(?= :))(?:(?: ?\d{1,3})?[*】]{0,2} ?[:：]| ?\d{1,3}[.、])"
     r"|^#{1,4} instruction:|^[#* ]{0,8}+question[*]{0,2}\r?\n"
     # A model shown worked examples may go on to list an answer for each of them.
@@ -32,7 +32,7 @@ _OPTIONS = re.compile(
 _OWN_VOICE = re.compile(
     r"\b(?:I|me|we|us|let's|wait|actually|hm+|however|check\w*|verif\w+|reconsider\w*|mistake"
     r"|why|(?:what|how) (?:about|if))\b|(?:\A|[.?\n])\s*+but\b|final \Z"
-    rf"|{languages.DOUBT}|{languages.FINAL}",
+    rf"|{cue_words.DOUBT}|{cue_words.FINAL}",
     re.IGNORECASE,
 )
 _ASKS = re.compile(

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from reasoning_consensus.verdicts import languages
+from reasoning_consensus.verdicts import cue_words
+from reasoning_consensus.verdicts.answers import answer_key
 from reasoning_consensus.verdicts.asides import lead
-from reasoning_consensus.verdicts.keys import answer_key
-from reasoning_consensus.verdicts.statements import Force, Statement
+from reasoning_consensus.verdicts.mentions import Force, Mention
 
 _SECOND_THOUGHTS = re.compile(
     r"\b(?:(?:(?<![a-z] )|(?<=but )|(?<=oh )|(?<=no ))(?:wait|actually|correction)"
@@ -16,7 +16,7 @@ _SECOND_THOUGHTS = re.compile(
     r"|on (?:reflection|second thought)|reconsider\w*|oops|hold on|I (?:meant|misread)"
     r"|change my answer|but (?:that|this) (?:ignores|overlooks|misses|forgets)"
     r"|I (?:was wrong|made an? (?:mistake|error))|my mistake|scratch that)\b"
-    rf"|{languages.DOUBT}",
+    rf"|{cue_words.DOUBT}",
     re.IGNORECASE,
 )
 RETRACTION = re.compile(
@@ -30,7 +30,7 @@ RETRACTION = re.compile(
 _CONCLUDING = re.compile(
     r"(?:\b(?:so|therefore|thus|hence|means|I (?:think|believe|see))\b,? |[.!\n][\s*]*+)"
     r"(?:the|my|our) (?:correct )?\Z"
-    rf"|(?:{languages.THEREFORE})[^.。\n]{{0,20}}\Z",
+    rf"|(?:{cue_words.THEREFORE})[^.。\n]{{0,20}}\Z",
     re.IGNORECASE,
 )
 _RIGHT_AFTER_MARK = re.compile(
@@ -46,9 +46,7 @@ _NEXT_PART = re.compile(r"(?:\A\s*+|[Pp]art |For )\(?[b-d]\)(?! is)")
 _NEXT_IN_LIST = re.compile(r"\W*+(?:\d++\W++)?(?:the )?", re.IGNORECASE)
 
 
-def standing_verdict(
-    found: Sequence[Statement], text: str, choices: Sequence[str]
-) -> Statement | None:
+def standing_verdict(found: Sequence[Mention], text: str, choices: Sequence[str]) -> Mention | None:
     """The statement that holds once the trace has had its second thoughts and made its remarks."""
     if _is_list(found, text, choices):
         return replace(found[-1], verdict=None)
@@ -72,7 +70,7 @@ def standing_verdict(
     return standing
 
 
-def _is_list(found: Sequence[Statement], text: str, choices: Sequence[str]) -> bool:
+def _is_list(found: Sequence[Mention], text: str, choices: Sequence[str]) -> bool:
     """Whether the trace ends by reeling off different answers, as if to several questions."""
     last = found[-3:]
     if len(last) < 3 or len({answer_key(each.verdict, choices) for each in last}) == 1:
@@ -84,26 +82,24 @@ def _is_list(found: Sequence[Statement], text: str, choices: Sequence[str]) -> b
     )
 
 
-def _is_open_to_doubt(standing: Statement, text: str) -> bool:
+def _is_open_to_doubt(standing: Mention, text: str) -> bool:
     """A tag or a JSON field yields only to second thoughts that follow it at once."""
     is_marked = standing.force is Force.MARKED
     return not is_marked or bool(_RIGHT_AFTER_MARK.match(text, standing.span[1]))
 
 
-def _praises_both(standing: Statement, later: Statement, text: str) -> bool:
+def _praises_both(standing: Mention, later: Mention, text: str) -> bool:
     """Whether a tour of the choices calls a second one correct, without settling on it."""
     is_praise = re.match(r"\(?[A-Z]\)? is correct", text[slice(*later.span)])
     return bool(is_praise) and later.verdict != standing.verdict and not _is_drawn(later, text)
 
 
-def _is_drawn(later: Statement, text: str) -> bool:
+def _is_drawn(later: Mention, text: str) -> bool:
     start = later.span[0]
     return text.startswith("only", start) or bool(_DRAWN.search(lead(text, start)))
 
 
-def _after_prose(
-    standing: Statement, later: Statement, text: str, choices: Sequence[str]
-) -> Statement:
+def _after_prose(standing: Mention, later: Mention, text: str, choices: Sequence[str]) -> Mention:
     """What holds after "the answer is ...", which may revise a verdict or only remark on it."""
     if answer_key(later.verdict, choices) == answer_key(standing.verdict, choices):
         return replace(later, force=standing.force)
@@ -118,7 +114,7 @@ def _after_prose(
     return replace(later, verdict=None) if is_unsettled else later
 
 
-def _describes(later: Statement, standing: Statement) -> bool:
+def _describes(later: Mention, standing: Mention) -> bool:
     """Whether prose speaks of a value already given, as "the answer is less than 50" does."""
     value, words = standing.verdict or "", later.verdict or ""
     is_firm = standing.force is Force.DECLARED or re.search(r"\d", value)
@@ -127,7 +123,7 @@ def _describes(later: Statement, standing: Statement) -> bool:
     return bool(is_firm and is_prose and is_other) and standing.force is not Force.MARKED
 
 
-def is_withdrawn(final: Statement, text: str) -> bool:
+def is_withdrawn(final: Mention, text: str) -> bool:
     rest = text[final.span[1] :].lstrip("* \r\n")
     if re.search(rf"answer (?:is not|isn't|cannot be) \(?{re.escape(final.verdict or '')}\b", rest):
         return True
@@ -136,7 +132,7 @@ def is_withdrawn(final: Statement, text: str) -> bool:
     return bool(RETRACTION.match(rest)) or _is_left_in_doubt(final, rest)
 
 
-def _is_left_in_doubt(final: Statement, rest: str) -> bool:
+def _is_left_in_doubt(final: Mention, rest: str) -> bool:
     """Whether second thoughts find a fault or turn to another choice, and never come back."""
     doubt = _DOUBT.match(rest)
     if not doubt or _STANDS.search(rest, doubt.end()):

@@ -1,20 +1,22 @@
-"""What a free-form verdict stands for: a quantity, a formula, a set, a literal or words."""
+"""What a free-form verdict stands for: a quantity, a formula, a set, a Python literal or words."""
 
+import ast
 import re
 import unicodedata
+import warnings
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from reasoning_consensus.text import latex
-from reasoning_consensus.text.figures import plain_figures
 from reasoning_consensus.text.latex import split_outside_brackets
+from reasoning_consensus.text.numerals import plain_figures
 from reasoning_consensus.text.words import folded
-from reasoning_consensus.verdicts.literals import literal_key
 from reasoning_consensus.verdicts.quantities import Value, quantity
+
+_LONGEST_LITERAL = 10_000  # characters; Python's parser is not safe on unbounded input
 
 _LONGEST = 1_000  # characters; a longer verdict is compared as text
 _MOST_PARTS = 50  # commas and brackets, likewise
-
 
 _SUPERSCRIPT = re.compile("[⁻⁺⁰¹²³⁴-⁹ⁿ]+")
 _SUBSCRIPT = re.compile("[₀-₉]+")
@@ -47,6 +49,43 @@ _STYLES = [
         (r" ?([-+=<>≤≥≠:,;/^×(){}]) ?", r"\1"),
     )
 ]
+
+
+def is_literal(written: str) -> bool:
+    return _parsed(written.strip()) is not None
+
+
+def literal_key(written: str) -> str | None:
+    """One spelling for a literal, which keeps its case, inner spacing and type."""
+    if not (tree := _parsed(written)):
+        return None
+    for node in reversed(list(ast.walk(tree))):
+        if isinstance(node, ast.Set):
+            node.elts.sort(key=ast.unparse)
+        elif isinstance(node, ast.Dict) and node.keys:
+            items = sorted(zip(node.keys, node.values, strict=True), key=_by_key)
+            node.keys, node.values = [k for k, _ in items], [v for _, v in items]
+    try:
+        return ast.unparse(tree)
+    except (ValueError, RecursionError):  # a huge number, or a deep one
+        return None
+
+
+def _parsed(written: str) -> ast.Expression | None:
+    if len(written) > _LONGEST_LITERAL:
+        return None
+    try:
+        # Models write stray backslashes, which the parser accepts with a warning.
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(written, mode="eval")
+            ast.literal_eval(tree)
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        return None
+    return tree
+
+
+def _by_key(item: tuple[ast.expr | None, ast.expr]) -> str:
+    return ast.unparse(item[0]) if item[0] else ""
 
 
 @lru_cache(maxsize=10_000)

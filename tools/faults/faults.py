@@ -6,7 +6,7 @@ import time
 import httpx2
 import psutil
 
-from reasoning_consensus.store.local.disk import ROOM_TO_START
+from reasoning_consensus.store.local.home import ROOM_TO_START
 from tools.faults.processes import until
 
 _NO_ROOM = "ran out of space"

@@ -12,7 +12,7 @@ from reasoning_consensus.cli import main
 from reasoning_consensus.store.database import Database
 
 FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload([__name__, "reasoning_consensus.api.server", "sentence_transformers"])
+FORKS.set_forkserver_preload([__name__, "reasoning_consensus.api.app", "sentence_transformers"])
 PATIENCE = 900  # seconds; it only keeps a broken run from hanging
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from reasoning_consensus import Consensus
 from reasoning_consensus.config import load_settings
-from reasoning_consensus.ingest.overlap import GROUP
+from reasoning_consensus.ingest.work.overlap import GROUP
 from reasoning_consensus.store.database import Database
 from tests.builders import write_lines
 from tests.players import repairs

@@ -6,17 +6,17 @@ from typing import Annotated
 from fastapi import Body, Path, Query, Response
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-from reasoning_consensus.api.examples import CYPHER
-from reasoning_consensus.api.parameters import QUESTION, Collection, Named, Revision, Store
-from reasoning_consensus.api.routing import Heavy, router
-from reasoning_consensus.cypher.named import named_query
+from reasoning_consensus.api.guards import Heavy, router
+from reasoning_consensus.api.openapi import CYPHER
+from reasoning_consensus.api.parameters import QUESTION, AtRevision, InCollection, Named, Store
+from reasoning_consensus.cypher.query_library import named_query
 from reasoning_consensus.facade.reading import DEFAULT_ROWS
 from reasoning_consensus.formats.exporters import MEDIA_TYPES, SUFFIXES
 from reasoning_consensus.records.dags import StepType
 from reasoning_consensus.records.queries import ExportFormat, Hit, NamedQuery, Table
-from reasoning_consensus.records.reports import StoreStatus
-from reasoning_consensus.store.listing import require_collection
-from reasoning_consensus.store.search import MAX_HITS, MAX_TEXT
+from reasoning_consensus.records.status import StoreStatus
+from reasoning_consensus.store.catalog import require_collection
+from reasoning_consensus.store.vectors import MAX_HITS, MAX_TEXT
 
 MAX_ROWS = 10_000
 
@@ -50,7 +50,7 @@ def search(
     store: Store,
     q: Annotated[str, Query(min_length=1, max_length=MAX_TEXT, examples=["late notice"])],
     k: Annotated[int, Query(ge=1, le=MAX_HITS)] = 10,
-    collection: Collection = None,
+    collection: InCollection = None,
     type: StepType | None = None,
     min_weight: Annotated[float | None, Query(ge=0, le=1)] = None,
 ) -> Sequence[Hit]:
@@ -82,7 +82,7 @@ def run_cypher(store: Store, request: Annotated[CypherRequest, Body(examples=[CY
 
 
 @routes.get("/models")
-def list_models(store: Store, collection: Collection = None) -> list[ModelFigures]:
+def list_models(store: Store, collection: InCollection = None) -> list[ModelFigures]:
     """Each model's figures, the most accurate first."""
     if collection is not None:
         require_collection(store.db, collection)
@@ -102,7 +102,7 @@ def read_status(store: Store) -> StoreStatus:
     responses={200: {"content": {media_type: {} for media_type in MEDIA_TYPES.values()}}},
 )
 def export_question(
-    question: Named, format: ExportFormat = "jsonl", revision: Revision = None
+    question: Named, format: ExportFormat = "jsonl", revision: AtRevision = None
 ) -> Response:
     """One question as a file. The report, `html`, can be of an earlier revision."""
     uid = question.uid()

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from fastapi import Query, Response
 
-from reasoning_consensus.api.parameters import QUESTION, Named, Revision
-from reasoning_consensus.api.routing import Heavy, router
+from reasoning_consensus.api.guards import Heavy, router
+from reasoning_consensus.api.parameters import QUESTION, AtRevision, Named
 from reasoning_consensus.audit.drawing import figures
 from reasoning_consensus.audit.drawing.svg import draw
 from reasoning_consensus.audit.history import read_moment
@@ -35,7 +35,7 @@ def read_drawing(
     rank: Annotated[
         int | None, Query(ge=1, description="This top proof, and not the strongest.")
     ] = None,
-    revision: Revision = None,
+    revision: AtRevision = None,
     unaltered: Annotated[bool, Query(description="The result without overrides.")] = False,
 ) -> Response:
     """The drawing that the audit page shows, as SVG. Its style sheet is `/page/drawing.css`."""

@@ -1,19 +1,34 @@
-"""Probes and metrics, at the paths where orchestrators and Prometheus look for them."""
+"""What stands outside /v1: probes, metrics, and the audit page's files, which need no key."""
 
 from contextlib import suppress
+from pathlib import Path
 from typing import Literal
 
-from fastapi import APIRouter, Request, Response
-from fastapi.responses import PlainTextResponse
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import FileResponse, PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel
 
+from reasoning_consensus import audit
 from reasoning_consensus.api.problems import documented
 from reasoning_consensus.api.service import service_of
 from reasoning_consensus.errors import ServiceError
 from reasoning_consensus.store.work import count_queued
 
 routes = APIRouter(tags=["Operations"], responses=documented(403))
+
+# Not left to `mimetypes`, whose answers vary by system: a browser refuses a mistyped module.
+_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
+_PAGE = Path(__file__).parents[1] / "page"
+_DRAWING_STYLE = Path(audit.__file__).with_name("templates") / "drawing.css"
+_FILES = {path.name: path for path in (*_PAGE.iterdir(), _DRAWING_STYLE) if path.suffix in _TYPES}
+
+page = APIRouter(include_in_schema=False)
 
 
 class Health(BaseModel):
@@ -43,3 +58,15 @@ def metrics(request: Request) -> Response:
         with suppress(ServiceError):
             service.metrics.queued.set(count_queued(service.store.db))
     return Response(generate_latest(service.metrics.registry), media_type=CONTENT_TYPE_LATEST)
+
+
+@page.get("/")
+async def read_page() -> FileResponse:
+    return await read_page_file("index.html")
+
+
+@page.get("/page/{name}")
+async def read_page_file(name: str) -> FileResponse:
+    if not (path := _FILES.get(name)):
+        raise HTTPException(404)
+    return FileResponse(path, media_type=_TYPES[path.suffix])

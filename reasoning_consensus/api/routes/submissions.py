@@ -5,16 +5,16 @@ from typing import Annotated, Any
 from fastapi import Body, Depends, Path, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from reasoning_consensus.api.examples import NEW_TRACES, SUBMISSIONS
+from reasoning_consensus.api.guards import Write, router
+from reasoning_consensus.api.openapi import NEW_TRACES, SUBMISSIONS
 from reasoning_consensus.api.parameters import QUESTION, Caller, Named, Store
-from reasoning_consensus.api.routing import Write, router
 from reasoning_consensus.api.served import ServedStore
 from reasoning_consensus.errors import NotFoundError
 from reasoning_consensus.formats.jsonl import LineFields, TraceFields
 from reasoning_consensus.ingest.runs import Receipt
-from reasoning_consensus.records.listing import Submitted
 from reasoning_consensus.records.recipes import MAX_TRACES
-from reasoning_consensus.store.listing import read_state
+from reasoning_consensus.records.status import Submitted
+from reasoning_consensus.store.catalog import read_state
 
 routes = router(Write, "Submissions")
 

@@ -7,8 +7,16 @@ from dataclasses import dataclass
 from reasoning_consensus.audit import wording
 from reasoning_consensus.audit.wording import count
 from reasoning_consensus.errors import NotFoundError
-from reasoning_consensus.records.results import Answer, Bundle, BundleKind, Claim, Proof, Result
-from reasoning_consensus.records.sources import StoredTrace, TraceStep
+from reasoning_consensus.records.results import (
+    Answer,
+    Bundle,
+    BundleKind,
+    Claim,
+    Proof,
+    Result,
+    StoredTrace,
+    TraceStep,
+)
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ from markupsafe import Markup
 
 from reasoning_consensus.audit.drawing.figures import Box, Figure, Joint
 from reasoning_consensus.audit.drawing.layout import Arrow, Point, lay_out
-from reasoning_consensus.audit.rendering import TEMPLATES
+from reasoning_consensus.audit.templates import TEMPLATES
 from reasoning_consensus.audit.wording import visible
-from reasoning_consensus.formats.labels import shortened
+from reasoning_consensus.formats.exporters.flat_rows import shortened
 
 # Pixels, which must agree with drawing.css.
 _WIDTH, _TEXT_WIDTH, _FRAME, _LINE, _TAG_ROW, _PILL = 236, 212, 52, 17, 20, 20

@@ -1,1 +1,1 @@
-"""A module for each kind of input file. `formats/sources.py` has the table of them."""
+"""The readers of input files. To add one, list it in the table in `sources.py`."""

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import sys
+import tempfile
 import weakref
 import zlib
 from codecs import BOM_UTF8
@@ -12,11 +13,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import IO, AnyStr, BinaryIO, TextIO, cast
+from typing import IO, TYPE_CHECKING, AnyStr, BinaryIO, TextIO, cast
 
 from reasoning_consensus.errors import InputError
-from reasoning_consensus.formats.readers.options import ReadOptions
-from reasoning_consensus.formats.readers.pipes import Pipe
+from reasoning_consensus.formats.lines import ReadOptions
 
 # Before Python 3.14, zipfile cannot unpack Zstandard, which inspect_ai's logs may use.
 if sys.version_info >= (3, 14):
@@ -26,6 +26,12 @@ if sys.version_info >= (3, 14):
 else:
     from backports.zstd import ZstdError, zipfile
 
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
+
+
+_CHUNK = 2**16
+
 MAX_LINE_BYTES = 256 * 2**20
 # A compressed file may unpack to this, or to so many times its size if that is more.
 MAX_UNPACKED_BYTES = 256 * 2**20
@@ -33,6 +39,60 @@ MAX_UNPACKED_RATIO = 200  # traces pack about 5 to 1, and a run of one character
 
 STDIN = "-"
 _HEAD_BYTES = 2**16
+
+
+class Pipe:
+    """What has been read so far is kept in a temporary file."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self._stream = stream
+        self._copy = tempfile.TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, self._copy.close)
+
+    def open(self) -> BinaryIO:
+        return io.BufferedReader(_Cursor(self))
+
+    def read(self, position: int, size: int) -> bytes:
+        while self._copy.seek(0, os.SEEK_END) <= position and self._pull():
+            pass
+        self._copy.seek(position)
+        return self._copy.read(size)
+
+    def size(self) -> int:
+        while self._pull():
+            pass
+        return self._copy.tell()
+
+    def _pull(self) -> int:
+        self._copy.seek(0, os.SEEK_END)
+        return self._copy.write(self._stream.read(_CHUNK))
+
+
+class _Cursor(io.RawIOBase):
+    def __init__(self, pipe: Pipe) -> None:
+        self._pipe = pipe
+        self._position = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: "WriteableBuffer") -> int:
+        view = memoryview(buffer)
+        data = self._pipe.read(self._position, len(view))
+        view[: len(data)] = data
+        self._position += len(data)
+        return len(data)
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        if whence == os.SEEK_END:
+            offset += self._pipe.size()
+        elif whence == os.SEEK_CUR:
+            offset += self._position
+        self._position = offset
+        return offset
 
 
 class Origin:

@@ -1,23 +1,54 @@
 """Put each question together from its parts: rows of a table, or samples in several logs."""
 
+import pickle
+import sqlite3
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import count
-from typing import Any
+from typing import Any, Generic, Self, TypeVar
 
 from reasoning_consensus.formats.jsonl import MAX_CHARACTERS, too_many
-from reasoning_consensus.formats.readers.lines import TOO_DEEP, Line
-from reasoning_consensus.formats.readers.spool import Spool
+from reasoning_consensus.formats.lines import TOO_DEEP, Line
 from reasoning_consensus.formats.unfinished import beside_repeat
 from reasoning_consensus.records.evidence import own_id
 from reasoning_consensus.records.ids import digest
 from reasoning_consensus.records.recipes import MAX_TRACES
-from reasoning_consensus.verdicts.keys import answer_key
+from reasoning_consensus.verdicts.answers import answer_key
 from reasoning_consensus.verdicts.values import value_of
 
+T = TypeVar("T")
+
 _ASKED = ("question", "context", "choices")
+
+
+class Spool(Generic[T]):
+    """Keys are compared by their repr. Keys and values come back in the order of adding."""
+
+    def __enter__(self) -> Self:
+        # With no name, SQLite makes a private file and deletes it on closing.
+        self._db = sqlite3.connect("", check_same_thread=False)
+        self._db.execute("CREATE TABLE spool (key TEXT, value BLOB)")
+        self._db.execute("CREATE INDEX by_key ON spool (key)")
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._db.close()
+
+    def add(self, key: object, value: T) -> None:
+        self._db.execute("INSERT INTO spool VALUES (?, ?)", (ascii(key), pickle.dumps(value)))
+
+    def get(self, key: object) -> Iterator[T]:
+        return self._values(ascii(key))
+
+    def groups(self) -> Iterator[Iterator[T]]:
+        for (key,) in self._db.execute("SELECT key FROM spool GROUP BY key ORDER BY min(rowid)"):
+            yield self._values(key)
+
+    def _values(self, key: str) -> Iterator[T]:
+        rows = self._db.execute("SELECT value FROM spool WHERE key = ? ORDER BY rowid", (key,))
+        return (pickle.loads(value) for (value,) in rows)
 
 
 class Gathering:

@@ -17,14 +17,13 @@ from ray.exceptions import RayError
 from reasoning_consensus.errors import ServiceError
 from reasoning_consensus.ingest.cluster.connection import meter_at, travelling
 from reasoning_consensus.ingest.cluster.task import Order, sweep_part
-from reasoning_consensus.ingest.models import Models
-from reasoning_consensus.ingest.sweeper import PAGE
-from reasoning_consensus.ingest.sweeps import Count, Sweep, models_to_check
+from reasoning_consensus.ingest.roster import Models
+from reasoning_consensus.ingest.work.sweeper import PAGE
+from reasoning_consensus.ingest.work.sweeps import Count, Sweep, models_to_check
 from reasoning_consensus.llm.ledger import Ledger
-from reasoning_consensus.llm.vllm_command import gpus_needed
-from reasoning_consensus.store.attendance import Attendant
+from reasoning_consensus.llm.vllm.command import gpus_needed
 from reasoning_consensus.store.database import Database
-from reasoning_consensus.store.work import Leases
+from reasoning_consensus.store.work import Attendant, Leases
 
 RETRIES = 3  # of a task whose process or node has died
 _NEWS_SECONDS = 0.5

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from reasoning_consensus.records.costs import Cost
+from reasoning_consensus.records.recipes import Cost
 
 
 @dataclass

@@ -13,13 +13,13 @@ import ray
 from reasoning_consensus.config import Settings, load_settings
 from reasoning_consensus.errors import ConsensusError, ServiceError
 from reasoning_consensus.ingest.cluster.meter import News
-from reasoning_consensus.ingest.models import Models
-from reasoning_consensus.ingest.sweeper import POLL_SECONDS, Sweeper
-from reasoning_consensus.ingest.sweeps import Sweep
+from reasoning_consensus.ingest.roster import Models
+from reasoning_consensus.ingest.work.sweeper import POLL_SECONDS, Sweeper
+from reasoning_consensus.ingest.work.sweeps import Sweep
 from reasoning_consensus.llm.ledger import Ledger
-from reasoning_consensus.records.costs import Cost
-from reasoning_consensus.store.attendance import Attendant
+from reasoning_consensus.records.recipes import Cost
 from reasoning_consensus.store.database import Database
+from reasoning_consensus.store.work import Attendant
 
 _Tell = Callable[[News], Any]
 

@@ -1,25 +1,31 @@
-"""Find the few sentences that a fact could restate, and try them in turn."""
+"""Find the few sentences of a question that a fact could restate, and try them in turn."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Set
+from dataclasses import dataclass
 from functools import cache, cached_property
 
-from reasoning_consensus.merging.rule_judge import lexicon
-from reasoning_consensus.merging.rule_judge.conflicts import letter_case
-from reasoning_consensus.merging.rule_judge.framing import cited_numbers, reason, unframed
-from reasoning_consensus.merging.rule_judge.statement import read_statement
-from reasoning_consensus.merging.rule_judge.tokens import stem
-from reasoning_consensus.records.passages import Match, Passage
-from reasoning_consensus.records.questions import Question
-from reasoning_consensus.scoring.grounding.restating import Reading, restates
-from reasoning_consensus.scoring.grounding.sentences import (
-    Sentence,
-    sentence_spans,
-    source_sentences,
-    spelling,
-)
+from reasoning_consensus.records.questions import Match, Part, Passage, Question, lettered
+from reasoning_consensus.scoring.grounding.restating import ReadText, restates
 from reasoning_consensus.text.languages import language
+from reasoning_consensus.text.meaning import lexicon
+from reasoning_consensus.text.meaning.conflicts import letter_case
+from reasoning_consensus.text.meaning.framing import cited_numbers, reason, unframed
+from reasoning_consensus.text.meaning.statement import read_statement
+from reasoning_consensus.text.meaning.tokens import stem
+from reasoning_consensus.text.sentences import Span, spans_within
+
+# A line that goes on in lower case was wrapped, and is no new sentence.
+_LINE = re.compile(r"\S(?:[^\r\n]|(?<![.!?])\r?\n(?=[ \t]*+[a-z]+[ ,]))*+")
+_MARKER = re.compile(r"(?:[-*•]|(?:(?i:premise) |\()?(?P<number>\d{1,4})[.):])[ \t]++")
+_ASKS = re.compile(r"[?？؟]\s*\Z")
+_ORDER = re.compile(r"(?:Calculate|Compute|Determine|Decide|Find|Explain|Show|Prove|Say|State)\b")
+_SUPPOSED = re.compile(
+    r"(?:If|Given that|Suppose|Assuming)(?: that)? ([^?]+?), (?:what|which|who|how|will|is|can)\b"
+)
+_ANY_WORD = re.compile(r"\w+|[-+=<>%$€£¬≠≤≥](?<!\w-)|(?<=\d)[.-](?=\d)")
 
 # These bound the work for one fact, however long the question is.
 _LONGEST = 1_000  # characters of a fact or a sentence; a longer one can only be quoted whole
@@ -34,12 +40,72 @@ _OBJECT = re.compile(r"(?<=ed )it(?=[,.]| (?:on|in|at|to|by|for|and)\b)")
 _VERB = re.compile(r"\b(?:is|are|was|were|has|have|had|does|did|can|[a-z]+(?:ed|[^\Wi]s))\b")
 
 
+@dataclass(frozen=True)
+class Sentence:
+    part: Part
+    choice: str | None
+    span: Span
+    text: str
+    number: int | None = None  # by which a trace cites it, as in "premise 3"
+
+    @cached_property
+    def spelling(self) -> str:
+        return spelling(self.text)
+
+    def passage(self, match: Match) -> Passage:
+        return Passage(
+            part=self.part, choice=self.choice, span=self.span, text=self.text, match=match
+        )
+
+
+def spelling(text: str) -> str:
+    """Equal for a sentence and its quotation: case, spacing and punctuation are left out."""
+    return " ".join(_ANY_WORD.findall(unicodedata.normalize("NFKC", text).casefold()))
+
+
+def source_sentences(question: Question) -> Iterator[Sentence]:
+    """What the question gives and what its choices offer. What it asks is no source."""
+    context, text = question.context or "", question.text
+    for number, span in _numbered(context):
+        if not _ASKS.search(said := context[slice(*span)]):
+            yield Sentence("context", None, span, said, number)
+
+    numbered = list(_numbered(text))
+    asked = {s for _, s in numbered if _ASKS.search(text, *s) or _ORDER.match(text, *s)}
+    asked = asked or {span for _, span in numbered[-1:]}  # a statement to judge or to complete
+    for number, span in numbered:
+        if span in asked:
+            if not (supposed := _SUPPOSED.match(text, *span)):
+                continue
+            span = supposed.span(1)
+        yield Sentence("question", None, span, text[slice(*span)], None if context else number)
+
+    for letter, choice in lettered(question.choices).items():
+        for span in sentence_spans(choice):
+            yield Sentence("choice", letter, span, choice[slice(*span)])
+
+
+def sentence_spans(text: str) -> Iterator[Span]:
+    return (span for _, span in _numbered(text))
+
+
+def _numbered(text: str) -> Iterator[tuple[int, Span]]:
+    """A sentence goes by its line's written number, or its line, or its place in a lone line."""
+    lines = list(_LINE.finditer(text))
+    for place, line in enumerate(lines, start=1):
+        marker = _MARKER.match(text, *line.span())
+        start, end = marker.end() if marker else line.start(), line.start() + len(line[0].rstrip())
+        written = marker and marker["number"]
+        for index, span in enumerate(spans_within(text, start, end) if start < end else (), 1):
+            yield int(written or (place if len(lines) > 1 else index)), span
+
+
 class Passages:
     """Make one for a question, and ask it about each of the question's facts."""
 
     def __init__(self, question: Question) -> None:
         self._sentences = list(source_sentences(question))
-        self._read = cache(Reading)
+        self._read = cache(ReadText)
 
     def find(self, fact: str) -> list[Passage]:
         """Empty where the model alone asserts it.
@@ -88,10 +154,10 @@ class Passages:
                 return sentence.passage("quoted" if spelled in sentence.spelling else match)
         return quoted.passage("quoted") if quoted else None
 
-    def _reading(self, sentence: Sentence) -> Reading:
+    def _reading(self, sentence: Sentence) -> ReadText:
         return self._read(reason(sentence.text))
 
-    def _with_object(self, at: int) -> Iterator[Reading]:
+    def _with_object(self, at: int) -> Iterator[ReadText]:
         """In "She sent a notice. He read it.", only one thing can have been read."""
         if at and (earlier := self._sentences[at - 1]).choice == self._sentences[at].choice:
             things, text = _THING.findall(earlier.text[:_LONGEST]), reason(self._sentences[at].text)

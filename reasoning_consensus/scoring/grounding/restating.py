@@ -3,17 +3,22 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, takewhile, zip_longest
 
-from reasoning_consensus.merging.rule_judge import lexicon
-from reasoning_consensus.merging.rule_judge.additions import LIGHT
-from reasoning_consensus.merging.rule_judge.clauses import is_participle
-from reasoning_consensus.merging.rule_judge.conflicts import conflicting
-from reasoning_consensus.merging.rule_judge.roles import is_finite
-from reasoning_consensus.merging.rule_judge.statement import Statement, read_statement, read_terms
-from reasoning_consensus.merging.rule_judge.tokens import Token, normalise, tokenise
-from reasoning_consensus.scoring.grounding.clauses import Clause, clauses
+from reasoning_consensus.text.meaning import lexicon
+from reasoning_consensus.text.meaning.additions import LIGHT
+from reasoning_consensus.text.meaning.arrangements import is_participle
+from reasoning_consensus.text.meaning.conflicts import conflicting
+from reasoning_consensus.text.meaning.roles import is_finite
+from reasoning_consensus.text.meaning.statement import Statement, read_statement, read_terms
+from reasoning_consensus.text.meaning.tokens import Token, normalise, tokenise
+
+_JOINTS = "and|but|who|which|that|because|since|so|while|whereas|although|when|after|before"
+_CUT = re.compile(rf"(?=[,;:] )|(?<![,;:])(?<!\band)(?= (?:{_JOINTS}|without) )")
+_JOINT = re.compile(rf"[,;: ]*(?:(?:{_JOINTS}) )*")
+_ASIDES = frozenset(("later", "thereafter", "soon", "then", "yet", "after", "before"))
 
 # No clause of such a sentence holds by itself.
 _RULE = re.compile(
@@ -35,7 +40,44 @@ _APART = re.compile(r";|whereas")  # one clause of a fact cannot draw on both si
 _PRONOUNS = ("he", "she", "it", "they")
 
 
-class Reading:
+@dataclass(frozen=True)
+class SentencePart:
+    joint: str  # what joins it to the clause before, such as ", and "
+    text: str
+    tokens: list[Token]
+    terms: frozenset[str]
+
+    @property
+    def heads(self) -> set[str]:
+        """Its first term, which is its subject or else its verb. Adjectives may come first."""
+        tokens = self.tokens
+        start = next((at for at, t in enumerate(tokens) if t.is_term and not _is_aside(t)), None)
+        if start is None:
+            return set()
+        more = tokens[start + 1 : start + 3] if tokens[0].key in lexicon.DETERMINERS else []
+        nouns = takewhile(lambda token: token.is_term and not is_finite(token), more)
+        return {token.key for token in (tokens[start], *nouns)}
+
+    @property
+    def verb(self) -> str | None:
+        return next((t.key for t in self.tokens[1:] if t.kind == "word" and is_finite(t)), None)
+
+
+def clauses(sentence: str) -> list[SentencePart]:
+    found = []
+    for piece in _CUT.split(normalise(sentence)):
+        text = _JOINT.sub("", piece, count=1)
+        tokens = tokenise(text)
+        terms = frozenset(token.key for token in tokens if token.is_term)
+        found.append(SentencePart(piece.removesuffix(text), text, tokens, terms))
+    return found
+
+
+def _is_aside(token: Token) -> bool:
+    return token.text in _ASIDES or token.text.endswith("ly")
+
+
+class ReadText:
     """A text, read once and only as far as it is needed."""
 
     def __init__(self, text: str) -> None:
@@ -50,7 +92,7 @@ class Reading:
         return tokenise(normalise(self.text))
 
     @cached_property
-    def clauses(self) -> list[Clause]:
+    def clauses(self) -> list[SentencePart]:
         return clauses(self.text)
 
     @cached_property
@@ -59,7 +101,7 @@ class Reading:
         return bool(_RULE.search(text) or (_TIMED.search(text) and not _PAST.search(text)))
 
 
-def restates(fact: Reading, sentence: Reading, antecedent: Set[str]) -> bool:
+def restates(fact: ReadText, sentence: ReadText, antecedent: Set[str]) -> bool:
     """`antecedent` is whom a pronoun that opens the sentence stands for."""
     terms = fact.statement.terms
     used = _covering(terms, sentence.clauses)
@@ -75,7 +117,7 @@ def restates(fact: Reading, sentence: Reading, antecedent: Set[str]) -> bool:
         excerpt = sentence
     elif _stands_alone(fact, sentence.clauses, used):
         first, *rest = (sentence.clauses[at] for at in used)
-        excerpt = Reading(first.text + "".join(clause.joint + clause.text for clause in rest))
+        excerpt = ReadText(first.text + "".join(clause.joint + clause.text for clause in rest))
     else:
         return False
     return not (
@@ -89,7 +131,7 @@ def restates(fact: Reading, sentence: Reading, antecedent: Set[str]) -> bool:
     )
 
 
-def _covering(terms: Set[str], sentence: Sequence[Clause]) -> list[int]:
+def _covering(terms: Set[str], sentence: Sequence[SentencePart]) -> list[int]:
     """The places of few clauses that hold as many of the terms as the whole sentence does."""
     used: list[int] = []
     wanted = set(terms)
@@ -101,7 +143,7 @@ def _covering(terms: Set[str], sentence: Sequence[Clause]) -> list[int]:
         wanted -= sentence[best].terms
 
 
-def _stands_alone(fact: Reading, sentence: Sequence[Clause], used: list[int]) -> bool:
+def _stands_alone(fact: ReadText, sentence: Sequence[SentencePart], used: list[int]) -> bool:
     """The fact keeps each clause's own subject, and whoever is only reported to say it."""
     for at, (clause, following) in enumerate(pairwise(sentence[: used[-1] + 1])):
         reports = "that" in following.joint or following.text.startswith('"')
@@ -122,7 +164,7 @@ def _stands_alone(fact: Reading, sentence: Sequence[Clause], used: list[int]) ->
     return True
 
 
-def _is_excepted(pair: Sequence[Clause]) -> bool:
+def _is_excepted(pair: Sequence[SentencePart]) -> bool:
     """ "May not sublet without consent" does not say "may not sublet"."""
     is_negative = any(token.key in lexicon.NEGATIONS for token in pair[0].tokens)
     return is_negative and len(pair) > 1 and pair[1].text.startswith("without")
@@ -159,7 +201,7 @@ def _reuses_terms(fact: Statement, source: Statement) -> bool:
     return len(again - fact.names) > 1
 
 
-def _mistakes_the_owner(fact: Reading, source: Reading) -> bool:
+def _mistakes_the_owner(fact: ReadText, source: ReadText) -> bool:
     """ "The tenant's agent paid" does not say that the tenant did."""
     terms = fact.statement.terms
     owners = {token.key for token, mark in pairwise(fact.tokens) if mark.key == "'s"}
@@ -171,7 +213,7 @@ def _mistakes_the_owner(fact: Reading, source: Reading) -> bool:
     )
 
 
-def _takes_as_done(fact: Reading, source: Reading) -> bool:
+def _takes_as_done(fact: ReadText, source: ReadText) -> bool:
     """ "Agreed to paint the wall and mend the roof" does not say that either was done."""
     planned, intends = set(), False
     for before, token in pairwise(source.tokens):

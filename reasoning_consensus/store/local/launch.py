@@ -13,8 +13,12 @@ from filelock import FileLock
 from reasoning_consensus.config import Settings
 from reasoning_consensus.errors import ServiceError
 from reasoning_consensus.store.local.home import Home
-from reasoning_consensus.store.local.jars import NEO4J_VERSION, fetch_jars, pinned_jars
-from reasoning_consensus.store.local.java import find_java
+from reasoning_consensus.store.local.runtime import (
+    NEO4J_VERSION,
+    fetch_jars,
+    find_java,
+    pinned_jars,
+)
 
 _JVM_FLAGS = [
     "--enable-native-access=ALL-UNNAMED",

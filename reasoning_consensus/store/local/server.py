@@ -14,15 +14,9 @@ from neo4j import exceptions
 
 from reasoning_consensus.config import Settings
 from reasoning_consensus.errors import InputError, ServiceError
-from reasoning_consensus.records.reports import DatabaseStatus
+from reasoning_consensus.records.status import DatabaseStatus
 from reasoning_consensus.store.health import breakdown, tells_of_a_full_disk
-from reasoning_consensus.store.local.disk import (
-    free_bytes,
-    full_disk,
-    is_full,
-    mend_logs,
-)
-from reasoning_consensus.store.local.home import Home
+from reasoning_consensus.store.local.home import Home, free_bytes, full_disk, is_full, mend_logs
 
 _START_SECONDS = 300  # a start takes about 10, and recovery after a crash can take longer
 _STOP_SECONDS = 60

@@ -1,0 +1,38 @@
+"""`serve` and `worker`: the commands that run until they are stopped."""
+
+from typing import Annotated
+
+import typer
+
+from reasoning_consensus.cli.options import with_model_flags
+from reasoning_consensus.config.choosing import ModelOptions
+
+
+@with_model_flags()
+def serve(
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Beyond loopback, it needs CONSENSUS_API_KEYS.")
+    ] = "127.0.0.1",
+    port: Annotated[
+        int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free one.")
+    ] = 8340,
+    work: Annotated[
+        bool, typer.Option(help="Finish submissions here, or leave them to `consensus worker`.")
+    ] = True,
+    *,
+    models: ModelOptions,
+) -> None:
+    """Serve the HTTP API and the audit page."""
+    from reasoning_consensus.api import app, served
+
+    with served.ServedStore(**models) as store:
+        app.serve(store, host, port, work)
+
+
+@with_model_flags()
+def worker(*, models: ModelOptions) -> None:
+    """Finish what the API and `ingest --no-wait` queue, and what runs leave when they break off."""
+    from reasoning_consensus.api import app, served
+
+    with served.ServedStore(**models) as store:
+        app.run_worker(store)

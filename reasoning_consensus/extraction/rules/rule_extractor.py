@@ -1,0 +1,174 @@
+"""The stages of rule-based extraction, from a trace's text to its DAG."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+
+from reasoning_consensus.extraction.excerpts import Excerpt, reasoning_passage
+from reasoning_consensus.extraction.rules.clauses import Clause, ClauseSplitter
+from reasoning_consensus.extraction.rules.discourse import NO_STEP, Role
+from reasoning_consensus.extraction.rules.linking import LinkedStep, link
+from reasoning_consensus.records.dags import MAX_STEPS, Dag, InvalidDag, Step
+from reasoning_consensus.records.questions import Question, lettered
+from reasoning_consensus.text.latex import restore_commands
+from reasoning_consensus.text.sentences import Span, sentence_spans
+from reasoning_consensus.text.words import has_verb
+from reasoning_consensus.verdicts.answers import answer_key
+from reasoning_consensus.verdicts.open_ended import position_span
+from reasoning_consensus.verdicts.reading import find_verdicts, read_verdict
+
+_HEADING = re.compile(r"#{1,6} .*+|\*\*(?:Step \d|[^*\d])++\*\*")
+
+_SHORT_CHOICE = 24  # characters; up to here a choice reads as a label, such as "Not guilty"
+_FORM_LINE = re.compile(r"(?:(?:final )?answer: ?)?[a-z]{2,}\.", re.IGNORECASE)
+
+
+class RuleExtractor:
+    name = "rules-2"
+
+    async def extract(self, question: Question, text: str, verdict: str) -> Dag:
+        return extract_dag(text, verdict, question.choices, bool(question.open_ended))
+
+
+def extract_dag(text: str, verdict: str, choices: Sequence[str], is_position: bool = False) -> Dag:
+    key = answer_key(verdict, choices)
+    if key is None:
+        raise InvalidDag(f"the verdict {verdict!r} names no answer to the question")
+
+    verdicts = find_verdicts(text, choices)
+    stated_at = [s.span for s in verdicts.statements if answer_key(s.verdict, choices) == key]
+    if is_position and (span := position_span(text, verdict)):
+        stated_at.append(span)
+    passage = reasoning_passage(text[: verdicts.end])
+    splitter = ClauseSplitter(passage, choices)
+    split = map(splitter.split, without_loops(sentence_spans(passage.masked), passage.text))
+    sentences = _within_limit(screen(split, passage, stated_at, key, choices))
+    argument = link(sentences)
+
+    ids = {node: f"s{number}" for number, node in enumerate(argument.nodes, start=1)}
+    arrival = concluding_clause(list(chain.from_iterable(sentences)), key, choices)
+    conclusion = Step(
+        id=f"s{len(ids) + 1}",
+        type="Conclusion",
+        text=verdict.strip() if is_position else conclusion_text(verdict, key, choices),
+        span=passage.in_trace(arrival.span) if arrival else next(reversed(stated_at), None),
+        support=_bundle(argument.support, ids),
+        defeats=_bundle(argument.defeaters, ids),
+    )
+    return Dag(nodes=(*(_step(node, ids, passage) for node in argument.nodes), conclusion))
+
+
+def _within_limit(sentences: Iterable[list[Clause]]) -> list[list[Clause]]:
+    """Stop reading as soon as the steps, with the Conclusion, outnumber MAX_STEPS."""
+    kept, steps = [], set[str]()
+    for sentence in sentences:
+        kept.append(sentence)
+        steps.update(clause.text for clause in sentence if clause.role not in NO_STEP)
+        if len(steps) >= MAX_STEPS:
+            raise InvalidDag(f"the trace has more than {MAX_STEPS:,} steps")
+    return kept
+
+
+def _step(node: LinkedStep, ids: dict[LinkedStep, str], passage: Excerpt) -> Step:
+    is_plan = node.clause.role is Role.PLAN
+    return Step(
+        id=ids[node],
+        type="Planning" if is_plan else "Reasoning" if node.support else "Fact",
+        text=node.clause.text,
+        span=passage.in_trace(node.clause.span),
+        support=_bundle(node.support, ids),
+        defeats=_bundle(node.defeaters, ids),
+    )
+
+
+def _bundle(members: list[LinkedStep], ids: dict[LinkedStep, str]) -> tuple[tuple[str, ...], ...]:
+    return (tuple(ids[member] for member in members),) if members else ()
+
+
+def without_loops(spans: Iterable[Span], text: str) -> Iterator[Span]:
+    """Skip a sentence from its third time on. The second may be where a verdict is settled."""
+    times = Counter[str]()
+    for start, end in spans:
+        times[text[start:end]] += 1
+        if times[text[start:end]] <= 2:
+            yield start, end
+
+
+def screen(
+    sentences: Iterable[list[Clause]],
+    passage: Excerpt,
+    verdict_spans: Sequence[Span],
+    key: str,
+    choices: Sequence[str],
+) -> Iterator[list[Clause]]:
+    """Drop what copies out a choice, and mark what spells out the verdict `key` as a verdict.
+
+    `verdict_spans` are the places in the trace that give that verdict.
+    """
+    listed = {_bare(f"{letter} {choice}") for letter, choice in lettered(choices).items()}
+    chosen = _bare(f"{key} {lettered(choices).get(key, '')}")
+    after_verdict = False
+    for sentence in sentences:
+        start = min(clause.span[0] for clause in sentence)
+        end = max(clause.span[1] for clause in sentence)
+        written = passage.text[start:end]
+        words = _bare(written)
+        if not any(clause.role is Role.VERDICT for clause in sentence):
+            first, middle = passage.in_trace((start, (start + end) // 2))
+            is_inside = any(low <= first and middle < high for low, high in verdict_spans)
+            if is_inside and (written.rstrip("*").endswith(":") or words == " answer "):
+                continue  # it leads in to the verdict
+            if is_inside or (after_verdict and words in chosen):
+                sentence = [replace(sentence[0], span=(start, end), role=Role.VERDICT)]
+            elif (
+                words in listed
+                or _is_cut_off_repeat(passage.text, start, end)
+                or (sentence[0].role is Role.CLAIM and _is_heading(written))
+            ):
+                continue
+        after_verdict = sentence[-1].role is Role.VERDICT
+        yield sentence
+
+
+def _is_heading(written: str) -> bool:
+    return bool(_HEADING.fullmatch(written)) and not has_verb(written)
+
+
+def _is_cut_off_repeat(text: str, start: int, end: int) -> bool:
+    """A loop that meets the token limit ends partway through a sentence given before."""
+    return end == len(text) and text[start:end] in text[:start]
+
+
+def _bare(text: str) -> str:
+    words = re.findall(r"\w+", text.casefold())
+    return f" {' '.join(words)} "
+
+
+def conclusion_text(verdict: str, key: str, choices: Sequence[str]) -> str:
+    """A value as the trace wrote it. One choice always gets the same words."""
+    if not choices:
+        return f"The answer is {restore_commands(verdict).strip().rstrip('.。')}."
+    if all(0 < len(choice.strip()) <= _SHORT_CHOICE for choice in choices):
+        choice = lettered(choices)[key].strip().removesuffix(".")
+        return f'The answer is "{choice}".' if " " in choice else f"The answer is {choice}."
+    return f"The answer is ({key})."
+
+
+def concluding_clause(clauses: Sequence[Clause], key: str, choices: Sequence[str]) -> Clause | None:
+    """Where the trace arrives at its verdict: the first of its last run of restatements."""
+    arrival = None
+    for clause in reversed(clauses):
+        if clause.role is Role.VERDICT:
+            if answer_key(read_verdict(clause.text, choices), choices) in (key, None):
+                arrival = clause
+        elif arrival and clause.role not in NO_STEP:
+            # "It is uncertain whether she won. Answer: Uncertain" arrives before the form line.
+            is_form = choices and _FORM_LINE.fullmatch(arrival.text)
+            return clause if is_form and _predicates(clause, lettered(choices)[key]) else arrival
+    return arrival
+
+
+def _predicates(clause: Clause, choice: str) -> bool:
+    return bool(re.search(rf"\bis {re.escape(choice)}\b", clause.text, re.IGNORECASE))

@@ -1,0 +1,1 @@
+"""Tables: `containers` opens one, `columns` names its fields, and `rows` makes questions."""

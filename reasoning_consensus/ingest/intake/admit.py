@@ -1,0 +1,297 @@
+"""Take a submitted question into the store. Only what is new or different changes anything."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from itertools import count
+
+from reasoning_consensus.config import Settings
+from reasoning_consensus.errors import ConflictError, FieldError, NotFoundError
+from reasoning_consensus.formats.jsonl import FIELD
+from reasoning_consensus.formats.unfinished import beside_repeat, is_finished
+from reasoning_consensus.ingest.intake.comparison import for_another_verdict, settle
+from reasoning_consensus.ingest.intake.plans import (
+    Plan,
+    check_choices,
+    check_clusters,
+    check_size,
+    joined,
+    panel_for,
+    recipe_for,
+)
+from reasoning_consensus.llm.sampling import render
+from reasoning_consensus.records.audit_log import Entry
+from reasoning_consensus.records.evidence import Evidence, Extraction, Missing, Trace, trace_id
+from reasoning_consensus.records.questions import Question
+from reasoning_consensus.records.recipes import DEFAULT_TOP_K
+from reasoning_consensus.records.weightings import (
+    DEFAULT_RULE,
+    SIMPLE,
+    Calibration,
+    Weighting,
+)
+from reasoning_consensus.store.calibrations import (
+    has_other_questions,
+    lock_calibration,
+    read_calibration,
+    read_in_force,
+    set_calibration,
+)
+from reasoning_consensus.store.database import Database, Transaction
+from reasoning_consensus.store.locking import lock
+from reasoning_consensus.store.panels import read_standing
+from reasoning_consensus.store.traces import open_question, read_evidence
+from reasoning_consensus.store.work import WORKERS, Attendant, offer, others, sign
+from reasoning_consensus.verdicts.values import value_of
+
+
+class IdTaken(FieldError, ConflictError):
+    """Another question is stored under this id."""
+
+
+class LogsDiverged(FieldError, ConflictError):
+    """Auditors have worked on the same question here and where the line comes from."""
+
+
+def admit(
+    db: Database,
+    submitted: Evidence,
+    settings: Settings,
+    attendant: Attendant = WORKERS,
+    must_exist: bool = False,
+) -> Plan:
+    """Durable on return. Raises InputError, and stores nothing, if it contradicts the store."""
+
+    def write(tx: Transaction) -> Plan:
+        if must_exist and not lock(tx, submitted.question.uid):
+            raise NotFoundError(f"The question {submitted.question.id!r} has just been deleted.")
+        return _admit(submitted, settings, attendant, tx)
+
+    return db.write(write)
+
+
+def _admit(submitted: Evidence, settings: Settings, attendant: Attendant, tx: Transaction) -> Plan:
+    open_question(tx, submitted.question)
+    plan = plan_admission(submitted, settings, attendant, tx)
+    plan.apply(tx)
+    if plan.has_work:
+        sign(tx, submitted.question.uid, attendant)
+    if submitted.calibration and not take_over(tx, submitted.question, submitted.calibration):
+        return replace(plan, left_calibration=True)
+    return plan
+
+
+def plan_admission(
+    submitted: Evidence, settings: Settings, attendant: Attendant, tx: Transaction
+) -> Plan:
+    """It only reads."""
+    question = submitted.question
+    standing = read_standing(tx, question.uid)
+    stored = (standing and read_evidence(tx, question.uid)) or Evidence(question=question)
+    if stored.question.content_hash != question.content_hash:
+        raise IdTaken(
+            "id",
+            f"{question.id!r} is already stored in {question.collection!r} with another question, "
+            "context or choices; give this one another id or collection, or delete that one",
+        )
+
+    submitted = identified(stored, submitted)
+    usual = stored.weighting or read_in_force(tx, question.collection) or SIMPLE.under(DEFAULT_RULE)
+    merged, recipe = _merged(*settle(stored, submitted), usual), recipe_for(settings, standing)
+    if panel := panel_for(settings, stored, submitted):
+        check_choices(question.choices)
+        template = settings.template or recipe.template
+        if template:
+            render(template, settings.templates, question)
+        if standing and standing.status == "pending" and panel != recipe.panel:
+            panel = joined(panel, _promised(tx, question.uid, recipe.panel, attendant))
+        recipe = replace(recipe, panel=panel, template=template, seed=settings.seed)
+        merged = replace(merged, missing=())  # asking again retries what failed
+    elif submitted.traces and list(recipe.panel) == [settings.local.label]:
+        recipe = replace(recipe, panel={})  # real traces have come, so the stand-in stops
+
+    plan = Plan(stored, merged, recipe, standing, _causes(stored, merged))
+    if plan.changes_store:
+        check_size(merged.traces, sum(map(len, plan.owed.values())))
+        check_clusters(merged)
+    return plan
+
+
+def _promised(
+    tx: Transaction, uid: str, panel: dict[str, int], attendant: Attendant
+) -> dict[str, int]:
+    """The part of a stored panel that another runner is at, or that is queued ahead of this."""
+    queued, offers = others(tx, [uid], attendant)[uid]
+    if queued and attendant == WORKERS:
+        return panel
+    return {name: samples for name, samples in panel.items() if offer("sample", name) in offers}
+
+
+def _merged(stored: Evidence, submitted: Evidence, usual: Weighting) -> Evidence:
+    traces = {trace.id: trace for trace in stored.traces}
+    for trace in submitted.traces:
+        old = traces.get(trace.id)
+        traces[trace.id] = _updated(old, trace, stored.question.choices) if old else trace
+    entries = _new_entries(stored, submitted)
+    metadata = replace(stored, traces=tuple(traces.values())).metadata_without(stored.traces)
+    return Evidence(
+        question=stored.question,
+        traces=tuple(traces.values()),
+        missing=_missing(stored, submitted),
+        gold=submitted.gold or stored.gold,
+        gold_key=(submitted if submitted.gold not in (None, stored.gold) else stored).gold_key,
+        weighting=(submitted.weighting or usual).under(submitted.rule or usual.rule),
+        top_k=submitted.top_k or stored.top_k or DEFAULT_TOP_K,
+        log=stored.log + entries,
+        log_head=submitted.log_head if entries else stored.log_head,
+        metadata=metadata | submitted.metadata,
+    )
+
+
+def _new_entries(stored: Evidence, submitted: Evidence) -> tuple[Entry, ...]:
+    """One of the two audit logs must continue the other."""
+    for ours, theirs in zip(stored.log, submitted.log, strict=False):
+        if ours.hash != theirs.hash:
+            raise LogsDiverged(
+                FIELD,
+                f"differs from the stored question's from entry {ours.number} on, and two chains "
+                "cannot be merged; ingest the line into another collection to keep both",
+            )
+    return submitted.log[len(stored.log) :]
+
+
+def _missing(stored: Evidence, submitted: Evidence) -> tuple[Missing, ...]:
+    """For each model, the word of whichever has more of its traces. The line wins a tie."""
+    old, new = (Counter(trace.model for trace in e.traces) for e in (stored, submitted))
+    entries = {e.model: e for e in stored.missing or () if old[e.model] >= new[e.model]}
+    entries |= {e.model: e for e in submitted.missing or () if new[e.model] >= old[e.model]}
+    return tuple(entries[model] for model in sorted(entries))
+
+
+def _updated(old: Trace, new: Trace, choices: Sequence[str]) -> Trace:
+    """A verdict or a DAG that is given corrects the stored one, and so does a finished retry."""
+    if new.ending and is_finished(old.metadata):
+        return old
+    trace = replace(old, metadata=beside_repeat(old.metadata, new.metadata) | new.metadata)
+    if new.verdict_given or (old.ending and is_finished(new.metadata)):
+        # The stored key of the same verdict was settled among the question's others.
+        key = (new.verdict == old.verdict and old.verdict_key) or new.verdict_key
+        trace = replace(trace, verdict=new.verdict, verdict_key=key, ending=new.ending)
+    if _adds_to(old.extraction, new.extraction):
+        return replace(trace, extraction=new.extraction)
+    if old.extraction and not _same_answer(old, trace, choices):
+        return replace(trace, extraction=for_another_verdict(old.extraction, old.verdict_key))
+    return trace
+
+
+def _same_answer(old: Trace, new: Trace, choices: Sequence[str]) -> bool:
+    """5 mW and 5 MW have one key until they meet."""
+    if choices or old.verdict == new.verdict or not (old.verdict and new.verdict):
+        return old.verdict_key == new.verdict_key
+    return old.verdict_key == new.verdict_key and value_of(old.verdict) == value_of(new.verdict)
+
+
+def _adds_to(old: Extraction | None, new: Extraction | None) -> bool:
+    """The stored DAG over again, with or without the clusters that it has got, adds nothing."""
+    if not (old and new):
+        return new is not None
+    if not (old.dag and new.dag):
+        return (old.error, old.dag_json()) != (new.error, new.dag_json())
+    clusters = {step.id: step.cluster for step in old.dag.nodes}
+    return old.dag.nodes != tuple(
+        step.model_copy(update={"cluster": step.cluster or clusters.get(step.id)})
+        for step in new.dag.nodes
+    )
+
+
+def _gold(evidence: Evidence) -> object:
+    is_value = evidence.gold_key and evidence.gold and not evidence.question.choices
+    return value_of(evidence.gold or "") if is_value else evidence.gold_key
+
+
+def _causes(old: Evidence, new: Evidence) -> list[str]:
+    added = len(new.traces) - len(old.traces)
+    changed = sum(a != b for a, b in zip(old.traces, new.traces, strict=False))
+    happened = {
+        f"{added} trace{'s' * (added != 1)} added": added,
+        f"{changed} trace{'s' * (changed != 1)} corrected": changed,
+        "comparison changed": old.traces and old.question != new.question,
+        "missing samples changed": old.traces and old.missing != new.missing,
+        "weighting changed": old.traces and old.weighting != new.weighting,
+        "top_k changed": old.traces and old.top_k != new.top_k,
+        "gold answer changed": old.traces and _gold(old) != _gold(new),
+        "audit log imported": len(new.log) - len(old.log),
+    }
+    return [cause for cause, did in happened.items() if did]
+
+
+def take_over(tx: Transaction, question: Question, carried: Calibration) -> bool:
+    """Say whether the question's collection then has the calibration that its export carries.
+
+    Only a copy takes it: a question that joins another collection changes nothing for the rest.
+    """
+    collection = question.collection
+    if read_calibration(tx, collection, in_brief=True) == carried:
+        return True
+    own = lock_calibration(tx, collection)
+    if own == Calibration():
+        is_copy = not has_other_questions(tx, collection, question.uid)
+    else:
+        is_copy = own.in_brief == carried.in_brief or carried.follows(own)
+    if is_copy:
+        set_calibration(tx, collection, carried)
+    return is_copy
+
+
+def _may_be(new: Trace, old: Trace) -> bool:
+    """A file that is ingested again may have gained or lost its traces' own ids."""
+    return None in (new.own_id, old.own_id) or new.own_id == old.own_id
+
+
+# From the surest to the least sure sign that two equal traces are one.
+_SIGNS: tuple[Callable[[Trace, Trace], bool], ...] = (
+    lambda new, old: new.id == old.id and new.own_id == old.own_id,
+    lambda new, old: new.own_id is not None and new.own_id == old.own_id,
+    lambda new, old: new.id == old.id and _may_be(new, old),
+)
+
+
+def identified(stored: Evidence, submitted: Evidence) -> Evidence:
+    """The line, in which each trace has the id of the stored one that it repeats, or a free one."""
+    old = _by_sample(stored.traces)
+    ids: dict[str, str] = {}
+    for sample, new in _by_sample(submitted.traces).items():
+        if sample in old:
+            ids |= _ids(stored.question, old[sample], new)
+    traces = tuple(replace(trace, id=ids.get(trace.id, trace.id)) for trace in submitted.traces)
+    return replace(submitted, traces=traces)
+
+
+def _by_sample(traces: Iterable[Trace]) -> dict[tuple[str, str], list[Trace]]:
+    equal = defaultdict(list)
+    for trace in sorted(traces, key=lambda trace: trace.id):
+        equal[trace.model, trace.text].append(trace)
+    return equal
+
+
+def _ids(question: Question, old: Sequence[Trace], new: Sequence[Trace]) -> dict[str, str]:
+    """For traces of one model and text, by the ids that their line gave them."""
+    unmatched = {trace.id: trace for trace in old}
+    ids: dict[str, str] = {}
+
+    def match(traces: Iterable[Trace], is_same: Callable[[Trace, Trace], bool]) -> None:
+        for trace in (trace for trace in traces if trace.id not in ids):
+            if found := next(
+                (id for id, other in unmatched.items() if is_same(trace, other)), None
+            ):
+                ids[trace.id] = unmatched.pop(found).id
+
+    for is_same in _SIGNS:
+        match(new, is_same)
+    taken = {trace.id for trace in old}
+    displaced = [trace for trace in new if trace.id in taken]
+    match(displaced, _may_be)
+    taken |= {trace.id for trace in new if trace.id not in ids}
+    copies = (trace_id(question, new[0].model, new[0].text, copy) for copy in count())
+    free = (id for id in copies if id not in taken)
+    return ids | {trace.id: next(free) for trace in displaced if trace.id not in ids}

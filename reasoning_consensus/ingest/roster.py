@@ -1,0 +1,139 @@
+"""The models that a recipe can name.
+
+A recipe holds only names. Where each is served, and with what key, is in the settings alone.
+"""
+
+import logging
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cached_property
+from typing import TypeVar
+
+from reasoning_consensus.config import Settings
+from reasoning_consensus.config.models import Generator, LocalModel, Model
+from reasoning_consensus.errors import InputError
+from reasoning_consensus.extraction import Extractor
+from reasoning_consensus.extraction.llm_extractor import LlmExtractor, extractor_name
+from reasoning_consensus.extraction.rules.rule_extractor import RuleExtractor
+from reasoning_consensus.llm.chat import Ask
+from reasoning_consensus.llm.in_process.embedder import Embedder
+from reasoning_consensus.llm.in_process.sampler import LocalSampler
+from reasoning_consensus.merging.llm_judge import judge_name
+from reasoning_consensus.merging.rule_judge import RuleJudge
+from reasoning_consensus.merging.wordings import Judge
+from reasoning_consensus.records.recipes import BUILTIN, Recipe, Stage
+from reasoning_consensus.store.database import Database
+from reasoning_consensus.store.vectors import ensure_index
+from reasoning_consensus.store.work import offer
+
+Server = tuple[str, ...]
+
+_ROLES = {"sample": "--model", "extract": "--extractor", "merge": "--judge"}
+# Loading may be a download. Those that wait for it must not hold the threads that store replies.
+_LOADER = ThreadPoolExecutor(max_workers=1)
+_Model = TypeVar("_Model", bound=Model)
+
+log = logging.getLogger(__name__)
+
+
+class Models:
+    """It outlives a run, so that what runs in this process is loaded once."""
+
+    def __init__(
+        self,
+        db: Database,
+        settings: Settings,
+        extractor: Extractor | None = None,
+        judge: Judge | None = None,
+    ) -> None:
+        self.settings = settings
+        self.builtin_judge = judge or RuleJudge()
+        self._builtin_extractor = extractor or RuleExtractor()
+        self._db = db
+        self._offers = set(offers(settings))
+        self._embedders: dict[str, Future[Embedder]] = {}
+        self._loading = threading.Lock()
+
+    def serving(self, stage: Stage) -> list[Model]:
+        """The configured models that work at a stage."""
+        settings = self.settings
+        if stage == "sample":
+            return list(settings.generators)
+        model = {"extract": settings.extractor, "merge": settings.judge}.get(stage)
+        return [model] if isinstance(model, Model) else []
+
+    def has(self, stage: Stage, name: str) -> bool:
+        """Whether this process can do that stage with the model of that name."""
+        return stage not in _ROLES or offer(stage, name) in self._offers
+
+    def managed_server(self, stage: Stage, name: str) -> Server | None:
+        return next((m.server for m in self.serving(stage) if m.label == name and m.managed), None)
+
+    def served(self, stage: Stage, name: str) -> Model:
+        return _named(self.serving(stage), stage, name)
+
+    def generator(self, name: str) -> Generator | LocalModel:
+        panel, local = self.settings.generators, self.settings.local
+        return local if name == local.label and not panel else _named(list(panel), "sample", name)
+
+    def extractor(self, name: str, asker: Callable[[Model], Ask]) -> Extractor:
+        if name == BUILTIN:
+            return self._builtin_extractor
+        return LlmExtractor(name, asker(self.served("extract", name)))
+
+    def extractor_name(self, recipe: Recipe) -> str:
+        """As its extractions record it."""
+        is_builtin = recipe.extractor == BUILTIN
+        return self._builtin_extractor.name if is_builtin else extractor_name(recipe.extractor)
+
+    def judge_name(self, recipe: Recipe) -> str:
+        """As the steps that it places record it."""
+        if recipe.judge == BUILTIN:
+            return self.builtin_judge.name
+        return judge_name(recipe.judge) + ", pairwise" * (recipe.strategy == "pairwise")
+
+    @cached_property
+    def local(self) -> LocalSampler:
+        log.warning(
+            "No generator is configured, so %s samples in this process. It is weak, and takes "
+            "minutes on a CPU. Name better models in consensus.toml, or with --model.",
+            self.settings.local.label,
+        )
+        return LocalSampler(self.settings.local)
+
+    def embedder(self, name: str) -> Future[Embedder]:
+        """Loaded once, in the background, with its index ready. A failure is tried again."""
+        with self._loading:
+            known = self._embedders.get(name)
+            if not known or (known.done() and known.exception()):
+                self._embedders[name] = _LOADER.submit(self._load_embedder, name)
+            return self._embedders[name]
+
+    def _load_embedder(self, name: str) -> Embedder:
+        log.info("Loading %s", name)
+        embedder = Embedder(name)
+        ensure_index(self._db, name, embedder.dimensions)
+        return embedder
+
+
+def offers(settings: Settings) -> list[str]:
+    """The models that these settings bring to each stage."""
+    names = [offer("sample", model.label) for model in settings.generators or [settings.local]]
+    roles: dict[Stage, object] = {"extract": settings.extractor, "merge": settings.judge}
+    names += [offer(stage, m.label) for stage, m in roles.items() if isinstance(m, Model)]
+    return names + [offer(stage, BUILTIN) for stage in roles]
+
+
+def unknown(stage: Stage, name: str) -> str:
+    return (
+        f"its recipe names {name!r}, which is not configured; configure that again, "
+        f"or name another with {_ROLES[stage]}"
+    )
+
+
+def _named(models: list[_Model], stage: Stage, name: str) -> _Model:
+    for model in models:
+        if model.label == name:
+            return model
+    raise InputError(unknown(stage, name))

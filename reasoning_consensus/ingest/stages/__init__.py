@@ -1,0 +1,1 @@
+"""A file for each stage. To add one, list it in `ingest/pipeline.py`."""

@@ -1,0 +1,207 @@
+"""The merge stage: the index proposes pairs, the judge decides, and each step gets a cluster."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import replace
+
+from reasoning_consensus.ingest.stages.job import Job
+from reasoning_consensus.merging.llm_judge import LlmJudge, judge_request
+from reasoning_consensus.merging.placement import Merge
+from reasoning_consensus.merging.positions import without_opposites
+from reasoning_consensus.merging.strategies import merge_steps, merge_verified
+from reasoning_consensus.merging.wordings import Item, Pair, wording
+from reasoning_consensus.records.dags import StepType
+from reasoning_consensus.records.evidence import GIVEN, Comparison, Judgement
+from reasoning_consensus.records.ids import digest
+from reasoning_consensus.records.questions import Question
+from reasoning_consensus.records.recipes import BUILTIN
+from reasoning_consensus.scoring.overrides import Overruled, Place
+from reasoning_consensus.store.database import Transaction
+from reasoning_consensus.store.judgements import (
+    Judged,
+    add_judgements,
+    judgement_uid,
+    read_judgements,
+)
+from reasoning_consensus.store.locking import Locked, read_whole
+from reasoning_consensus.store.steps import (
+    Membership,
+    StoredStep,
+    read_steps,
+    set_clusters,
+    with_sides,
+)
+from reasoning_consensus.store.traces import none_erased, read_evidence
+from reasoning_consensus.store.vectors import neighbours
+from reasoning_consensus.verdicts.answers import Answers, Said
+
+IDENTICAL = "identical text"  # stands for the judge where none was needed
+_NEAR_POSITIONS = 0.3  # a cosine: wordings of one position may share no word, and an LLM can tell
+
+
+async def merge(job: Job) -> None:
+    stored = await asyncio.to_thread(read_steps, job.db, job.uid)
+    if not stored or stored.stage != "merge":  # traces arrived, and they merge along with these
+        return
+    steps = _as_compared(stored.question, [step for step in stored.steps if step.verdict_key])
+    candidates = await job.read(lambda tx: _candidates(tx, job, steps))
+    parts = _parts(steps, await _claims(job) if any(step.merged for step in steps) else {})
+    items = [replace(_item(step), cluster=parts.get(step.uid)) for step in steps]
+    merges = await _merges(job, stored.question, items, candidates)
+    clusters = {parts[step.uid]: step.cluster for step in steps if step.cluster}
+    judge = job.models.judge_name(job.recipe)
+    memberships = [
+        *_given(steps),
+        *(
+            Membership(
+                step=m.uid,
+                cluster=clusters.get(m.cluster, m.cluster),
+                judge=IDENTICAL if m.verdict == "identical" else judge,
+                verdict=m.verdict,
+                matched=m.matched,
+                similarity=m.similarity,
+            )
+            for m in merges
+        ),
+    ]
+
+    def write(tx: Transaction, state: Locked) -> None:
+        if state.version == stored.version:  # otherwise the stage stays pending, and runs again
+            set_clusters(tx, job.recipe.embedder, memberships)
+
+    await job.write(write)
+
+
+def _as_compared(question: Question, steps: Sequence[StoredStep]) -> list[StoredStep]:
+    """An open question's Conclusions are compared as their positions, whatever their answers.
+
+    Spellings of one key take one wording, so that "1,000" is identical to "1000".
+    """
+    answers = Answers(question.text, (Said(step.position) for step in steps if step.position))
+    spelling: dict[str, str] = {}
+
+    def as_position(step: StoredStep, position: str) -> StoredStep:
+        text = spelling.setdefault(answers.key(Said(position)), position)
+        return step._replace(text=text, verdict_key=None)
+
+    return [as_position(step, step.position) if step.position else step for step in steps]
+
+
+async def _claims(job: Job) -> Mapping[Place, str]:
+    """The claims of the steps placed so far, after auditors' splits and joins."""
+
+    def read(tx: Transaction) -> Mapping[Place, str]:
+        evidence = read_evidence(tx, job.uid)
+        return Overruled(with_sides(tx, evidence)).claim_of if evidence else {}
+
+    return await asyncio.to_thread(read_whole, job.db, job.uid, read) or {}
+
+
+def _parts(steps: Sequence[StoredStep], claims: Mapping[Place, str]) -> dict[str, str]:
+    """By step, its cluster as the judge is to see it: each half of a split as one of its own.
+
+    A late step is then compared with both halves, and need agree with only one. The first half
+    keeps the cluster's id, so that no new cluster takes it.
+    """
+    names: dict[str, dict[str | None, str]] = defaultdict(dict)
+    parts = {}
+    for step in steps:
+        if step.cluster:
+            halves = names[step.cluster]
+            name = digest(step.cluster, len(halves)) if halves else step.cluster
+            parts[step.uid] = halves.setdefault(claims.get((step.trace, step.id)), name)
+    return parts
+
+
+async def _merges(
+    job: Job, question: Question, items: Sequence[Item], candidates: Sequence[Pair]
+) -> list[Merge]:
+    if job.recipe.judge == BUILTIN:
+        merges = await merge_steps(question, items, candidates, job.models.builtin_judge)
+    else:
+        judge = StoredJudge(job, {item.trace for item in items})
+        await judge.recall()
+        merges = await merge_verified(question, items, candidates, judge, job.recipe.strategy)
+    return without_opposites(question, items, merges) if question.open_ended else merges
+
+
+def _item(step: StoredStep) -> Item:
+    return Item(
+        uid=step.uid,
+        trace=step.trace,
+        type=step.type,
+        text=step.text,
+        answer=step.verdict_key if step.type == "Conclusion" else None,
+        cluster=step.cluster,
+    )
+
+
+def _candidates(tx: Transaction, job: Job, steps: Sequence[StoredStep]) -> list[Pair]:
+    """Search once for each distinct wording that still needs a cluster, and has a rival."""
+    wordings: dict[StepType, dict[str, str]] = defaultdict(dict)
+    probes: dict[StepType, dict[str, str]] = defaultdict(dict)
+    items, texts_of = [*map(_item, steps)], defaultdict(set)
+    for item in items:
+        wordings[item.type][item.uid] = wording(item.text)
+        texts_of[item.type, item.answer].add(wordings[item.type][item.uid])
+    for item in items:
+        if item.cluster is None and len(texts_of[item.type, item.answer]) > 1:
+            probes[item.type].setdefault(wordings[item.type][item.uid], item.uid)
+    embedder, least = job.recipe.embedder, dict.fromkeys(probes, job.recipe.min_similarity)
+    if job.recipe.judge != BUILTIN and any(step.position for step in steps):
+        least["Conclusion"] = min(job.recipe.min_similarity, _NEAR_POSITIONS)
+    return [
+        Pair(type, *near)
+        for type, uids in probes.items()
+        for near in neighbours(tx, embedder, wordings[type], list(uids.values()), least[type])
+    ]
+
+
+def _given(steps: Sequence[StoredStep]) -> Iterator[Membership]:
+    """A cluster from the input is kept, and its similarity is that to the cluster's first step."""
+    first: dict[str, str] = {}
+    for step in steps:
+        if step.cluster:
+            matched = first.setdefault(step.cluster, step.uid)
+            if not step.merged:
+                yield Membership(step.uid, step.cluster, GIVEN, GIVEN, matched, similarity=None)
+
+
+class StoredJudge:
+    def __init__(self, job: Job, traces: Set[str]) -> None:
+        """`traces` are the ids of those whose steps it may be shown."""
+        self._model = job.models.served("merge", job.recipe.judge)
+        self._job, self._traces = job, traces
+        self._judge = LlmJudge(job.recipe.judge, job.ask(self._model))
+        self._known: dict[str, Judgement] = {}
+        self._unsaved: list[Judged] = []
+        self._saving = asyncio.Lock()
+        self.name = self._judge.name
+
+    async def recall(self) -> None:
+        self._known = await self._job.read(lambda tx: read_judgements(tx, self._job.uid, self.name))
+
+    async def verify(self, question: Question, comparison: Comparison) -> Judgement:
+        key = judgement_uid(self._job.uid, self.name, comparison)
+        if key not in self._known:
+            self._known[key] = judgement = await self._judge.verify(question, comparison)
+            self._job.note_reply(self._model, judgement.error)
+            seed = judge_request(question, comparison).seed
+            self._unsaved.append(Judged(comparison, judgement, seed))
+            await self._save()
+        return self._known[key]
+
+    async def _save(self) -> None:
+        """Verdicts that arrive during one write share the next."""
+        job = self._job
+        async with self._saving:
+            judged, self._unsaved = self._unsaved, []
+
+            def write(tx: Transaction, _: object) -> None:
+                if none_erased(tx, job.uid, self._traces):
+                    add_judgements(tx, job.uid, job.recipe.judge, self.name, judged)
+
+            if judged:
+                # Advancing would make the merge in hand look out of date.
+                await job.write(write, advancing=False)

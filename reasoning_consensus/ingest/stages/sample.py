@@ -1,0 +1,197 @@
+"""The sample stage: each trace that the question's panel still owes, or the reason for none."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Coroutine, Iterator
+from typing import Any
+
+from reasoning_consensus.config.models import Generator, LocalModel
+from reasoning_consensus.formats.jsonl import MAX_TEXT
+from reasoning_consensus.ingest.intake.comparison import compared
+from reasoning_consensus.ingest.intake.plans import owed
+from reasoning_consensus.ingest.roster import unknown
+from reasoning_consensus.ingest.stages.job import Job, store_arrivals
+from reasoning_consensus.llm.chat import Outage, RequestFailed, estimate_tokens, seed_for
+from reasoning_consensus.llm.sampling import (
+    Written,
+    read_sample,
+    render,
+    sample_request,
+    usual_template,
+    with_verdict,
+)
+from reasoning_consensus.records.endings import CutOff
+from reasoning_consensus.records.evidence import Missing, Sampling, Trace
+from reasoning_consensus.records.ids import digest
+from reasoning_consensus.records.questions import Question
+from reasoning_consensus.records.recipes import Cost
+from reasoning_consensus.store.database import Transaction
+from reasoning_consensus.store.locking import Locked
+from reasoning_consensus.store.panels import (
+    StoredSamples,
+    add_missing,
+    add_samples,
+    order_samples,
+    read_samples,
+)
+from reasoning_consensus.store.steps import clear_clusters
+from reasoning_consensus.store.traces import read_evidence, update_question, update_traces
+from reasoning_consensus.store.work import WORKERS, offer, others
+from reasoning_consensus.verdicts.answers import answer_key
+from reasoning_consensus.verdicts.open_ended import is_evidently_open, with_position
+
+
+async def sample(job: Job) -> None:
+    stored = await job.read(lambda tx: read_samples(tx, job.uid))
+    if not stored:
+        return
+    due = _due(stored)
+    known = [name for name in due if job.models.has("sample", name)]
+    wanted = [
+        (job.models.generator(name), due[name])
+        for name in known
+        if job.models.managed_server("sample", name) == job.server
+    ]
+
+    async def write(work: Callable[[Transaction, Locked], None]) -> None:
+        def settling(tx: Transaction, state: Locked) -> None:
+            work(tx, state)
+            _close_if_complete(tx, job.uid, state)
+
+        await job.write(settling)
+
+    async def store(batches: list[list[Trace]]) -> None:
+        if traces := [trace for batch in batches for trace in batch]:
+            traces = list(map(with_position, traces)) if stored.question.open_ended else traces
+            await write(lambda tx, state: add_samples(tx, job.uid, state, traces))
+            job.client.ledger.add_traces(len(traces))
+
+    if not known:
+        await write(lambda tx, _: _give_up_unattended(tx, job, due))
+        return
+    sampler = _Sampler(job, stored.question)
+    await store_arrivals((call for one in wanted for call in sampler.calls(*one)), store)
+    if missing := sampler.missing():
+        await write(lambda tx, _: add_missing(tx, job.uid, missing))
+
+
+def _due(stored: StoredSamples) -> dict[str, list[int]]:
+    given_up = {entry.model for entry in stored.missing}
+    return owed({m: n for m, n in stored.panel.items() if m not in given_up}, stored.taken)
+
+
+def _give_up_unattended(tx: Transaction, job: Job, due: dict[str, list[int]]) -> None:
+    """A run waits for no model that nobody has. A worker leaves it for one that is yet to start."""
+    if job.attendant == WORKERS:
+        return
+    offers = others(tx, [job.uid], job.attendant)[job.uid].offers
+    missing = [
+        Missing(model=name, samples=len(numbers), reason=unknown("sample", name))
+        for name, numbers in due.items()
+        if offer("sample", name) not in offers
+    ]
+    if missing:
+        add_missing(tx, job.uid, missing)
+
+
+def _close_if_complete(tx: Transaction, uid: str, state: Locked) -> None:
+    """In the write of the last sample, so that no order of arrival or interruption matters."""
+    stored = read_samples(tx, uid)
+    assert stored
+    if _due(stored):
+        return
+    order_samples(tx, uid)
+    if stored.partial or not state.revision:  # else it would keep the clusters of an outage
+        clear_clusters(tx, uid, given_too=False)
+    if state.revision or stored.question.choices or stored.question.open_ended is not None:
+        return
+    evidence = read_evidence(tx, uid)
+    if evidence and not any(t.extraction for t in evidence.traces) and is_evidently_open(evidence):
+        evidence = compared(evidence, open_ended=True)
+        update_question(tx, evidence, causes=[])
+        update_traces(tx, uid, evidence.traces, redo=set())
+
+
+class _Sampler:
+    def __init__(self, job: Job, question: Question) -> None:
+        self._job = job
+        self._question = question
+        self._template = job.recipe.template or usual_template(question)
+        self._task = render(self._template, job.models.settings.templates, question)
+        self._failures: dict[str, list[str]] = defaultdict(list)
+
+    def calls(
+        self, model: Generator | LocalModel, numbers: list[int]
+    ) -> Iterator[Coroutine[Any, Any, list[Trace]]]:
+        if isinstance(model, LocalModel):
+            yield self._in_process(model, numbers)
+        else:
+            yield from (self._served(model, number) for number in numbers)
+
+    def missing(self) -> list[Missing]:
+        return [
+            Missing(model=name, samples=len(reasons), reason=min(reasons))
+            for name, reasons in self._failures.items()
+        ]
+
+    async def _served(self, model: Generator, number: int) -> list[Trace]:
+        job, seed = self._job, self._seed(model, number)
+        request = sample_request(self._question, self._task, seed, model.constrain)
+        try:
+            written = read_sample(self._question, await job.ask(model)(request))
+            if len(written.text) > MAX_TEXT:
+                raise RequestFailed(f"a reply passed {MAX_TEXT:,} characters; lower `max_tokens`")
+        except (RequestFailed, Outage) as error:
+            if all(job.client.breaker(each).outage for each in job.models.settings.generators):
+                raise  # with no model left, there is no partial result to go on for
+            self._failures[model.label].append(str(error).rstrip("."))
+            return []
+        fault = written.cut_off or (None if written.text else "the reply was blank")
+        job.note_reply(model, fault)
+        return [self._trace(model, number, request.prompt, written)]
+
+    async def _in_process(self, model: LocalModel, numbers: list[int]) -> list[Trace]:
+        job, seeds = self._job, [self._seed(model, number) for number in numbers]
+        most = len(seeds) * (estimate_tokens(self._task) + model.max_tokens)
+        async with job.client.ledger.reserving(most):
+            started = time.monotonic()
+            replies = await job.models.local.sample(self._task, self._question.choices, seeds)
+            cost = Cost(
+                stage="sample",
+                model=model.label,
+                requests=len(replies),
+                prompt_tokens=sum(reply.prompt_tokens for reply in replies),
+                completion_tokens=sum(reply.completion_tokens for reply in replies),
+                seconds=time.monotonic() - started,
+            )
+            job.client.ledger.charge(job.tab, cost)
+        written = (
+            Written(
+                with_verdict(r.reasoning, r.verdict), r.verdict, CutOff.LIMIT if r.cut_off else None
+            )
+            for r in replies
+        )
+        return [self._trace(model, n, self._task, w) for n, w in zip(numbers, written, strict=True)]
+
+    def _seed(self, model: Generator | LocalModel, number: int) -> int:
+        return seed_for(self._job.recipe.seed, self._question.content_hash, model.label) + number
+
+    def _trace(
+        self, model: Generator | LocalModel, number: int, prompt: str, written: Written
+    ) -> Trace:
+        return Trace(
+            id="",  # given once it is stored
+            model=model.label,
+            text=written.text,
+            verdict=written.verdict,
+            verdict_key=answer_key(written.verdict, self._question.choices),
+            ending=written.cut_off,
+            sampling=Sampling(
+                sample=number,
+                seed=self._seed(model, number),
+                temperature=model.temperature,
+                prompt=f"{self._template} ({digest(prompt, length=8)})",
+                cut_off=bool(written.cut_off),
+                weak=isinstance(model, LocalModel),
+            ),
+        )

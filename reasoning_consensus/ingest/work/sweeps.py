@@ -1,0 +1,69 @@
+"""Which pending work goes next, so that each managed model is loaded once for a batch."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from reasoning_consensus.config.models import Model
+from reasoning_consensus.ingest.pipeline import STAGES
+from reasoning_consensus.ingest.roster import Models, Server
+from reasoning_consensus.llm.ledger import Ledger
+from reasoning_consensus.records.recipes import BUILTIN, Stage
+from reasoning_consensus.store.work import Pending
+
+_ORDER = list(STAGES)
+
+Count = Callable[[int, int], None]  # questions just done, and those passed over as others have them
+
+
+class Sweep(NamedTuple):
+    stage: Stage
+    server: Server | None  # the managed one, if any; all others can work side by side
+    asks_model: bool  # a language model, which spends tokens
+
+    def is_stopped(self, ledger: Ledger) -> bool:
+        return bool(ledger.stop if self.asks_model else ledger.fault)
+
+
+def sweeps_of(pending: Iterable[Pending], models: Models) -> dict[Sweep, list[str]]:
+    """The questions that each sweep would take."""
+    found = defaultdict(list)
+    for uid, stage, *_, names in pending:
+        asks_model = stage == "sample" or (stage in ("extract", "merge") and names != [BUILTIN])
+        for server in {models.managed_server(stage, name) for name in names}:
+            found[Sweep(stage, server, asks_model)].append(uid)
+    return found
+
+
+def first_sweep(sweeps: Iterable[Sweep], models: Models, loaded: Server | None) -> Sweep:
+    """Within a stage, unmanaged endpoints go first, since a wrong key then costs no loading.
+    The model that is up follows, and last comes one that the next stages will want again."""
+    judges, extractors = ({m.server for m in models.serving(s)} for s in ("merge", "extract"))
+    return min(
+        sweeps,
+        key=lambda sweep: (
+            _ORDER.index(sweep.stage),
+            sweep.server is not None,
+            sweep.server != loaded,
+            sweep.server in extractors,
+            sweep.server in judges,
+            sweep.server or (),
+            sweep.asks_model,
+        ),
+    )
+
+
+def share_of(sweep: Sweep, models: Models) -> float:
+    """The part of its stage that it does for a question, since managed generators take turns."""
+    servers = [model.server if model.managed else None for model in models.serving(sweep.stage)]
+    return servers.count(sweep.server) / len(servers) if sweep.server in servers else 1
+
+
+def models_to_check(sweep: Sweep, models: Models) -> list[Model]:
+    """A judge's missing key is better found before sampling. Merging may need no request."""
+    return models_from(sweep.stage, models) if sweep.asks_model and sweep.stage != "merge" else []
+
+
+def models_from(stage: Stage, models: Models) -> list[Model]:
+    """Those that this stage and the later ones may ask."""
+    return [model for later in _ORDER[_ORDER.index(stage) :] for model in models.serving(later)]

@@ -1,0 +1,1 @@
+"""The models that run in this process: the embedder, and a small stand-in generator."""

@@ -1,0 +1,107 @@
+"""Sentence embeddings. torch is imported only when the first model is loaded."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reasoning_consensus.errors import ServiceError
+
+Vectors = NDArray[np.float32]
+
+# One question's sentences differ much in length, and a small batch wastes less on padding.
+_PADDED_BATCH = 8
+_UNPADDED_BATCH = 64
+_GPU_BATCH = 128
+
+Encode = Callable[[Sequence[str]], Vectors]
+
+_MOST_TEXTS = 8_192
+_LONGEST = 500  # characters; a longer text hardly recurs
+_PROBES = ["No.", "The rent was late.", "The buyer kept the goods, and paid for them. " * 20]
+_COPIES = 5  # as many tokens as a full batch has
+
+
+class Embedder:
+    def __init__(self, name: str) -> None:
+        from sentence_transformers import SentenceTransformer
+        from transformers.utils.logging import disable_progress_bar
+
+        from reasoning_consensus.llm.in_process.unpadded import unpad
+
+        disable_progress_bar()
+        try:
+            try:
+                # Asking the hub first would cost seconds, and could change a store's model.
+                self._model = SentenceTransformer(name, local_files_only=True)
+            except OSError:
+                self._model = SentenceTransformer(name)
+        except (OSError, ValueError) as error:
+            raise ServiceError(
+                f"Cannot load the embedding model {name!r}: {error}\nCheck the `embedder` setting. "
+                "A model's first use downloads it from huggingface.co."
+            ) from None
+        self._embed: Encode = self._encode
+        if self._model.device.type != "cpu":
+            self._batch, self._threads = _GPU_BATCH, ThreadPoolExecutor(max_workers=1)
+        elif unpad(self._model):
+            self._batch, self._threads = _UNPADDED_BATCH, _one_core_each()
+            self._embed = self._threads.submit(remembering, self._encode).result()
+        else:
+            self._batch, self._threads = _PADDED_BATCH, _one_core_each()
+        self.name = name
+        self.dimensions = len(self.embed_one("a"))
+
+    async def embed(self, texts: Sequence[str]) -> Vectors:
+        return await asyncio.wrap_future(self._threads.submit(self._embed, texts))
+
+    def embed_one(self, text: str) -> Vectors:
+        return np.ravel(self._threads.submit(self._encode, [text]).result())
+
+    def _encode(self, texts: Sequence[str]) -> Vectors:
+        vectors = self._model.encode(list(texts), batch_size=self._batch, show_progress_bar=False)
+        return np.asarray(vectors, dtype=np.float32)
+
+
+def _one_core_each() -> ThreadPoolExecutor:
+    """Threads that each embed a question. Spread over all cores, a small batch would keep waiting
+    for whichever of them Neo4j or another stage is using."""
+    import torch
+
+    cores = torch.get_num_threads()
+
+    def confine() -> None:
+        torch.get_num_threads()  # a thread's first call takes the default, and would undo the next
+        torch.set_num_threads(1)
+        # That also set the default for later threads, which are not ours to confine.
+        with ThreadPoolExecutor(max_workers=1) as other:
+            other.submit(torch.set_num_threads, cores)
+
+    return ThreadPoolExecutor(max_workers=cores, initializer=confine)
+
+
+def remembering(encode: Encode) -> Encode:
+    """`encode` itself where a vector's last bits depend on its batch, as they may on some
+    processors: a result would then depend on which questions came before."""
+    alone = np.concatenate([encode([text]) for text in _PROBES])
+    together = encode(_PROBES * _COPIES)
+    return _Recent(encode) if np.array_equal(np.tile(alone, (_COPIES, 1)), together) else encode
+
+
+class _Recent:
+    """Threads share it with no lock: at worst, two of them embed the same text."""
+
+    def __init__(self, encode: Encode) -> None:
+        self._encode = encode
+        self._vectors: dict[str, Vectors] = {}
+
+    def __call__(self, texts: Sequence[str]) -> Vectors:
+        if len(self._vectors) > _MOST_TEXTS:
+            self._vectors = {}
+        recent = self._vectors
+        new = [text for text in texts if text not in recent]
+        made = dict(zip(new, self._encode(new), strict=True)) if new else {}
+        recent.update({text: v.copy() for text, v in made.items() if len(text) <= _LONGEST})
+        return np.array([made[t] if t in made else recent[t] for t in texts], dtype=np.float32)

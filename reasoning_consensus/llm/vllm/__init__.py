@@ -1,0 +1,1 @@
+"""Managed models, which this program serves itself with vLLM."""

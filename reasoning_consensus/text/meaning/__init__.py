@@ -1,0 +1,1 @@
+"""What an English sentence says, and whether two differ. Merging and grounding share these."""
