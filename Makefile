@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: demo test lint pytest install llama chromium pins
+.PHONY: demo test unit lint pytest install llama chromium pins
 
 demo: install
 	$(BIN)/consensus demo
@@ -17,6 +17,10 @@ lint: install
 
 pytest: install
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(PYTEST_FLAGS)
+
+# The tests that need no server and no model.
+unit: install
+	$(BIN)/pytest --numprocesses 2 tests/unit $(PYTEST_FLAGS)
 
 install: .venv/installed
 

@@ -1,4 +1,4 @@
-# See docs/operations.md. It needs NEO4J_PASSWORD and CONSENSUS_API_KEYS in the environment.
+# See docs/operating.md. It needs NEO4J_PASSWORD and CONSENSUS_API_KEYS in the environment.
 name: consensus
 
 x-database: &database

@@ -23,13 +23,13 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from reasoning_consensus.facade import Consensus
+    from reasoning_consensus.consensus import Consensus
 else:
 
     def __getattr__(name: str) -> type:
         """Loaded on first use, so that `__main__` can tune the process before the slow imports."""
         if name != "Consensus":
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from reasoning_consensus.facade import Consensus
+        from reasoning_consensus.consensus import Consensus
 
         return Consensus

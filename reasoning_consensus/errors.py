@@ -31,6 +31,15 @@ class OutcomeChangedError(ConflictError):
         self.preview = preview
 
 
+class AwayError(ServiceError):
+    """What a server's callers are told of any outage. It names no address or path."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "Neo4j is not answering. Try again shortly: nothing that was acknowledged is lost."
+        )
+
+
 class BusyError(ServiceError):
     """Too much work of this kind is under way: the same call may work in a moment."""
 

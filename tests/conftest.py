@@ -15,8 +15,8 @@ from reasoning_consensus.config import load_settings
 from reasoning_consensus.ingest import roster
 from reasoning_consensus.store.database import Database
 from reasoning_consensus.store.local.runtime import NEO4J_VERSION
-from tests.llama import llama  # noqa: F401
-from tests.scripted import ScriptedServer
+from tests.support.llama import llama  # noqa: F401
+from tests.support.scripted import ScriptedServer
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")

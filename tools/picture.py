@@ -10,8 +10,8 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from reasoning_consensus import Consensus
-from tests.chromium import FLAGS, find_chromium
-from tests.serving import serving
+from tests.support.chromium import FLAGS, find_chromium
+from tests.support.serving import serving
 
 PICTURE = Path(__file__).parents[1] / "docs/images/audit-page.png"
 

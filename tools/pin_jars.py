@@ -1,6 +1,6 @@
 """Rewrite the pinned list of the local server's jars. Needs Maven; users never run this.
 
-Change the versions in store/local/jars.py, then run `python tools/pin_jars.py`.
+Change the versions in store/local/runtime.py, then run `python tools/pin_jars.py`.
 """
 
 import hashlib

@@ -1,1 +1,1 @@
-"""The HTTP API. Start at `app.py`; `routing.py` has what every request passes through."""
+"""The HTTP API. Start at `app.py`; `guards.py` has what every request passes through."""

@@ -20,21 +20,20 @@ from reasoning_consensus.api.openapi import completed
 from reasoning_consensus.api.routes import (
     analysis,
     auditing,
-    drawings,
+    explaining,
     listing,
     operations,
     reasoning,
     submissions,
 )
-from reasoning_consensus.api.served import ServedStore
 from reasoning_consensus.api.service import Service, Watch
+from reasoning_consensus.consensus import Consensus
 from reasoning_consensus.errors import InputError, ServiceError
-from reasoning_consensus.ingest.work.worker import working
 
 # An id may hold slashes, so the routes that end in one come last.
 _ROUTERS = (
     reasoning.routes,
-    drawings.routes,
+    explaining.routes,
     analysis.routes,
     auditing.reads,
     auditing.writes,
@@ -50,7 +49,7 @@ _GRACE_SECONDS = 10  # for requests in flight at a shutdown
 log = logging.getLogger(__name__)
 
 
-def create_app(store: ServedStore, keys: Keys, work: bool) -> FastAPI:
+def create_app(store: Consensus, keys: Keys, work: bool) -> FastAPI:
     """With `work`, it also finishes what is submitted."""
     service = Service(store, keys, Watch(store))
 
@@ -58,7 +57,7 @@ def create_app(store: ServedStore, keys: Keys, work: bool) -> FastAPI:
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         anyio.to_thread.current_default_thread_limiter().total_tokens = THREADS
         watching = asyncio.create_task(service.watch.run())
-        with working(store.reach, store.settings) if work else nullcontext():
+        with store.working() if work else nullcontext():
             yield
         watching.cancel()
 
@@ -80,7 +79,7 @@ def create_app(store: ServedStore, keys: Keys, work: bool) -> FastAPI:
     return app
 
 
-def serve(store: ServedStore, host: str, port: int, work: bool) -> None:
+def serve(store: Consensus, host: str, port: int, work: bool) -> None:
     keys = Keys(store.settings.api_keys)
     with listen(host, port, beyond_loopback=bool(keys)) as listener:
         server = make_server(store, keys, work)
@@ -90,7 +89,7 @@ def serve(store: ServedStore, host: str, port: int, work: bool) -> None:
         server.run([listener])
 
 
-def make_server(store: ServedStore, keys: Keys, work: bool) -> uvicorn.Server:
+def make_server(store: Consensus, keys: Keys, work: bool) -> uvicorn.Server:
     _first_contact(store)
     config = uvicorn.Config(
         create_app(store, keys, work),
@@ -104,10 +103,10 @@ def make_server(store: ServedStore, keys: Keys, work: bool) -> uvicorn.Server:
     return uvicorn.Server(config)
 
 
-def run_worker(store: ServedStore) -> None:
+def run_worker(store: Consensus) -> None:
     _first_contact(store)
     log.info("Working on what is queued. Ctrl-C stops it, and loses nothing.")
-    with working(store.reach, store.settings):
+    with store.working():
         asyncio.run(Watch(store).run())
 
 
@@ -130,7 +129,7 @@ def listen(host: str, port: int, beyond_loopback: bool) -> socket.socket:
         ) from None
 
 
-def _first_contact(store: ServedStore) -> None:
+def _first_contact(store: Consensus) -> None:
     """Bad settings stop the start. A server that is not up yet does not: it may be starting too."""
     with suppress(ServiceError):
         store.probe()

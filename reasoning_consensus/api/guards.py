@@ -19,8 +19,8 @@ from reasoning_consensus.api.access import Right, require_own_site
 from reasoning_consensus.api.problems import documented, respond
 from reasoning_consensus.api.service import Service, service_of
 from reasoning_consensus.errors import BusyError, InputError
-from reasoning_consensus.facade.connection import QUERIES_IN_FLIGHT
 from reasoning_consensus.formats.damage import whole_json
+from reasoning_consensus.records.queries import QUERIES_IN_FLIGHT
 
 UPLOAD_SECONDS = 60
 

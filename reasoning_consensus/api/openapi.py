@@ -8,7 +8,7 @@ from fastapi.openapi.models import Example
 
 from reasoning_consensus.api.problems import Problem
 
-# Real responses, by operation. tests/test_api_schema.py checks them, and can record them again.
+# Real responses, by operation. tests/api/test_api_schema.py checks and records them.
 RESPONSES = Path(__file__).with_name("responses.json")
 
 QUESTION = {

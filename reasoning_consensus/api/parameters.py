@@ -1,24 +1,16 @@
-"""What several routes share: naming a question, pages of a list, and conditional reads.
-
-A cursor names the last item's place in an order, so writes between two pages never repeat or
-skip what was there all along. An ETag is a hash of the body.
-"""
+"""What several routes share: naming a question, pages of a list, and conditional reads."""
 
 import hashlib
-from base64 import urlsafe_b64decode, urlsafe_b64encode
-from collections.abc import Callable, Sequence
 from datetime import date
-from typing import Annotated, Any, Generic, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple
 from urllib.parse import unquote
 
-import pydantic_core
 from fastapi import Depends, Header, Path, Query, Request, Response
-from pydantic import BaseModel, Field, TypeAdapter
+from pydantic import BaseModel
 from pydantic_core import to_json
 
-from reasoning_consensus.api.served import ServedStore
 from reasoning_consensus.api.service import service_of
-from reasoning_consensus.errors import InputError
+from reasoning_consensus.consensus import Consensus
 from reasoning_consensus.records.results import QuestionResult
 
 QUESTION = "/questions/{id:path}"  # a slash in an id may come escaped or as it is
@@ -26,18 +18,16 @@ QUESTION = "/questions/{id:path}"  # a slash in an id may come escaped or as it 
 InCollection = Annotated[str | None, Query(description="Only this collection.")]
 AtRevision = Annotated[int | None, Query(ge=1, lt=2**31, description="An earlier result.")]
 
-_T = TypeVar("_T")
 
 MAX_PAGE = 500
 PageLimit = Annotated[int, Query(ge=1, le=MAX_PAGE, description="The most items in a page.")]
 Cursor = Annotated[str | None, Query(description="The `next_cursor` of the page before.")]
-NUMBER: TypeAdapter[int] = TypeAdapter(Annotated[int, Field(ge=0, lt=2**63, strict=True)])
 
 IfNoneMatch = Annotated[str | None, Header(description="An `ETag` that you hold the body of.")]
 NOT_MODIFIED: dict[int | str, dict[str, Any]] = {304: {"description": "Not Modified"}}
 
 
-async def _store(request: Request) -> ServedStore:
+async def _store(request: Request) -> Consensus:
     return service_of(request).store
 
 
@@ -46,17 +36,14 @@ async def _caller(request: Request) -> str | None:
     return name
 
 
-Store = Annotated[ServedStore, Depends(_store)]
+Store = Annotated[Consensus, Depends(_store)]
 Caller = Annotated[str | None, Depends(_caller)]  # the key's name
 
 
 class _Named(NamedTuple):
-    store: ServedStore
+    store: Consensus
     id: str
     collection: str | None
-
-    def uid(self) -> str:
-        return self.store.find(self.id, self.collection)
 
 
 async def _named(
@@ -102,32 +89,8 @@ async def _version(
 Version = Annotated[_Version, Depends(_version)]
 
 
-class Page(BaseModel, Generic[_T]):
-    items: list[_T]
-    next_cursor: str | None = Field(description="Null on the last page.")
-
-
-def cursor_at(place: object) -> str:
-    return urlsafe_b64encode(pydantic_core.to_json(place)).decode().rstrip("=")
-
-
-def place_of(cursor: str | None, shape: TypeAdapter[_T], start: _T) -> _T:
-    try:
-        return shape.validate_json(urlsafe_b64decode(cursor + "==")) if cursor else start
-    except ValueError:
-        raise InputError(
-            "That is no cursor of this list. Send a `next_cursor` as it came, or none."
-        ) from None
-
-
-def page_of(found: Sequence[_T], limit: int, place: Callable[[_T], object]) -> Page[_T]:
-    """`found` was read with a limit of one more, which tells whether there is another page."""
-    more = len(found) > limit
-    cursor = cursor_at(place(found[limit - 1])) if more else None
-    return Page(items=list(found[:limit]), next_cursor=cursor)
-
-
 def tagged(value: BaseModel | bytes, if_none_match: str | None) -> Response:
+    """The tag is a hash of the body, so it changes exactly when the body does."""
     body = value if isinstance(value, bytes) else to_json(value)
     tag = f'"{hashlib.sha256(body).hexdigest()[:32]}"'
     held = {entry.strip().removeprefix("W/") for entry in (if_none_match or "").split(",")}

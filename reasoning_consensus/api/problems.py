@@ -14,13 +14,14 @@ from reasoning_consensus.errors import (
     BusyError,
     ConflictError,
     ConsensusError,
+    DeadlineError,
     FieldError,
     InputError,
     NotFoundError,
     OutcomeChangedError,
+    RefusedError,
 )
 from reasoning_consensus.records.dags import field_path
-from reasoning_consensus.store.readonly import DeadlineError, RefusedError
 
 MEDIA_TYPE = "application/problem+json"
 _TYPE = "urn:reasoning-consensus:"

@@ -14,8 +14,8 @@ from starlette.requests import HTTPConnection
 from starlette.types import Scope
 
 from reasoning_consensus.api.access import Keys
-from reasoning_consensus.api.served import ServedStore
-from reasoning_consensus.errors import ConsensusError
+from reasoning_consensus.consensus import Consensus
+from reasoning_consensus.errors import AwayError, ConsensusError
 
 EVERY = 0.5  # seconds
 SILENCE = 5  # seconds; a server that hangs is away too, but one that collects garbage is not
@@ -54,18 +54,18 @@ class Metrics:
 
 
 class Watch:
-    def __init__(self, store: ServedStore) -> None:
+    def __init__(self, store: Consensus) -> None:
         self._store = store
         self._away = asyncio.Event()
         self._own_thread = anyio.CapacityLimiter(1)  # stuck requests may hold all the others
 
     @property
     def is_up(self) -> bool:
-        return self._store.is_connected and not self._away.is_set()
+        return not (self._store.outage() or self._away.is_set())
 
     def require_up(self) -> None:
         if not self.is_up:
-            raise self._store.away()
+            raise self._store.outage() or AwayError()
 
     async def run(self) -> None:
         loop = asyncio.get_running_loop()
@@ -94,7 +94,7 @@ class Watch:
             away.cancel()
             working.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
         if not working.done():
-            raise self._store.away()
+            raise self._store.outage() or AwayError()
         return working.result()
 
     def _lost(self, reason: str) -> None:
@@ -105,7 +105,7 @@ class Watch:
 
 @dataclass(frozen=True)
 class Service:
-    store: ServedStore
+    store: Consensus
     keys: Keys
     watch: Watch
     metrics: Metrics = field(default_factory=Metrics)

@@ -3,8 +3,6 @@
 A request names claims by their ids. Its entry names steps by their text, which outlasts them.
 """
 
-import getpass
-import os
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -12,7 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from reasoning_consensus.audit.history import behind, settled
-from reasoning_consensus.audit.wording import answer_change
+from reasoning_consensus.audit.narrative import act_effect, answer_change, side_effects
 from reasoning_consensus.errors import ConflictError, InputError, NotFoundError, OutcomeChangedError
 from reasoning_consensus.ingest.stages.score import rescore, restate
 from reasoning_consensus.records import audit_requests
@@ -51,8 +49,6 @@ _CAUSES = {
     "review": "reviewed",
 }
 _STANDING = {"label", "share", "weight", "traces", "fallen", "barred"}  # of each answer
-
-_LONGEST = 500  # as for any name
 
 
 def preview(uid: str, request: AuditRequest, by: str, tx: Transaction) -> Outcome:
@@ -103,7 +99,7 @@ class _Draft:
         return _outcome(self._request, log[-1], before, after, is_preview=True)
 
     def refusal(self, why: str) -> OutcomeChangedError:
-        effect = answer_change(self.before, self.preview.after)
+        effect = answer_change(self.before, self.preview.after, is_preview=True)
         return OutcomeChangedError(
             f"{why} Nothing was recorded. At revision {self.before.revision}, {effect}. "
             "Look at the new preview, then confirm that.",
@@ -213,6 +209,8 @@ def _outcome(
         length=12,
     )
     return Outcome(
+        effect=act_effect(before, after, is_preview),
+        side_effects=[*side_effects(entry, before, after, is_preview)],
         request=request,
         entry=entry,
         preview=is_preview,
@@ -334,14 +332,3 @@ class Drafter:
         if number in undone(self._evidence.log):
             raise ConflictError(f"Entry {number} is already undone.")
         return number
-
-
-def who(by: str | None) -> str:
-    if by is None:
-        try:
-            return getpass.getuser()
-        except (KeyError, OSError):  # a container's user may have no name
-            return f"uid {os.getuid()}"
-    if not (0 < len(by.strip()) <= _LONGEST and by.isprintable()):
-        raise InputError(f"by: give a name of 1 to {_LONGEST} characters, on one line.")
-    return by.strip()

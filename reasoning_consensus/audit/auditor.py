@@ -4,14 +4,18 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
 from reasoning_consensus.audit import acts
-from reasoning_consensus.audit.acts import find_claim, who
-from reasoning_consensus.audit.history import behind, log_at, settled
-from reasoning_consensus.errors import ConflictError, InputError
+from reasoning_consensus.audit.acts import find_claim
+from reasoning_consensus.audit.drawing import figures
+from reasoning_consensus.audit.drawing.svg import draw
+from reasoning_consensus.audit.history import behind, log_at, read_moment, settled
+from reasoning_consensus.audit.narrative import Narrative, narrate, why_merged
+from reasoning_consensus.errors import ConflictError, InputError, NotFoundError
+from reasoning_consensus.records.audit_log import who
 from reasoning_consensus.records.audit_requests import AuditRequest, Explanation, Log, Outcome
 from reasoning_consensus.records.dags import field_path
 from reasoning_consensus.records.recipes import MAX_TRACES
@@ -23,6 +27,8 @@ from reasoning_consensus.store.audit_entries import read_deletions
 from reasoning_consensus.store.database import Database, Transaction
 from reasoning_consensus.store.revisions import read_revision
 from reasoning_consensus.store.traces import read_evidence, read_sources, read_traces
+
+View = Literal["proof", "graph", "around", "trace"]
 
 _T = TypeVar("_T")
 _REQUEST: TypeAdapter[AuditRequest] = TypeAdapter(AuditRequest)
@@ -94,6 +100,56 @@ class Auditor:
         uid = catalog.find(self._db, id, collection)
         return self._read(uid, lambda tx: read_traces(tx, uid, after=-1, limit=MAX_TRACES))
 
+    def narrative(
+        self,
+        id: str,
+        *,
+        collection: str | None = None,
+        revision: int | None = None,
+        unaltered: bool = False,
+    ) -> Narrative:
+        """The sentences that explain a result: the latest or that `revision`, and with `unaltered`
+        as it would be without overrides."""
+        return narrate(self._result(catalog.find(self._db, id, collection), revision, unaltered))
+
+    def drawing(
+        self,
+        id: str,
+        view: View = "proof",
+        of: str | None = None,
+        *,
+        collection: str | None = None,
+        rank: int | None = None,
+        revision: int | None = None,
+        unaltered: bool = False,
+    ) -> str:
+        """As SVG: a proof `of` an answer, the whole graph, what is around a claim, or a trace's own
+        DAG. `rank` picks a top proof in place of the strongest."""
+        if view in ("around", "trace") and of is None:
+            raise InputError(
+                f"The view {view} needs the id of a claim or a trace. Give it as `of`."
+            )
+        if view == "trace" and unaltered:
+            raise InputError("Traces have no unaltered view. Leave `unaltered` out.")
+        uid = catalog.find(self._db, id, collection)
+        match view:
+            case "proof":
+                figure = figures.proof(self._result(uid, revision, unaltered), of, rank)
+            case "graph":
+                figure = figures.whole_graph(self._result(uid, revision, unaltered))
+            case "around":
+                figure = figures.around(self._result(uid, revision, unaltered), str(of))
+            case "trace":
+                figure = self._read(uid, partial(_own_dag, uid, revision, str(of)))
+            case _:
+                raise InputError(f"There is no view {view!r}. Give proof, graph, around or trace.")
+        return str(draw(figure))
+
+    def _result(self, uid: str, revision: int | None, unaltered: bool) -> QuestionResult:
+        if unaltered:
+            return self._read(uid, partial(_unaltered, uid, revision))
+        return self._read(uid, lambda tx: read_revision(tx, uid, revision))
+
     def _read(self, uid: str, work: Callable[[Transaction], _T]) -> _T:
         return locking.read_present(self._db, uid, work)
 
@@ -114,6 +170,14 @@ def _unaltered(uid: str, revision: int | None, tx: Transaction) -> QuestionResul
     return altered.model_copy(update=dict(result) | own)
 
 
+def _own_dag(uid: str, revision: int | None, id: str, tx: Transaction) -> figures.Figure:
+    moment = read_moment(tx, uid, revision)
+    for trace in moment.traces:
+        if trace.id == id:
+            return figures.own_dag(moment.result, trace)
+    raise NotFoundError(f"There is no trace {id[:200]!r}. /traces lists the question's.")
+
+
 def _explain(uid: str, id: str, tx: Transaction) -> Explanation:
     result = read_revision(tx, uid, None)
     claim = find_claim(result, id)
@@ -128,5 +192,5 @@ def _explain(uid: str, id: str, tx: Transaction) -> Explanation:
         defeat=term(result, claim, "defeat", votes),
         rejected_by=[rejection.entry for rejection in rejections if id in rejection.claims],
         premises=[other for other in result.claims if other.id in premises],
-        sources=read_sources(tx, uid, id),
+        sources=[s.model_copy(update={"why": why_merged(s)}) for s in read_sources(tx, uid, id)],
     )

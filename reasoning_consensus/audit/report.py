@@ -7,11 +7,11 @@ from functools import cached_property, partial
 
 from markupsafe import Markup
 
-from reasoning_consensus.audit import explanation
 from reasoning_consensus.audit.drawing import figures
 from reasoning_consensus.audit.drawing.layout import TooLargeError
 from reasoning_consensus.audit.drawing.svg import draw
 from reasoning_consensus.audit.history import Moment, read_moment
+from reasoning_consensus.audit.narrative import Narrative, narrate
 from reasoning_consensus.audit.templates import TEMPLATES
 from reasoning_consensus.records.results import Answer, Bundle, Claim, Proof, StoredTrace
 from reasoning_consensus.store import locking
@@ -23,6 +23,10 @@ _DRAWN = 3  # answers; the proofs of the others are only written out
 @dataclass(frozen=True)
 class Case(Moment):
     """With what the template looks up in it."""
+
+    @cached_property
+    def told(self) -> Narrative:
+        return narrate(self.result)
 
     @cached_property
     def claims(self) -> dict[str, Claim]:
@@ -104,7 +108,7 @@ def report(db: Database, uids: Iterable[str], revision: int | None = None) -> It
 def render(cases: Iterator[Case]) -> Iterator[str]:
     first = next(cases, None)
     template = TEMPLATES.get_template("report.html")
-    stream = template.stream(first=first, rest=cases, grounds=explanation, now=datetime.now(UTC))
+    stream = template.stream(first=first, rest=cases, now=datetime.now(UTC))
     stream.enable_buffering(1_000)
     return stream
 

@@ -1,14 +1,10 @@
-"""The words and figures that every view of a result shares."""
+"""How figures, counts and names are written. The page writes numbers alike, in `words.js`."""
 
 import re
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 from reasoning_consensus.records.audit_log import Action
-from reasoning_consensus.records.results import (
-    Answer,
-    Claim,
-    Result,
-)
+from reasoning_consensus.records.results import Answer, Claim
 
 # What XML cannot hold, other control codes, and the marks that reorder the text after them.
 _UNPRINTABLE = re.compile(
@@ -22,8 +18,8 @@ DEEDS: dict[Action, str] = {
     "reject_trace": "rejected a trace",
     "split": "split a claim",
     "join": "joined claims",
-    "review": "reviewed it",
-    "undo": "undid",
+    "review": "reviewed the result",
+    "undo": "undid entry",
     "delete_trace": "deleted a trace",
     "delete": "deleted the question",
 }
@@ -57,13 +53,12 @@ def models(traces: dict[str, int]) -> str:
     return ", ".join(f"{model} ×{n}" if n > 1 else model for model, n in traces.items())
 
 
+def sentence_case(phrase: str) -> str:
+    return phrase[:1].upper() + phrase[1:]
+
+
 def answer_name(answer: Answer) -> str:
     return answer.label if answer.text == answer.label else f"{answer.label}: {answer.text}"
-
-
-def answer_change(before: Result, after: Result) -> str:
-    old, new = ((r.answer or "no answer") + " (tied)" * r.tied for r in (before, after))
-    return f"the result would {f'stay {new}' if old == new else f'change from {old} to {new}'}"
 
 
 def origin(claim: Claim) -> str | None:

@@ -1,6 +1,5 @@
 """Settings. Arguments beat the environment, which beats `consensus.toml`, which beats a preset."""
 
-import os
 import re
 import tomllib
 from collections import Counter
@@ -12,7 +11,6 @@ import platformdirs
 from pydantic import (
     AfterValidator,
     BaseModel,
-    ConfigDict,
     Discriminator,
     Field,
     SecretStr,
@@ -20,6 +18,12 @@ from pydantic import (
     ValidationError,
 )
 from pydantic_core import ErrorDetails
+from pydantic_settings import (
+    BaseSettings,
+    EnvSettingsSource,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+)
 
 from reasoning_consensus.config.choosing import ModelOptions, with_tables
 from reasoning_consensus.config.models import Generator, JudgeModel, LocalModel, Model
@@ -72,18 +76,23 @@ def _checked_cluster(address: str) -> str:
     return address
 
 
-class Settings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", validate_default=True)
+class Settings(BaseSettings):
+    """Made directly, it has only what it is given. `load_settings` reads the other sources."""
+
+    model_config = SettingsConfigDict(
+        frozen=True, env_prefix="CONSENSUS_", env_ignore_empty=True, enable_decoding=False
+    )
 
     home: _Folder = Field(default_factory=lambda: platformdirs.user_data_path(_APP))
     cache: _Folder = Field(default_factory=lambda: platformdirs.user_cache_path(_APP))
     heap: str = Field(default="2g", pattern=r"^[1-9][0-9]*[mMgG]$")
     maven_mirror: str | None = None
 
-    neo4j_uri: str | None = None
-    neo4j_username: str = "neo4j"
-    neo4j_password: SecretStr | None = None
-    neo4j_database: str | None = None
+    # An alias has no prefix: these are the variables of Neo4j's own tools.
+    neo4j_uri: str | None = Field(default=None, validation_alias="neo4j_uri")
+    neo4j_username: str = Field(default="neo4j", validation_alias="neo4j_username")
+    neo4j_password: SecretStr | None = Field(default=None, validation_alias="neo4j_password")
+    neo4j_database: str | None = Field(default=None, validation_alias="neo4j_database")
 
     query_seconds: float = Field(default=30, gt=0, le=86_400)
     api_keys: SecretStr | None = None
@@ -104,6 +113,13 @@ class Settings(BaseModel):
     vllm: str = Field(default="vllm", min_length=1)  # the program, by name or path
     ray: Annotated[str, AfterValidator(_checked_cluster)] | None = None
 
+    @classmethod
+    def settings_customise_sources(
+        cls, settings_cls: type[BaseSettings], *args: Any, **sources: PydanticBaseSettingsSource
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        """The library would merge two sources' tables, and send a key to the wrong endpoint."""
+        return (sources["init_settings"],)
+
     def threshold(self, strategy: Strategy | None) -> float:
         """The lowest cosine of a candidate, for an LLM judge's strategy or the built-in judge."""
         # 0.55 is the paper's. More candidates cost `partition` no more requests, and find merges.
@@ -118,11 +134,8 @@ class Settings(BaseModel):
 
 def load_settings(**given: object) -> Settings:
     from_file = _read(_FILE)
-    from_environment = {
-        name: value
-        for name in Settings.model_fields.keys() - _ONLY_IN_FILE
-        if (value := os.environ.get(_variable(name)))
-    }
+    variables = EnvSettingsSource(Settings)()
+    from_environment = {name: variables[name] for name in variables.keys() - _ONLY_IN_FILE}
     given = {name: value for name, value in given.items() if value is not None}
     for name in from_file.keys() - Settings.model_fields.keys():
         in_table = name in ModelOptions.__annotations__ or name in Generator.model_fields

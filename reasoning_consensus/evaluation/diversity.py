@@ -49,7 +49,7 @@ class DiversityReport(BaseModel):
     mixed: Pool
 
 
-class Tally:
+class PoolTally:
     """One pool, over the questions so far."""
 
     def __init__(self) -> None:
@@ -69,7 +69,7 @@ class Tally:
         )
 
 
-Tallies = defaultdict[str | None, Tally]  # by model, and None for the mixed pool
+Tallies = defaultdict[str | None, PoolTally]  # by model, and None for the mixed pool
 
 
 async def evaluate_diversity(
@@ -90,7 +90,7 @@ async def evaluate_diversity(
         return Embedder(embedder)
 
     uids, questions = question_uids(db, collection), 0
-    tallies: Tallies = defaultdict(Tally)
+    tallies: Tallies = defaultdict(PoolTally)
     for questions, evidence in enumerate(islice(_graded(db, uids), limit), start=1):
         await add_question(tallies, evidence, lambda texts: loaded().embed(texts), samples, seed)
         progress("embed", questions, min(len(uids), limit or len(uids)))

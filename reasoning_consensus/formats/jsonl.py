@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from reasoning_consensus.errors import FieldError
+from reasoning_consensus.errors import FieldError, InputError
 from reasoning_consensus.formats.damage import as_shown, whole_value
 from reasoning_consensus.formats.gold import how_to_settle, two_readings
 from reasoning_consensus.formats.lines import TOO_DEEP, Line
@@ -329,3 +329,29 @@ def _ending(fields: TraceFields, verdict: str | None, question: Question) -> Cut
         is_whole = fields.answer or not breaks_off(fields.text, question.choices, question.text)
         return None if is_whole else cut_off
     return cut_off
+
+
+def replacements_from(
+    collection: str | None,
+    priors: Mapping[str, float] | None = None,
+    top_k: int | None = None,
+    rule: Rule | None = None,
+) -> Replacements:
+    weighting = None
+    if priors is not None:
+        weighting = {"name": "priors" if priors else "simple", "priors": dict(priors)}
+    try:
+        return Replacements.model_validate(
+            {"collection": collection, "weighting": weighting, "top_k": top_k, "rule": rule}
+        )
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = field_path(first["loc"]).removeprefix("weighting.")
+        raise InputError(f"{field}: {first['msg']}.") from None
+
+
+def uid_of(line: Mapping[str, object], collection: str | None) -> str:
+    try:
+        return parse_line(Line("", 1, line), replacements_from(collection)).question.uid
+    except FieldError as error:
+        raise InputError(f"{error.field or 'The question'}: {error}.") from None

@@ -1,7 +1,8 @@
 """The stages, in order. Each is an async function of one question.
 
-A question is at the first stage whose evidence it lacks (cypher/statements/advance.cypher), so any
-stage may be cut off at any moment, or run twice, and the result is the same.
+A question is at the first stage whose evidence it lacks, so any stage may be cut off at any moment,
+or run twice, and the result is the same. A new stage therefore also needs its name in `Stage`
+(records/recipes.py), and the evidence that it supplies in cypher/statements/work/advance.cypher.
 """
 
 from collections.abc import Awaitable, Callable

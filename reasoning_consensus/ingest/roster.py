@@ -24,6 +24,7 @@ from reasoning_consensus.merging.rule_judge import RuleJudge
 from reasoning_consensus.merging.wordings import Judge
 from reasoning_consensus.records.recipes import BUILTIN, Recipe, Stage
 from reasoning_consensus.store.database import Database
+from reasoning_consensus.store.link import Link
 from reasoning_consensus.store.vectors import ensure_index
 from reasoning_consensus.store.work import offer
 
@@ -42,17 +43,16 @@ class Models:
 
     def __init__(
         self,
-        db: Database,
-        settings: Settings,
+        link: Link,
         extractor: Extractor | None = None,
         judge: Judge | None = None,
     ) -> None:
-        self.settings = settings
+        self.link, self.settings = link, link.settings
         self.builtin_judge = judge or RuleJudge()
         self._builtin_extractor = extractor or RuleExtractor()
-        self._db = db
-        self._offers = set(offers(settings))
-        self._embedders: dict[str, Future[Embedder]] = {}
+        self._offers = set(offers(link.settings))
+        self._embedders: dict[str, Embedder] = {}
+        self._indexed: dict[tuple[str, Database], Future[Embedder]] = {}
         self._loading = threading.Lock()
 
     def serving(self, stage: Stage) -> list[Model]:
@@ -104,17 +104,19 @@ class Models:
 
     def embedder(self, name: str) -> Future[Embedder]:
         """Loaded once, in the background, with its index ready. A failure is tried again."""
+        key = name, self.link.db  # after a reconnection, it may be another database
         with self._loading:
-            known = self._embedders.get(name)
+            known = self._indexed.get(key)
             if not known or (known.done() and known.exception()):
-                self._embedders[name] = _LOADER.submit(self._load_embedder, name)
-            return self._embedders[name]
+                self._indexed[key] = _LOADER.submit(self._load_embedder, *key)
+            return self._indexed[key]
 
-    def _load_embedder(self, name: str) -> Embedder:
-        log.info("Loading %s", name)
-        embedder = Embedder(name)
-        ensure_index(self._db, name, embedder.dimensions)
-        return embedder
+    def _load_embedder(self, name: str, db: Database) -> Embedder:
+        if name not in self._embedders:
+            log.info("Loading %s", name)
+            self._embedders[name] = Embedder(name)
+        ensure_index(db, name, self._embedders[name].dimensions)
+        return self._embedders[name]
 
 
 def offers(settings: Settings) -> list[str]:

@@ -1,9 +1,10 @@
-"""What needs models: an ingest or a redo, for real or as an estimate, and a server's work."""
+"""What needs models: an ingest, a redo or a retry, for real or as an estimate."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import logging
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent import futures
 from contextlib import contextmanager
 from functools import partial
-from typing import NamedTuple
 
 from anyio.from_thread import start_blocking_portal
 
@@ -11,40 +12,38 @@ from reasoning_consensus.config import Settings
 from reasoning_consensus.errors import InputError, ServiceError
 from reasoning_consensus.formats.jsonl import Replacements, parse_line
 from reasoning_consensus.formats.lines import Line
+from reasoning_consensus.formats.readers.files import Origin
 from reasoning_consensus.formats.readers.sources import Input
-from reasoning_consensus.ingest.batch import Batch
 from reasoning_consensus.ingest.intake.admit import admit, plan_admission
+from reasoning_consensus.ingest.intake.batch import DRY_RUN, Batch
 from reasoning_consensus.ingest.intake.cautions import Cautions
 from reasoning_consensus.ingest.intake.dry_run import Estimator, Survey
 from reasoning_consensus.ingest.intake.plans import Plan
 from reasoning_consensus.ingest.intake.redo import RedoScope, plan_redo, redo, retry
 from reasoning_consensus.ingest.roster import Models
-from reasoning_consensus.ingest.work.heartbeat import Presence
-from reasoning_consensus.ingest.work.runner import Runner
+from reasoning_consensus.ingest.work import run_stages
+from reasoning_consensus.ingest.work.heartbeat import Heartbeat
 from reasoning_consensus.llm.doctor import check_models
-from reasoning_consensus.llm.in_process.embedder import Vectors
+from reasoning_consensus.llm.ledger import Ledger
 from reasoning_consensus.llm.sampling import find_template
 from reasoning_consensus.records.evidence import Evidence
 from reasoning_consensus.records.reports import DryRun, Estimate, IngestReport, Progress
+from reasoning_consensus.records.status import Submitted
+from reasoning_consensus.store.catalog import read_state
 from reasoning_consensus.store.database import Database
+from reasoning_consensus.store.link import Link
 from reasoning_consensus.store.panels import read_standing
-from reasoning_consensus.store.work import Attendant, pending_work, to_retry, total_costs
+from reasoning_consensus.store.work import WORKERS, pending_work, to_retry, total_costs
 
-
-class Receipt(NamedTuple):
-    uid: str
-    traces_added: int
-    duplicates: int
-    warnings: list[str]
+log = logging.getLogger(__name__)
 
 
 class Runs:
-    def __init__(self, db: Database, settings: Settings) -> None:
-        if settings.template:
-            find_template(settings.template, settings.templates)
-        self._db = db
-        self._settings = settings
-        self._models = Models(db, settings)
+    def __init__(self, link: Link) -> None:
+        if link.settings.template:
+            find_template(link.settings.template, link.settings.templates)
+        self.models = Models(link)
+        self._settings = link.settings
 
     def ingest(
         self,
@@ -55,67 +54,111 @@ class Runs:
         progress: Progress | None,
         wait: bool,
     ) -> IngestReport:
+        db = self._db
+
         def store(submitted: Evidence, line: Line) -> Plan:
-            return admit(self._db, submitted, self._settings_for(submitted, line), batch.attendant)
+            return admit(db, submitted, self._settings_for(submitted, line), batch.attendant)
 
-        with self._batch("ingest", budget, progress, wait) as batch:
+        with self._run("ingest", budget, progress, wait) as batch:
             batch.read(lines, replacements, limit, store)
-            return batch.finish()
-
-    def estimate_ingest(
-        self, reading: Input, replacements: Replacements, limit: int | None
-    ) -> DryRun:
-        batch, survey = Batch(self._db, self._models, _unseen), Survey()
-        estimator, attendant = Estimator(self._models, total_costs(self._db)), Attendant("dry run")
-
-        def price(submitted: Evidence, line: Line) -> Plan:
-            settings = self._settings_for(submitted, line)
-            plan = self._db.read(partial(plan_admission, submitted, settings, attendant))
-            survey.add(submitted, plan)
-            estimator.add(plan)
-            return plan
-
-        batch.read(reading, replacements, limit, price)
-        estimate = estimator.estimate().model_copy(update={"bad_lines": batch.report.bad_lines})
-        read = survey.understood(reading.files, batch.unknown_fields)
-        return DryRun(**dict(estimate), read=read, warnings=batch.report.warnings)
+        return batch.report
 
     def redo(
         self, uids: Sequence[str], given: bool, budget: int | None, progress: Progress | None
     ) -> IngestReport:
         self._require_working_models()
         scope = self._scope(uids, given)
-        with self._batch("redo", budget, progress) as batch:
-            batch.change(uids, lambda uid, tx: redo(self._models, uid, scope, tx))
-            return batch.finish()
+        with self._run("redo", budget, progress, wait=True) as batch:
+            batch.change(uids, lambda uid, tx: redo(self.models, uid, scope, tx))
+        return batch.report
 
     def retry(
         self, uids: Sequence[str], budget: int | None, progress: Progress | None, wait: bool
     ) -> IngestReport:
-        with self._batch("retry", budget, progress, wait) as batch:
+        with self._run("retry", budget, progress, wait) as batch:
             batch.change(to_retry(self._db, uids), partial(retry, self._settings))
-            return batch.finish()
+        return batch.report
+
+    def submit(self, question: Mapping[str, object], must_exist: bool = False) -> Submitted:
+        """Store one question, and queue what it lacks for a worker."""
+        [line] = Input([Line("<request>", 1, question)], Origin("<request>"))
+        db, submitted, cautions = self._db, parse_line(line, Replacements()), Cautions()
+        plan = admit(db, submitted, self._settings, must_exist=must_exist)
+        cautions.add(line, submitted, plan)
+        return Submitted(
+            **dict(read_state(db, submitted.question.uid)),
+            traces_added=len(plan.added),
+            duplicates=len(submitted.traces) - len(plan.added),
+            warnings=cautions.warnings(db),
+        )
+
+    def estimate_ingest(
+        self, lines: Input, replacements: Replacements, limit: int | None
+    ) -> DryRun:
+        batch, survey = Batch(self.models, DRY_RUN, None), Survey()
+        estimator = Estimator(self.models, total_costs(self._db))
+
+        def price(submitted: Evidence, line: Line) -> Plan:
+            settings = self._settings_for(submitted, line)
+            plan = self._db.read(partial(plan_admission, submitted, settings, DRY_RUN))
+            survey.add(submitted, plan)
+            estimator.add(plan)
+            return plan
+
+        batch.read(lines, replacements, limit, price)
+        estimate = estimator.estimate().model_copy(update={"bad_lines": batch.report.bad_lines})
+        read = survey.understood(lines.files, batch.unknown_fields)
+        return DryRun(**dict(estimate), read=read, warnings=batch.report.warnings)
 
     def estimate_redo(self, uids: Sequence[str], given: bool) -> Estimate:
-        estimator, scope = Estimator(self._models, total_costs(self._db)), self._scope(uids, given)
+        estimator, scope = Estimator(self.models, total_costs(self._db)), self._scope(uids, given)
         for uid in uids:
-            if planned := self._db.read(partial(plan_redo, self._models, uid, scope)):
+            if planned := self._db.read(partial(plan_redo, self.models, uid, scope)):
                 estimator.add(*planned)
         return estimator.estimate()
 
-    def submit(self, line: Line, must_exist: bool = False) -> Receipt:
-        """Store one question, and queue what it lacks for a worker."""
-        submitted, cautions = parse_line(line, Replacements()), Cautions()
-        plan = admit(self._db, submitted, self._settings, must_exist=must_exist)
-        cautions.add(line, submitted, plan)
-        added, warnings = len(plan.added), cautions.warnings(self._db)
-        return Receipt(submitted.question.uid, added, len(submitted.traces) - added, warnings)
+    @property
+    def _db(self) -> Database:
+        return self.models.link.db
 
-    def runner(self, worker: Presence) -> Runner:
-        return Runner(self._db, self._models, _unseen, presence=worker)
+    @contextmanager
+    def _run(
+        self, command: str, budget: int | None, progress: Progress | None, wait: bool
+    ) -> Iterator[Batch]:
+        """The caller fills the batch. Its work is then done, or with no `wait` left to workers."""
+        ledger = Ledger(budget)
+        if wait:
+            heartbeat = Heartbeat(self.models.link, command, budgeted=bool(budget))
+            batch = Batch(self.models, heartbeat.attendant, progress)
+            with heartbeat:
+                yield batch
+                self._work(heartbeat, ledger, batch.with_work, progress)
+        elif budget:
+            raise InputError("Workers keep to no budget. Leave out --budget or --no-wait.")
+        else:
+            yield (batch := Batch(self.models, WORKERS, progress))
+        batch.finish(ledger)
 
-    def embed(self, text: str) -> Vectors:
-        return self._models.embedder(self._settings.embedder).result().embed_one(text)
+    def _work(
+        self, heartbeat: Heartbeat, ledger: Ledger, uids: list[str], progress: Progress | None
+    ) -> None:
+        try:
+            # An event loop in a thread of its own, since the caller may run one, as notebooks do.
+            with start_blocking_portal() as portal:
+                stages = partial(run_stages, self.models, heartbeat, ledger, uids, progress)
+                running = portal.start_task_soon(stages)
+                while not futures.wait([running], timeout=0.2).done:
+                    pass  # a signal that another thread receives ends no wait of this one
+                running.result()
+        except ServiceError as error:
+            tokens = sum(cost.tokens for cost in ledger.costs)
+            spent = f" after {tokens:,} tokens" if tokens else ""
+            raise ServiceError(
+                f"{error}\nThe run stopped{spent}. What it did is stored: run it again to resume."
+            ) from error
+        except KeyboardInterrupt:
+            log.warning("Interrupted. Run it again to resume.")
+            raise
 
     def _settings_for(self, submitted: Evidence, line: Line) -> Settings:
         """A benchmark's template yields to one that the user names now, or has named before."""
@@ -137,20 +180,3 @@ class Runs:
             if check.status == "failed":
                 fault = f"{check.subject}: {check.detail} {check.fix or ''}".strip()
                 raise ServiceError(f"{fault}\nNothing was changed.")
-
-    @contextmanager
-    def _batch(
-        self, command: str, budget: int | None, progress: Progress | None, wait: bool = True
-    ) -> Iterator[Batch]:
-        if wait:
-            presence = Presence(lambda: self._db, self._settings, command, budgeted=bool(budget))
-            with presence.announced():
-                yield Batch(self._db, self._models, progress or _unseen, presence, budget)
-        elif budget:
-            raise InputError("Workers keep to no budget. Leave out --budget or --no-wait.")
-        else:
-            yield Batch(self._db, self._models, progress or _unseen)
-
-
-def _unseen(*_: object) -> None:
-    pass

@@ -28,6 +28,7 @@ class Ledger:
         self.costs: list[Cost] = []
         self.traces = 0  # that were sampled and stored
         self.stop: ConsensusError | None = None  # once set, every request raises it
+        self.stopped: set[str] = set()  # the questions that met it
         self._spent = spent
         self._reserved = 0
         self._settled = asyncio.Event()
@@ -43,14 +44,8 @@ class Ledger:
 
     def charge(self, tab: Tab, cost: Cost) -> None:
         tab.costs.append(cost)
-        self.add(cost)
-
-    def add(self, cost: Cost) -> None:
         self.costs = summed([*self.costs, cost])
         self._spent += cost.tokens
-
-    def add_traces(self, traces: int) -> None:
-        self.traces += traces
 
     @asynccontextmanager
     async def reserving(self, tokens: int, past_budget: bool = False) -> AsyncIterator[None]:

@@ -16,7 +16,7 @@ from reasoning_consensus.llm.chat import (
 from reasoning_consensus.records.evidence import Comparison, Judgement, Shown
 from reasoning_consensus.records.questions import Question
 
-VERSION = "judge-1"  # stored verdicts are reused under it, so it changes with the prompts
+VERSION = "judge-1"  # stored judgements are reused under it, so it changes with the prompts
 
 _PREFACE = "Steps from attempts at that question, each with its number and kind:"
 _RULES = """\

@@ -109,7 +109,7 @@ def _discounted(doubts: dict[Edge, float], failures: Counter[int]) -> dict[Edge,
 def _offers(
     wordings: Sequence[Wording], doubts: Mapping[Edge, float], asked: Collection[_Listing]
 ) -> Iterator[tuple[float, _Listing]]:
-    """Never a listing twice: its stored verdict would answer, and count as a second opinion."""
+    """Never a listing twice: its stored judgement would answer, and count as a second opinion."""
     for doubt, members in pack(doubts):
         members.sort(key=lambda n: (wordings[n].kind, n))
         turns = (tuple(members[n:] + members[:n]) for n in range(len(members)))

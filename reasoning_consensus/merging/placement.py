@@ -17,7 +17,7 @@ class Merge:
 
     uid: str
     cluster: str
-    verdict: Literal["first", "identical", "same"]
+    how: Literal["first", "identical", "same"]
     matched: str  # a member's uid, its own for "first"
     similarity: float  # cosine with `matched`
 
@@ -47,14 +47,14 @@ def _merges(
             cluster = _new_id(founder, taken)
             taken.add(cluster)
             uid = founder.head.uid
-            yield Merge(uid=uid, cluster=cluster, verdict="first", matched=uid, similarity=1.0)
+            yield Merge(uid=uid, cluster=cluster, how="first", matched=uid, similarity=1.0)
         clusters.update(dict.fromkeys(group.new, cluster))
         for parent, child in _outwards(roots, group.bridges):
             member = (i for i in wordings[parent].items if i.cluster == group.cluster)
             yield Merge(
                 uid=wordings[child].head.uid,
                 cluster=cluster,
-                verdict="same",
+                how="same",
                 matched=next(member, wordings[parent].head).uid,
                 similarity=similarities[edge(parent, child)],
             )
@@ -65,7 +65,7 @@ def _merges(
                 yield Merge(
                     uid=item.uid,
                     cluster=clusters[number],
-                    verdict="identical",
+                    how="identical",
                     matched=entry.head.uid,
                     similarity=1.0,
                 )

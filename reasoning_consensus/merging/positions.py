@@ -200,7 +200,7 @@ def sameness(a: Stance, b: Stance, cosine: float, topic: frozenset[str]) -> floa
 
 
 def opposed(a: Stance, b: Stance) -> bool:
-    """They speak of one thing, and plainly pull apart. No judge's verdict joins such a pair."""
+    """They speak of one thing, and plainly pull apart. No judge joins such a pair."""
     if 2 * len(a.terms & b.terms) < min(len(a.terms), len(b.terms)) or not a.terms & b.terms:
         return False
     rest = a.statement, b.statement
@@ -241,9 +241,9 @@ def without_opposites(
             continue
         merge, text = placed[uid], positions[uid].text
         cluster = cluster_of.get(merge.matched, merge.cluster)
-        if merge.verdict == "same" and any(opposed(stance(text), stance(t)) for t in held[cluster]):
+        if merge.how == "same" and any(opposed(stance(text), stance(t)) for t in held[cluster]):
             cluster = "c" + digest("opposed", cluster, text, length=10)
-            merge = replace(merge, verdict="first", matched=uid, similarity=1.0)
+            merge = replace(merge, how="first", matched=uid, similarity=1.0)
         placed[uid], cluster_of[uid] = replace(merge, cluster=cluster), cluster
         held[cluster].add(text)
     return list(placed.values())

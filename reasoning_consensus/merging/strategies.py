@@ -87,7 +87,7 @@ async def merge_verified(
 ) -> list[Merge]:
     """Place each item that has no cluster. `items` are in order of trace id, then position.
 
-    The same input and verdicts give the same comparisons, so stored verdicts replay a run.
+    The same input and judgements give the same comparisons, so stored judgements replay a run.
     """
     wordings = distinct_wordings(with_referents(question, items))
     similarities = dict(sorted(candidate_edges(wordings, candidates).items()))

@@ -24,7 +24,7 @@ class Pair(NamedTuple):
 
 
 class Judge(Protocol):
-    name: str  # stored with each merge; it changes whenever the verdicts would
+    name: str  # stored with each merge; it changes whenever the judgements would
 
     async def compare(self, question: Question, pairs: Sequence[Pair]) -> Sequence[float]:
         """For each pair, how surely both assert the same thing: 1 is certain, 0 forbids a merge."""
@@ -32,9 +32,9 @@ class Judge(Protocol):
 
 
 class Verifier(Protocol):
-    """A judge whose every verdict is paid for, and may be wrong."""
+    """A judge whose every judgement is paid for, and may be wrong."""
 
-    name: str  # stored with each merge; it changes whenever the verdicts would
+    name: str  # stored with each merge; it changes whenever the judgements would
 
     async def verify(self, question: Question, comparison: Comparison) -> Judgement:
         """One request to a model."""

@@ -3,6 +3,8 @@
 Stored logs and exports depend on how an entry is hashed: that must never change.
 """
 
+import getpass
+import os
 import secrets
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -10,11 +12,13 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field, NonNegativeInt
 
+from reasoning_consensus.errors import InputError
 from reasoning_consensus.records.dags import Name
 from reasoning_consensus.records.ids import digest
 
 MAX_ENTRIES = 1_000  # of one question
 MAX_REASON = 10_000  # characters
+_LONGEST_NAME = 500
 
 OverrideAction = Literal["reject_claim", "reject_trace", "split", "join"]
 Action = OverrideAction | Literal["review", "undo", "delete", "delete_trace"]
@@ -159,3 +163,15 @@ def _link_hash(e: Entry) -> str:
     at = e.at.isoformat(timespec="microseconds")
     parts = e.previous, e.number, e.action, e.by, at, e.revision, e.undoes, e.digest
     return digest(*parts, *e.amends, length=64)
+
+
+def who(by: str | None) -> str:
+    """Whose name goes into the log: this one, or else the local user's."""
+    if by is None:
+        try:
+            return getpass.getuser()
+        except (KeyError, OSError):  # a container's user may have no name
+            return f"uid {os.getuid()}"
+    if not (0 < len(by.strip()) <= _LONGEST_NAME and by.isprintable()):
+        raise InputError(f"by: give a name of 1 to {_LONGEST_NAME} characters, on one line.")
+    return by.strip()

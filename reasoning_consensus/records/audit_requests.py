@@ -94,6 +94,8 @@ class Outcome(BaseModel):
     preview: bool  # nothing was stored
     before: QuestionResult
     after: QuestionResult
+    effect: str  # on the answer, in words
+    side_effects: list[str]
     outcome_hash: str  # send a preview's as `expect`, to record exactly what it shows
 
 

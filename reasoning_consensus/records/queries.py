@@ -1,10 +1,22 @@
 """What analysts ask of the whole store, and what comes back."""
 
-from typing import Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
-from pydantic import BaseModel, JsonValue
+from pydantic import BaseModel, Field, JsonValue
 
 from reasoning_consensus.records.dags import StepType
+
+if TYPE_CHECKING:
+    pass
+
+
+MAX_HITS = 100
+MAX_SEARCH_TEXT = 10_000  # characters; an embedder reads only the first few hundred words
+
+QUERIES_IN_FLIGHT = 8
+
+DEFAULT_ROWS = 1_000
 
 ExportFormat = Literal["jsonl", "graphml", "mermaid", "csv", "html"]
 
@@ -47,3 +59,26 @@ class Hit(BaseModel):
     question_id: str
     question_uid: str
     collection: str
+
+
+class ModelFigures(BaseModel):
+    model: str
+    questions: int
+    traces: int
+    traces_scored: int
+    discarded: int
+    accuracy: float | None = Field(description="Of its traces, where there is a gold answer.")
+    agreement: float | None = Field(description="Of its scored traces, with the consensus.")
+    lone_claims: int = Field(description="Claims that no other model makes.")
+
+
+class BrowserLink(BaseModel):
+    """All that it takes to look at the graph in Neo4j Browser."""
+
+    url: str | None  # None if Browser's address is not known
+    query: str
+    username: str
+    password_file: Path | None  # the local server's
+    styled: bool  # Browser gets the style by itself
+    style_file: Path
+    favourites_file: Path

@@ -1,6 +1,6 @@
 """How a question is to be worked on, and what that work has cost."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from typing import Annotated, Literal, get_args
 
@@ -12,12 +12,11 @@ DEFAULT_TOP_K = 5
 MAX_TRACES = 1_000  # of one question
 
 Stage = Literal["sample", "extract", "embed", "merge", "score"]
+STAGE_ORDER: tuple[Stage, ...] = get_args(Stage)
 Strategy = Literal["partition", "pairwise"]
 
 Samples = Annotated[int, Field(ge=1, le=MAX_TRACES)]
 TopK = Annotated[int, Field(ge=1, le=50)]
-
-_STAGES = get_args(Stage)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +31,22 @@ class Recipe:
     panel: dict[str, int] = field(default_factory=dict)  # how many samples of each generator
     template: str | None = None
     seed: int = 0
+
+
+def owed(
+    panel: Mapping[str, int], taken: Set[tuple[str, int | None]], given_up: Container[str] = ()
+) -> dict[str, list[int]]:
+    """The numbers of the samples that each model of the panel has yet to give.
+
+    `taken` has the model and number of each sample that is stored, or was stored and deleted.
+    Models are `given_up` once their samples have failed for good.
+    """
+    due = {
+        name: [number for number in range(samples) if (name, number) not in taken]
+        for name, samples in panel.items()
+        if name not in given_up
+    }
+    return {name: numbers for name, numbers in due.items() if numbers}
 
 
 class Cost(BaseModel):
@@ -51,10 +66,17 @@ def summed(costs: Iterable[Cost]) -> list[Cost]:
     """One for each stage and model, in the pipeline's order."""
     totals: dict[tuple[int, str], Cost] = {}
     for cost in costs:
-        key = _STAGES.index(cost.stage), cost.model
+        key = STAGE_ORDER.index(cost.stage), cost.model
         total = totals.setdefault(key, Cost(stage=cost.stage, model=cost.model))
         total.requests += cost.requests
         total.prompt_tokens += cost.prompt_tokens
         total.completion_tokens += cost.completion_tokens
         total.seconds = round(total.seconds + cost.seconds, 3)
     return [totals[key] for key in sorted(totals)]
+
+
+def spent_since(before: Iterable[Cost], now: Iterable[Cost]) -> list[Cost]:
+    """The difference between two totals."""
+    amounts = Cost.model_fields.keys() - {"stage", "model"}
+    refunds = (c.model_copy(update={name: -getattr(c, name) for name in amounts}) for c in before)
+    return [cost for cost in summed([*now, *refunds]) if cost.requests > 0]

@@ -10,9 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from reasoning_consensus.records.evidence import Missing
 from reasoning_consensus.records.recipes import Cost
 from reasoning_consensus.records.results import QuestionResult
-from reasoning_consensus.records.status import (
-    Failure,
-)
+from reasoning_consensus.records.status import Failure
 
 Progress = Callable[[str, int, int | None], None]  # "read" or a stage, questions done, of how many
 
@@ -51,7 +49,7 @@ class IngestReport(BaseModel):
     traces_added: int = 0
     duplicates: int = 0  # traces that add no vote, since they were stored or given already
     missing_samples: list[Missing] = []  # of the partial ones: for each model, with one reason
-    unreadable_verdicts: int = 0  # the judge's, on those done
+    unreadable_verdicts: int = 0  # judgements, on those done
     discarded: Counter[str] = Field(default_factory=Counter)  # traces of those done, by reason
     failures: list[Failure] = []
     bad_lines: list[BadLine] = []

@@ -264,3 +264,4 @@ class SourceStep(BaseModel):
     verdict: str | None
     similarity: float | None  # the cosine between `text` and `matched`
     matched: str | None  # the wording that it was found to repeat
+    why: str = ""  # all that, in a sentence

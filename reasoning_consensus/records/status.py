@@ -1,16 +1,21 @@
 """How the store and its questions stand, and what has changed."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, computed_field
 
+from reasoning_consensus.errors import InputError
 from reasoning_consensus.records.audit_log import ReviewState
 from reasoning_consensus.records.recipes import Cost, Stage
 from reasoning_consensus.records.results import Status
+from reasoning_consensus.records.weightings import scoring_method
 
 ChangeKind = Literal["completed", "rescored", "overridden", "reviewed", "failed", "deleted"]
+
+ListOrder = Literal["id", "doubt"]
 
 
 class DatabaseStatus(BaseModel):
@@ -96,6 +101,8 @@ class StoreStatus(BaseModel):
 class Filter(BaseModel):
     """A question must pass all that are given."""
 
+    model_config = ConfigDict(extra="forbid")
+
     collection: str | None = None
     status: Status | None = None
     outcome: Literal["right", "wrong", "no verdict"] | None = None
@@ -110,6 +117,14 @@ class Filter(BaseModel):
     contains: str | None = Field(
         None, max_length=500, description="Words of the id, question or context, in any case."
     )
+
+    @classmethod
+    def checked(cls, filters: Mapping[str, object]) -> Self:
+        try:
+            return cls.model_validate(filters)
+        except ValidationError as error:
+            first, known = error.errors()[0], ", ".join(cls.model_fields)
+            raise InputError(f"{first['loc'][0]}: {first['msg']}. The filters: {known}.") from None
 
 
 class QuestionState(QuestionSummary):
@@ -153,3 +168,14 @@ class RevisionSummary(BaseModel):
     weighting_version: int | None
     rule: str
     traces_scored: int
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def method(self) -> str:
+        return scoring_method(self.rule, self.weighting, self.weighting_version)
+
+
+class Feed(BaseModel):
+    items: list[Change]
+    next_cursor: str = Field(description="Keep it, and ask with it next time.")
+    more: bool = Field(description="More changes are ready now.")

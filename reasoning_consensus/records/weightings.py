@@ -52,6 +52,10 @@ class Weighting(BaseModel):
 SIMPLE = Weighting(name="simple")
 
 
+def scoring_method(rule: str, weighting: str, version: int | None) -> str:
+    return f"rule {rule}, weighting {weighting}{f'@{version}' if version else ''}"
+
+
 @dataclass(frozen=True)
 class Ballot:
     """How the models voted on one question, before any override."""

@@ -14,14 +14,9 @@ from numpy.typing import NDArray
 
 from reasoning_consensus.errors import InputError
 from reasoning_consensus.records.ids import digest
-from reasoning_consensus.records.weightings import (
-    Ballot,
-    CastVotes,
-    Curve,
-    Weighting,
-)
+from reasoning_consensus.records.weightings import Ballot, CastVotes, Curve, Weighting
 
-# These were chosen on other splits than those that docs/calibration.md reports. The gain moves by
+# These were chosen on other splits than those that docs/figures.md reports. The gain moves by
 # about 0.1 points for a SHARPNESS from 12 to 16 and an AGREEMENT_WORTH from 25 to 100.
 SHARPNESS = 13  # a model that is right 5 points more often has about twice the vote
 AGREEMENT_WORTH = 50  # gold questions

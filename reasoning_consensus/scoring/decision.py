@@ -8,7 +8,7 @@ from itertools import islice
 from operator import itemgetter
 
 from reasoning_consensus.records.results import Decision, Decisive, Parting, Result, WeakestLink
-from reasoning_consensus.scoring.graph import ANSWER_PREFIX, Link
+from reasoning_consensus.scoring.graph import ANSWER_PREFIX, Inference
 from reasoning_consensus.scoring.proofs import strongest_proof
 from reasoning_consensus.scoring.ranking import Ranking
 from reasoning_consensus.scoring.weights import ZERO, WeightedGraph
@@ -48,10 +48,10 @@ def _label(answer: str) -> str:
     return answer.removeprefix(ANSWER_PREFIX)
 
 
-def _weakest_link(graph: WeightedGraph, proof: list[Link]) -> WeakestLink:
+def _weakest_link(graph: WeightedGraph, proof: list[Inference]) -> WeakestLink:
     """Weight only falls on the way up, so the lightest claim would always be the last."""
 
-    def kept(link: Link) -> Fraction:
+    def kept(link: Inference) -> Fraction:
         if strength := graph.strength(link):
             return graph.weight[link.target] / strength
         # A bare verdict keeps nothing. Any other was left nothing by a claim below it.
@@ -61,7 +61,7 @@ def _weakest_link(graph: WeightedGraph, proof: list[Link]) -> WeakestLink:
     return WeakestLink(claim=link.target, bundle=link.id, kept=float(kept(link)))
 
 
-def _parting(graph: WeightedGraph, ours: list[Link], theirs: list[Link]) -> Parting:
+def _parting(graph: WeightedGraph, ours: list[Inference], theirs: list[Inference]) -> Parting:
     claims = graph.merged.claims
     sides = [claims[proof[0].target].holders for proof in (ours, theirs)]
     shared = dict.fromkeys(
@@ -77,7 +77,7 @@ def _parting(graph: WeightedGraph, ours: list[Link], theirs: list[Link]) -> Part
     )
 
 
-def _lowest(proof: list[Link], others: Set[str], graph: WeightedGraph) -> list[str]:
+def _lowest(proof: list[Inference], others: Set[str], graph: WeightedGraph) -> list[str]:
     """The claims that none of `others` holds, and that rest only on claims which one does."""
     lowest, parted = [], set[str]()
     for link in reversed(proof):
@@ -104,7 +104,9 @@ def decisive_claims(
     return {claim: won for claim, won in trials.winners.items() if won != answers[0]}, exact
 
 
-def _by_strength(graph: WeightedGraph, links: list[Link]) -> dict[str, list[tuple[Fraction, int]]]:
+def _by_strength(
+    graph: WeightedGraph, links: list[Inference]
+) -> dict[str, list[tuple[Fraction, int]]]:
     """The strengths and places of each kind of bundle, the strongest first."""
     kinds = defaultdict(list)
     for index, link in enumerate(links):
@@ -185,7 +187,7 @@ class _Trials:
             return None
         return self._graph.weigh(claim, max(strengths["support"]), max(strengths["defeat"]))
 
-    def _strength(self, link: Link, changed: dict[str, Fraction]) -> Fraction:
+    def _strength(self, link: Inference, changed: dict[str, Fraction]) -> Fraction:
         self._work += len(link.members) * self._cost(link.target)
         return min(changed.get(member, self._graph.weight[member]) for member in link.members)
 

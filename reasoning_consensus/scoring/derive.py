@@ -21,7 +21,7 @@ from reasoning_consensus.records.results import (
 )
 from reasoning_consensus.records.weightings import SIMPLE, Curve, Weighting
 from reasoning_consensus.scoring.decision import decision, doubt
-from reasoning_consensus.scoring.graph import ANSWER_PREFIX, Link, MergedGraph, commonest
+from reasoning_consensus.scoring.graph import ANSWER_PREFIX, Inference, MergedGraph, commonest
 from reasoning_consensus.scoring.grounding import Passages
 from reasoning_consensus.scoring.overrides import Overruled
 from reasoning_consensus.scoring.proofs import claims_below, strongest_proof, top_proofs
@@ -179,7 +179,7 @@ class _Scoring:
             passages=passages.find(node.text) if node.type == "Fact" else None,
         )
 
-    def _bundle(self, link: Link) -> Bundle:
+    def _bundle(self, link: Inference) -> Bundle:
         return Bundle(
             id=self._bundle_id[link],
             kind=link.kind,
@@ -193,7 +193,7 @@ class _Scoring:
             trace_ids=sorted(self._attesters[link]),
         )
 
-    def _proof(self, links: list[Link]) -> Proof:
+    def _proof(self, links: list[Inference]) -> Proof:
         # A trace that argues for a claim agrees with a proof that simply states it.
         backers = set.intersection(
             *(self._attesters[b] if b.members else self._claims[b.target].holders for b in links)

@@ -24,7 +24,7 @@ ANSWER_PREFIX = "answer:"
 _Text = TypeVar("_Text", bound=str)
 
 
-class Link(NamedTuple):
+class Inference(NamedTuple):
     """A bundle's identity: bundles that map to the same claims are one."""
 
     target: str
@@ -64,7 +64,7 @@ class MergedGraph:
         weighting: Weighting,
     ) -> None:
         self.claims: dict[str, Node] = defaultdict(Node)
-        self.attesters: dict[Link, set[str]] = defaultdict(set)
+        self.attesters: dict[Inference, set[str]] = defaultdict(set)
         # By way of str, so that priors of 0.1 and 0.2 tie with one of 0.3.
         votes = {t.id: Fraction(str(weighting.vote(t.model))) for t in traces}
         unit = math.lcm(*(vote.denominator for vote in votes.values()))  # whole numbers add faster
@@ -83,7 +83,7 @@ class MergedGraph:
 
         def attest(target: str, kind: BundleKind, members: Iterable[str]) -> None:
             claims = tuple(sorted({cluster[member] for member in members}))
-            self.attesters[Link(target, kind, claims)].add(trace.id)
+            self.attesters[Inference(target, kind, claims)].add(trace.id)
 
         def hold(claim: str, type: ClaimType, text: str) -> None:
             node = self.claims[claim]
@@ -107,7 +107,7 @@ def commonest(counts: Counter[_Text]) -> _Text:
     return min(counts, key=lambda text: (-counts[text], len(text), text))
 
 
-def break_cycles(graph: MergedGraph) -> set[Link]:
+def break_cycles(graph: MergedGraph) -> set[Inference]:
     """The bundles to drop.
 
     A drop never puts a bundle on a cycle and never makes one dispensable, so one pass in order
@@ -149,7 +149,7 @@ def break_cycles(graph: MergedGraph) -> set[Link]:
     return set(graph.attesters) - kept
 
 
-def _derivation(links: Iterable[Link]) -> set[Link]:
+def _derivation(links: Iterable[Inference]) -> set[Inference]:
     """One support bundle for each claim that can be derived from those stated outright."""
     missing = {link: len(link.members) for link in links if link.kind == "support"}
     needed_by = defaultdict(list)
@@ -157,7 +157,7 @@ def _derivation(links: Iterable[Link]) -> set[Link]:
         for member in link.members:
             needed_by[member].append(link)
 
-    chosen: dict[str, Link] = {}
+    chosen: dict[str, Inference] = {}
     ready = [link for link, count in missing.items() if count == 0]
     while ready:
         link = ready.pop()

@@ -6,19 +6,19 @@ A proof passes through a rejected claim only where there is no way round it.
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
-from reasoning_consensus.scoring.graph import Link
+from reasoning_consensus.scoring.graph import Inference
 from reasoning_consensus.scoring.weights import WeightedGraph
 
 # Frontiers kept at one claim. It bounds the search's time by BEAM * k for each bundle.
 BEAM = 256
 
-_Picks = tuple[Link, "_Picks"] | None  # a linked list, which partial proofs share
+_Picks = tuple[Inference, "_Picks"] | None  # a linked list, which partial proofs share
 # A score, the bundles' attestation, minus a bit for each claim's place, and the picks: so they sort
 # by merit. Of two with the same claims, the better attested one is shown.
 _Partial = tuple[float, float, int, _Picks]
 
 
-def claims_below(support: Mapping[str, list[Link]], answer: str) -> list[str]:
+def claims_below(support: Mapping[str, list[Inference]], answer: str) -> list[str]:
     """The claims in any proof of `answer`, each before its premises, one branch at a time."""
     users: Counter[str] = Counter()
     stack = [answer]
@@ -41,7 +41,7 @@ def claims_below(support: Mapping[str, list[Link]], answer: str) -> list[str]:
     return order
 
 
-def strongest_proof(graph: WeightedGraph, answer: str) -> list[Link]:
+def strongest_proof(graph: WeightedGraph, answer: str) -> list[Inference]:
     """At each claim, the strongest bundle."""
     proof, needed = [], {answer}
     for claim in claims_below(graph.options, answer):
@@ -55,7 +55,7 @@ def strongest_proof(graph: WeightedGraph, answer: str) -> list[Link]:
     return proof
 
 
-def top_proofs(graph: WeightedGraph, answer: str, k: int) -> tuple[list[list[Link]], bool]:
+def top_proofs(graph: WeightedGraph, answer: str, k: int) -> tuple[list[list[Inference]], bool]:
     """The k proofs with the highest sums of weight, and whether the search was exact.
 
     Claims are settled from the answer down. What can still be added to a partial proof depends
@@ -93,11 +93,11 @@ def top_proofs(graph: WeightedGraph, answer: str, k: int) -> tuple[list[list[Lin
     return [list(_links(picks))[::-1] for *_, picks in found], exact
 
 
-def _premises(support: Mapping[str, list[Link]], claim: str) -> list[str]:
+def _premises(support: Mapping[str, list[Inference]], claim: str) -> list[str]:
     return sorted({member for link in support[claim] for member in link.members})
 
 
-def _links(picks: _Picks) -> Iterator[Link]:
+def _links(picks: _Picks) -> Iterator[Inference]:
     while picks:
         link, picks = picks
         yield link

@@ -7,7 +7,7 @@ from graphlib import TopologicalSorter
 
 from reasoning_consensus.records.audit_requests import Term, WeighedBundle
 from reasoning_consensus.records.results import BundleKind, Claim, Result
-from reasoning_consensus.scoring.graph import Link, MergedGraph, break_cycles
+from reasoning_consensus.scoring.graph import Inference, MergedGraph, break_cycles
 
 ZERO = Fraction(0)
 
@@ -17,8 +17,8 @@ class WeightedGraph:
         self.merged = graph
         self.rejected = rejected
         self.dropped = break_cycles(graph)
-        self.support: dict[str, list[Link]] = {claim: [] for claim in sorted(graph.claims)}
-        self.defeats: dict[str, list[Link]] = {claim: [] for claim in graph.claims}
+        self.support: dict[str, list[Inference]] = {claim: [] for claim in sorted(graph.claims)}
+        self.defeats: dict[str, list[Inference]] = {claim: [] for claim in graph.claims}
         order: TopologicalSorter[str] = TopologicalSorter()
         for link in sorted(graph.attesters.keys() - self.dropped):
             (self.support if link.kind == "support" else self.defeats)[link.target].append(link)
@@ -32,7 +32,7 @@ class WeightedGraph:
         }
         self.weight: dict[str, Fraction] = {}
         self.barred: set[str] = set()  # every proof of these uses a rejected claim
-        self.options: dict[str, list[Link]] = {}  # the support that a proof may pick from
+        self.options: dict[str, list[Inference]] = {}  # the support that a proof may pick from
         for claim in self.order:
             clean = [link for link in self.support[claim] if self.barred.isdisjoint(link.members)]
             self.options[claim] = clean or self.support[claim]
@@ -48,10 +48,10 @@ class WeightedGraph:
         backing = self.mass[claim] * support
         return max(ZERO, backing - self.defeat_mass[claim] * defeat) if defeat else backing
 
-    def bundle_mass(self, link: Link) -> Fraction:
+    def bundle_mass(self, link: Inference) -> Fraction:
         return self.merged.mass(self.merged.attesters[link])
 
-    def strength(self, link: Link) -> Fraction:
+    def strength(self, link: Inference) -> Fraction:
         if link.members:
             return min(self.weight[member] for member in link.members)
         # A bare verdict adds mass but is no reason.

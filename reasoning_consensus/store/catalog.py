@@ -3,34 +3,39 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Literal, NamedTuple, get_args
 
-from pydantic import TypeAdapter
+from pydantic import FiniteFloat, TypeAdapter
 
 from reasoning_consensus.errors import ConflictError, NotFoundError
 from reasoning_consensus.records.evidence import Evidence
-from reasoning_consensus.records.recipes import Stage
+from reasoning_consensus.records.paging import Page, page_of, place_of
+from reasoning_consensus.records.recipes import STAGE_ORDER, Stage
 from reasoning_consensus.records.results import Result
 from reasoning_consensus.records.status import (
     CollectionStatus,
     Failure,
     Filter,
+    ListOrder,
     QuestionState,
     QuestionSummary,
     StoreStatus,
 )
 from reasoning_consensus.store.audit_entries import record_deletion
 from reasoning_consensus.store.database import Database, Transaction
-from reasoning_consensus.store.locking import lock, read_whole
+from reasoning_consensus.store.locking import lock, read_present, read_whole
 from reasoning_consensus.store.revisions import read_revision, record_change
 from reasoning_consensus.store.schema import schema_version
 from reasoning_consensus.store.traces import read_evidence
 from reasoning_consensus.store.work import backlog, total_costs
 
-Order = Literal["id", "doubt"]
-ListPlace = tuple[str | float, str]  # an id and a collection, or a doubt and a uid
+_Place = tuple[str | float, str]  # an id and a collection, or a doubt and a uid
 
-START: dict[Order, ListPlace] = {"id": ("", ""), "doubt": (2.0, "")}
+_LISTED = TypeAdapter(tuple[str, _Place])
+# Each order's statement, the shape of a place in it, and the place before its first.
+_ORDERS: dict[ListOrder, tuple[str, TypeAdapter[_Place], _Place]] = {
+    "id": ("list_questions", TypeAdapter(tuple[str, str]), ("", "")),
+    "doubt": ("list_doubtful", TypeAdapter(tuple[FiniteFloat, str]), (2.0, "")),
+}
 _EQUAL = Filter.model_fields.keys() - {"differs", "contains", "review_below"}
 
 
@@ -70,7 +75,7 @@ def status(db: Database) -> StoreStatus:
         schema_version=schema_version(db),
         questions=sum(collection.questions for collection in collections),
         collections=collections,
-        pending_by_stage={stage: stages[stage] for stage in get_args(Stage) if stages[stage]},
+        pending_by_stage={stage: stages[stage] for stage in STAGE_ORDER if stages[stage]},
         backlog=backlog(db),
         failures=db.fetch_as(lambda row: Failure(**row["failure"]), "list_failures"),
         costs=total_costs(db),
@@ -136,14 +141,6 @@ def _refuse_reviewed(ids: Sequence[str]) -> None:
         )
 
 
-class Listed(NamedTuple):
-    uid: str
-    place: ListPlace
-
-
-_LISTED = TypeAdapter(Listed)
-
-
 def require_collection(db: Database, collection: str) -> None:
     if not db.fetch("has_collection", collection=collection)[0]["found"]:
         raise NotFoundError(
@@ -151,24 +148,29 @@ def require_collection(db: Database, collection: str) -> None:
         )
 
 
-def list_questions(
-    db: Database, wanted: Filter, order: Order, after: ListPlace, limit: int
-) -> list[Listed]:
-    return db.fetch_as(
+def find_page(
+    db: Database, wanted: Filter, order: ListOrder, cursor: str | None, limit: int
+) -> Page[QuestionSummary]:
+    statement, shape, start = _ORDERS[order]
+    found = db.fetch_as(
         lambda row: _LISTED.validate_python(tuple(row)),
-        "list_questions" if order == "id" else "list_doubtful",
+        statement,
         equal=wanted.model_dump(include=_EQUAL, exclude_none=True),
         below=wanted.review_below,
         differs=wanted.differs,
         words=(wanted.contains or "").lower().split(),
-        after=after,
-        limit=limit,
+        after=place_of(cursor, shape, start),
+        limit=limit + 1,
     )
+    page = page_of(found, limit, lambda listed: listed[1])
+    items = summaries(db, [uid for uid, _ in page.items])
+    return Page(items=list(items), next_cursor=page.next_cursor)
 
 
-def read_state(tx: Transaction, uid: str) -> QuestionState:
-    [_, summary], [state] = (
-        tx.run("question_summaries", uids=[uid])[0],
-        tx.run("question_state", uid=uid)[0],
-    )
-    return QuestionState(**summary | state | {"created_at": state["created_at"].to_native()})
+def read_state(db: Database, uid: str) -> QuestionState:
+    def read(tx: Transaction) -> QuestionState:
+        [(_, summary)] = tx.run("question_summaries", uids=[uid])
+        [[state]] = tx.run("question_state", uid=uid)
+        return QuestionState(**summary | state | {"created_at": state["created_at"].to_native()})
+
+    return read_present(db, uid, read)

@@ -45,7 +45,7 @@ READ_ONLY = (
     "Neo.ClientError.General.WriteOnReadOnlyAccessDatabase",
     "Neo.ClientError.General.ForbiddenOnReadOnlyDatabase",
 )
-_SEE_FULL_DISK = "See 'A full disk' in docs/operations.md."
+_SEE_FULL_DISK = "See 'A full disk' in docs/operating.md."
 
 _T = TypeVar("_T")
 _Parse = Callable[[neo4j.Record], _T]

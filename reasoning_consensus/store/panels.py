@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from reasoning_consensus.records.evidence import Missing, Trace, trace_id
 from reasoning_consensus.records.questions import Question
-from reasoning_consensus.records.recipes import Recipe
+from reasoning_consensus.records.recipes import Recipe, owed
 from reasoning_consensus.records.results import Status
 from reasoning_consensus.store.database import Transaction
 from reasoning_consensus.store.locking import Locked
@@ -26,11 +26,13 @@ class Standing(NamedTuple):
     status: Status
     embedded: bool  # its embedder can then no longer change
     erased: frozenset[tuple[str, int]]  # samples
+    queued: bool  # for workers
+    in_hand: bool  # a run or a worker has signed it, and has not left it
 
 
 def read_standing(tx: Transaction, uid: str) -> Standing | None:
-    for recipe, status, embedded, erased in tx.run("read_recipe", uid=uid):
-        return Standing(recipe_from(recipe), status, embedded, erased_samples(erased))
+    for recipe, status, embedded, erased, *attended in tx.run("read_recipe", uid=uid):
+        return Standing(recipe_from(recipe), status, embedded, erased_samples(erased), *attended)
     return None
 
 
@@ -54,6 +56,10 @@ class StoredSamples(NamedTuple):
     missing: tuple[Missing, ...]
     panel: dict[str, int]
     partial: bool  # its latest result
+
+    @property
+    def owed(self) -> dict[str, list[int]]:
+        return owed(self.panel, self.taken, {entry.model for entry in self.missing})
 
 
 def read_samples(tx: Transaction, uid: str) -> StoredSamples | None:
@@ -82,6 +88,10 @@ def add_samples(tx: Transaction, uid: str, state: Locked, traces: Sequence[Trace
     add_traces(tx, uid, new, first)
     if "traces sampled" not in state.causes:
         tx.run("update_question", uid=uid, properties={}, causes=["traces sampled"])
+
+
+def set_unsampled(tx: Transaction, uid: str, models: Sequence[str]) -> None:
+    tx.run("update_question", uid=uid, properties={"unsampled": models}, causes=[])
 
 
 def order_samples(tx: Transaction, uid: str) -> None:

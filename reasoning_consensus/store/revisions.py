@@ -5,6 +5,8 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
+import msgspec
+
 from reasoning_consensus.errors import InputError, NotFoundError
 from reasoning_consensus.records.ids import digest, uid
 from reasoning_consensus.records.results import QuestionResult, Result
@@ -105,14 +107,13 @@ def latest_json(
 def _as_json(
     question: _Row, revision: _Row | None, review: _Row | None, review_below: float | None
 ) -> bytes:
-    """Parsing a stored result would cost as much as all the rest, so it is passed on."""
+    """Parsing a stored result would cost as much as all the rest, so its fields are passed on."""
     if not revision or revision["shape"] != _shape():
         return _parsed(question, revision, review).flagged(review_below).model_dump_json().encode()
     rest = QuestionResult(**_around(question, revision, review), confidence=revision["confidence"])
-    status = rest.model_dump_json(include={"status"})
-    _, result = revision["result"].split(",", 1)  # without its own status, which comes first
-    after = rest.flagged(review_below).model_dump_json(exclude=set(Result.model_fields))
-    return f"{status[:-1]},{result[:-1]},{after[1:]}".encode()
+    stored = msgspec.json.decode(revision["result"], type=dict[str, msgspec.Raw])
+    own = rest.flagged(review_below).model_dump(mode="json", exclude=stored.keys() - {"status"})
+    return msgspec.json.encode(stored | own)
 
 
 def read_revision(tx: Transaction, question_uid: str, number: int | None) -> QuestionResult:

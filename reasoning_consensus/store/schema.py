@@ -6,10 +6,7 @@ from contextlib import ExitStack
 from reasoning_consensus.config import Settings
 from reasoning_consensus.cypher import migrations
 from reasoning_consensus.errors import ServiceError
-from reasoning_consensus.store.database import (
-    Database,
-    StatementError,
-)
+from reasoning_consensus.store.database import Database, StatementError
 
 
 def connect(settings: Settings) -> Database:

@@ -42,7 +42,7 @@ class Membership(NamedTuple):
     step: str
     cluster: str
     judge: str
-    verdict: str
+    how: str  # it was placed; the graph calls this `verdict`
     matched: str
     similarity: float | None  # None: measured from the stored vectors
 

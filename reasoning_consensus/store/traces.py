@@ -82,8 +82,13 @@ def open_question(tx: Transaction, question: Question) -> None:
 
 
 def update_question(
-    tx: Transaction, evidence: Evidence, causes: Sequence[str], recipe: Recipe | None = None
+    tx: Transaction,
+    evidence: Evidence,
+    causes: Sequence[str],
+    recipe: Recipe | None = None,
+    unsampled: Sequence[str] = (),
 ) -> None:
+    """A `recipe` comes with the models of its panel that owe samples."""
     properties = {
         "open_ended": evidence.question.open_ended,
         "gold": evidence.gold,
@@ -92,7 +97,7 @@ def update_question(
         "top_k": evidence.top_k,
         **metadata_properties(evidence.metadata),
         **missing_properties(evidence.missing or ()),
-        **(recipe_properties(recipe) if recipe else {}),
+        **(recipe_properties(recipe) | {"unsampled": unsampled} if recipe else {}),
     }
     tx.run("update_question", uid=evidence.question.uid, properties=properties, causes=causes)
 
@@ -229,7 +234,7 @@ def _trace_properties(question_uid: str, trace: Trace) -> dict[str, object]:
         "verdict": trace.verdict,
         "verdict_key": trace.verdict_key,
         "ending": trace.ending and trace.ending.value,
-        "own_key": None,  # see `_position_keys` in derived.py
+        "own_key": None,  # see `_position_keys` in claims.py
         **sides_property(trace),
         **metadata_properties(trace.metadata),
         **(trace.sampling.model_dump() if trace.sampling else {}),

@@ -16,7 +16,7 @@ from reasoning_consensus.errors import InputError, ServiceError
 from reasoning_consensus.llm.in_process.embedder import Vectors
 from reasoning_consensus.records.dags import StepType
 from reasoning_consensus.records.ids import digest
-from reasoning_consensus.records.queries import Hit
+from reasoning_consensus.records.queries import MAX_HITS, MAX_SEARCH_TEXT, Hit
 from reasoning_consensus.records.recipes import DEFAULT_EMBEDDER
 from reasoning_consensus.store.database import Database, Transaction, code_of
 
@@ -26,9 +26,6 @@ MAX_NEIGHBOURS = 100  # distinct texts for each text, so that the cost of a merg
 EXACT_ABOVE = 1_500  # steps under one filter; past it, the index starts to miss neighbours
 _FIRST_LIMIT = 64
 _DEFAULT_NAME = "embedding_all_minilm_l6_v2"
-
-MAX_HITS = 100
-MAX_TEXT = 10_000  # characters; an embedder reads only the first few hundred words
 
 # Steps to take from the index. The first is far more than k, since copies of a sentence crowd a
 # top k and the index misses more in a short one.
@@ -214,8 +211,8 @@ def search_claims(
 
 def check_search(text: str, k: int, type: StepType | None, min_weight: float | None) -> None:
     """Before the text is embedded, which takes seconds the first time."""
-    if not text.strip() or len(text) > MAX_TEXT:
-        raise InputError(f"Give a text to search for, of up to {MAX_TEXT:,} characters.")
+    if not text.strip() or len(text) > MAX_SEARCH_TEXT:
+        raise InputError(f"Give a text to search for, of up to {MAX_SEARCH_TEXT:,} characters.")
     if not 1 <= k <= MAX_HITS:
         raise InputError(f"A search returns from 1 to {MAX_HITS} hits, not {k}.")
     if type not in (None, *get_args(StepType)):

@@ -2,14 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 from uuid import uuid4
 
 from neo4j import Record
 
 from reasoning_consensus.records.evidence import Missing
 from reasoning_consensus.records.ids import uid
-from reasoning_consensus.records.recipes import BUILTIN, Cost, Recipe, Stage, summed
+from reasoning_consensus.records.recipes import BUILTIN, STAGE_ORDER, Cost, Recipe, Stage, summed
 from reasoning_consensus.records.results import Status
 from reasoning_consensus.records.status import Backlog, Failure, RunnerStatus
 from reasoning_consensus.store.database import Database, Transaction
@@ -29,11 +29,6 @@ class Attendant(NamedTuple):
 WORKERS = Attendant(None)
 
 
-class Others(NamedTuple):
-    queued: bool
-    offers: list[str]
-
-
 def offer(stage: Stage, model: str) -> str:
     """A model in a role, as runners announce it and as queued_work.cypher spells it."""
     return f"{stage} {model}"
@@ -49,9 +44,11 @@ def is_under_way(tx: Transaction, uid: str) -> bool:
     return any(row["found"] for row in tx.run("is_under_way", uid=uid))
 
 
-def others(tx: Transaction, uids: Sequence[str], attendant: Attendant) -> dict[str, Others]:
-    rows = tx.run("attended_by_others", uids=uids, **attendant._asdict())
-    return {uid: Others(queued, offers) for uid, queued, offers in rows}
+def others_offers(
+    tx: Transaction, uids: Sequence[str], attendant: Attendant
+) -> dict[str, list[str]]:
+    """The models that other living runners will bring to each question."""
+    return dict(map(tuple, tx.run("attended_by_others", uids=uids, **attendant._asdict())))
 
 
 def announce(db: Database, uid: str, properties: Mapping[str, object], seconds: float) -> list[str]:
@@ -60,10 +57,10 @@ def announce(db: Database, uid: str, properties: Mapping[str, object], seconds: 
     return list(dead)
 
 
-def retire(db: Database, uid: str, unfinished: bool = True) -> None:
+def retire(db: Database, uid: str) -> None:
     """Forget a runner, once the workers have what it left."""
-    while unfinished:
-        unfinished = db.execute("hand_over", run=uid, limit=_HANDED_AT_ONCE)[0]["questions"] > 0
+    while db.execute("hand_over", run=uid, limit=_HANDED_AT_ONCE)[0]["questions"]:
+        pass
     db.execute("delete_runner", uid=uid)
 
 
@@ -82,7 +79,7 @@ class WorkOutcome(NamedTuple):
     failure: Failure | None
     discards: Counter[str]
     missing: tuple[Missing, ...]
-    unreadable: int  # verdicts
+    unreadable: int  # judgements
 
 
 def pending_work(db: Database, uids: Sequence[str]) -> Iterator[Pending]:
@@ -113,11 +110,21 @@ def to_retry(db: Database, uids: Sequence[str]) -> list[str]:
     return list(db.fetch_each(lambda row: row["uid"], "to_retry", uids))
 
 
-def queued_work(db: Database, asks_model: bool, offers: Sequence[str], limit: int) -> list[str]:
-    rows = db.fetch(
-        "queued_work", asks_model=asks_model, builtin=BUILTIN, offers=offers, limit=limit
-    )
-    return [row["uid"] for row in rows if row["uid"]]  # or it is being deleted
+class Queue(NamedTuple):
+    """The queued questions that one worker's models can take further."""
+
+    worker: str
+    offers: Sequence[str]
+    asks_model: bool  # those that may still ask a language model, or else those that will not
+    limit: int
+
+    def take(self, db: Database) -> list[str]:
+        """The oldest of them that are free."""
+        rows = db.fetch("queued_work", builtin=BUILTIN, **self._asdict())
+        uids = [row["uid"] for row in rows if row["uid"]]  # or it is being deleted
+        if uids and self.asks_model:
+            db.execute("take_up", uids=sorted(uids), worker=self.worker)
+        return uids
 
 
 def count_queued(db: Database) -> int:
@@ -129,29 +136,46 @@ def record_delay(db: Database, uids: Iterable[str], error: str, seconds: float) 
 
 
 class Leases:
-    """One runner's leases. They only save effort: the question's lock keeps the data right.
+    """One sweep's leases. They only save effort: the question's lock keeps the data right.
 
     Neo4j's clock times them, so the runners' clocks need not agree. Questions are locked in the
     order of their uids, so runners do not deadlock.
     """
 
-    def __init__(self, db: Database, seconds: float, owner: str | None = None) -> None:
+    def __init__(self, db: Database, seconds: float) -> None:
         self._db = db
-        self._owner = owner or uuid4().hex
-        self.seconds = seconds
+        self._seconds = seconds
+        self._owner = uuid4().hex
+        self._held: set[str] = set()
+        self._finished: set[str] = set()
 
     def take(self, uids: Sequence[str], stage: Stage) -> dict[str, Recipe]:
         """The recipes of those that still need `stage` and that no other runner holds."""
+        self._held.update(uids)
         rows = self._db.execute(
-            "take_leases", uids=sorted(uids), stage=stage, owner=self._owner, seconds=self.seconds
+            "take_leases", uids=sorted(uids), stage=stage, owner=self._owner, seconds=self._seconds
         )
-        return {uid: recipe_from(recipe) for uid, recipe in rows}
+        recipes = {uid: recipe_from(recipe) for uid, recipe in rows}
+        self._held -= set(uids) - recipes.keys()
+        return recipes
 
-    def renew(self, uids: Sequence[str]) -> None:
-        self._db.execute("renew_leases", uids=sorted(uids), owner=self._owner, seconds=self.seconds)
+    def finish(self, uid: str) -> None:
+        """It is given back with the next renewal, which saves a write for each question."""
+        self._finished.add(uid)
 
-    def release(self, uids: Sequence[str]) -> None:
-        self._db.execute("renew_leases", uids=sorted(uids), owner=self._owner, seconds=None)
+    def renew(self) -> None:
+        """Safe to call from another thread."""
+        finished = self._finished & self._held
+        self._extend(self._held - finished, self._seconds)
+        self._extend(finished, None)
+        self._held -= finished
+
+    def release(self) -> None:
+        self._extend(self._held.copy(), None)
+
+    def _extend(self, uids: set[str], seconds: float | None) -> None:
+        if uids:
+            self._db.execute("renew_leases", uids=sorted(uids), owner=self._owner, seconds=seconds)
 
 
 def backlog(db: Database) -> Backlog:
@@ -179,7 +203,7 @@ def _read(tx: Transaction) -> Backlog:
         delays |= {error} - {None}
 
     minutes, to_come = [], 0.0
-    for stage in get_args(Stage):
+    for stage in STAGE_ORDER:
         if (left := to_come + work[stage]) and rates.get(stage):
             minutes.append(left / rates[stage])
         to_come += ahead[stage]
@@ -188,7 +212,7 @@ def _read(tx: Transaction) -> Backlog:
         runners=[RunnerStatus.model_validate(runner) for runner in runners],
         lacking_models=sorted(lacking),
         delays=sorted(delays),
-        per_minute={stage: round(rates[stage], 2) for stage in get_args(Stage) if stage in rates},
+        per_minute={stage: round(rates[stage], 2) for stage in STAGE_ORDER if stage in rates},
         seconds_left=round(60 * sum(minutes)) if minutes else None,
     )
 
@@ -204,6 +228,15 @@ def add_costs(tx: Transaction, question_uid: str, costs: Iterable[Cost]) -> None
     ]
     if rows:
         tx.run("add_costs", uid=question_uid, costs=rows)
+
+
+def spent_on(db: Database, uids: Sequence[str]) -> tuple[list[Cost], int]:
+    """What these questions have cost so far, and how many traces were sampled for them."""
+    costs: list[Cost] = []
+    samples = 0
+    for _, own, sampled in db.fetch_each(tuple, "spent_on", uids):
+        costs, samples = summed([*costs, *(Cost(**cost) for cost in own)]), samples + sampled
+    return costs, samples
 
 
 def total_costs(db: Database) -> list[Cost]:

@@ -27,17 +27,14 @@ from reasoning_consensus.store.work import advance
 _Outcome = Literal["embedded", "skipped", "busy"]
 
 
-def reembed(
-    db: Database, settings: Settings, uids: Sequence[str], progress: Progress | None
-) -> Reembedded:
-    models = Models(db, settings)
+def reembed(models: Models, uids: Sequence[str], progress: Progress | None) -> Reembedded:
     counts: Counter[str] = Counter()
     with start_blocking_portal() as portal:
         for done, uid in enumerate(uids, start=1):
-            counts[_question(db, models, portal, uid)] += 1
+            counts[_question(models.link.db, models, portal, uid)] += 1
             if progress:
                 progress("embed", done, len(uids))
-    return Reembedded(embedder=settings.embedder, **counts)
+    return Reembedded(embedder=models.settings.embedder, **counts)
 
 
 def _question(db: Database, models: Models, portal: BlockingPortal, uid: str) -> _Outcome:

@@ -23,10 +23,7 @@ from reasoning_consensus.scoring.calibrating import (
     split_ballots,
 )
 from reasoning_consensus.store import calibrations
-from reasoning_consensus.store.calibrations import (
-    add_calibration,
-    read_ballots,
-)
+from reasoning_consensus.store.calibrations import add_calibration, read_ballots
 from reasoning_consensus.store.database import Database, Transaction
 from reasoning_consensus.store.locking import lock
 from reasoning_consensus.store.revisions import read_revision, record_change

@@ -1,1 +1,1 @@
-"""Break an ingest in many ways, and show that nothing is lost. See docs/faults.md."""
+"""Break an ingest in many ways, and show that nothing is lost. See docs/contributing.md."""

@@ -11,8 +11,8 @@ from contextlib import suppress
 import httpx2
 
 from reasoning_consensus import ConsensusError
-from tests.players import WORDINGS, play, role
-from tests.scripted import ScriptedServer
+from tests.support.players import WORDINGS, play, role
+from tests.support.scripted import ScriptedServer
 
 _STORED = """CYPHER 25
 MATCH (t:Trace) RETURN 'sample' AS role, t.seed AS seed

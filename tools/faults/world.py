@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from reasoning_consensus import Consensus
 from reasoning_consensus.config import load_settings
-from reasoning_consensus.ingest.work.overlap import GROUP
+from reasoning_consensus.ingest.work.runner import GROUP
 from reasoning_consensus.store.database import Database
-from tests.builders import write_lines
-from tests.players import repairs
+from tests.support.builders import write_lines
+from tests.support.players import repairs
 from tools.faults.cluster import Cluster
 from tools.faults.processes import Command, until
 from tools.faults.witnesses import Llm, Reader

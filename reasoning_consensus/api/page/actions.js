@@ -1,7 +1,7 @@
 // What an auditor can do. Each opens the dialog of override.js.
 
 import { field, h } from "./dom.js";
-import { subject } from "./history.js";
+import { subject } from "./outcome.js";
 import { override } from "./override.js";
 import { count, hasAll, shortened } from "./words.js";
 

@@ -4,21 +4,12 @@ import { join, rejectClaim, split, undo } from "./actions.js";
 import { about, get } from "./api.js";
 import { arithmetic } from "./arithmetic.js";
 import { claimTags } from "./claims.js";
-import { effect } from "./decides.js";
 import { button, h } from "./dom.js";
 import { excerpt } from "./marks.js";
 import { go, link } from "./place.js";
-import { count, letter, models, shortened } from "./words.js";
+import { count, letter, models, sentenceCase, shortened } from "./words.js";
 
 const OPEN = 6; // source steps, before the rest fold away
-const WHY = {
-  first: "The claim was founded on these words.",
-  identical: "Merged because another step has the very same words.",
-  answer: "Merged because its trace gives the same answer.",
-  given: "Merged because the input file groups it with this claim.",
-  split: "An auditor split it from another claim.",
-  joined: "An auditor joined its claim to this one.",
-};
 
 export async function claimPanel(file, id) {
   const claim = file.claims.get(id);
@@ -29,7 +20,7 @@ export async function claimPanel(file, id) {
   return [
     h("p.kicker", claim.type, " ", claimTags(file, claim)),
     h("h2.lead.said", { tabindex: -1, dir: "auto" }, file.textOf(id)),
-    decisive && h("p", "Rejecting it would ", h("b", effect(decisive.answer)), "."),
+    decisive && h("p", h("b", decisive)),
     overrides(file, id),
     h("div.actions",
       explanation && claim.type !== "Answer" && [
@@ -38,7 +29,7 @@ export async function claimPanel(file, id) {
         button("Join…", () => join(file, claim)),
       ],
       button("Draw neighbours", () => go({ tab: null, view: `around:${id}` }))),
-    claim.type === "Fact" && [h("h3", "Where it comes from"), passages(file.result, claim)],
+    claim.type === "Fact" && [h("h3", "Where it comes from"), passages(file, claim)],
     h("h3", "Its weight"),
     arithmetic(file, claim, explanation),
     h("h3", "Who said it"),
@@ -58,19 +49,15 @@ function overrides(file, id) {
       file.isLatest && button("Undo…", () => undo(file, entry))));
 }
 
-function passages(result, { passages }) {
-  if (!passages) return h("p", "This was not computed for this revision.");
+function passages({ result, provenance }, { id, passages }) {
+  const phrases = provenance.get(id).phrases.map(sentenceCase);
   if (!passages.length) {
-    return h("p.notice.caution", h("span", h("b", "Asserted by the model alone. "),
+    return h("p.notice.caution", h("span", h("b", `${phrases[0]}. `),
       "No passage of the question or context was found for it, though the search can miss a paraphrase."));
   }
-  return passages.map(({ part, choice, span, match }) => {
-    const text = choice ? result.choices.find((_, n) => letter(n) === choice) : result[part];
-    const how = `${match[0].toUpperCase()}${match.slice(1)} from the ${part}:`;
-    return [
-      h("p", choice ? [`It repeats choice ${choice}, `, h("b", "which is on offer and is not a given fact"), ":"] : how),
-      h("blockquote", { dir: "auto" }, excerpt(text ?? "", span)),
-    ];
+  return passages.map(({ part, choice, span }, n) => {
+    const text = choice ? result.choices.find((_, place) => letter(place) === choice) : result[part];
+    return [h("p", `${phrases[n]}:`), h("blockquote", { dir: "auto" }, excerpt(text ?? "", span))];
   });
 }
 
@@ -89,12 +76,5 @@ function source(file, step) {
     trace && step.span
       ? h("blockquote", { dir: "auto" }, excerpt(trace.text, step.span))
       : [h("blockquote", { dir: "auto" }, step.text), h("p.note", "This is the step as extracted. Its place in the trace is not known.")],
-    h("p.note", why(step)));
-}
-
-function why({ verdict, judge, matched, similarity }) {
-  if (Object.hasOwn(WHY, verdict)) return WHY[verdict];
-  const other = matched === null ? "a step that has since gone" : `“${shortened(matched, 200)}”`;
-  const close = similarity === null ? "" : ` (similarity ${similarity.toFixed(2)})`;
-  return `Merged because the judge “${judge}” found it the same as ${other}${close}.`;
+    h("p.note", step.why));
 }

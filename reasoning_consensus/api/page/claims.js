@@ -1,7 +1,7 @@
 // Every claim, as a list that can be searched.
 
 import { field, fill, h, options, select, table, tag } from "./dom.js";
-import { count, figure, hasAll, isUnsourced, origin } from "./words.js";
+import { count, figure, hasAll } from "./words.js";
 
 export function claimTags(file, claim) {
   return [
@@ -18,7 +18,7 @@ export function claimsTab(file) {
     "In the strongest proof": ({ id }) => proof.has(id),
     "Decisive": ({ id }) => file.decisive.has(id),
     "Facts": ({ type }) => type === "Fact",
-    "Facts that are not in the question": isUnsourced,
+    "Facts that are not in the question": ({ id }) => file.provenance.get(id)?.unsourced,
     "Objected to": ({ defeat_mass }) => defeat_mass > 0,
     "Held by one trace": ({ traces }) => traces === 1,
     "Rejected": ({ rejected }) => rejected,
@@ -26,7 +26,7 @@ export function claimsTab(file) {
   const claims = file.result.claims.toSorted((a, b) => b.weight - a.weight);
   const rows = claims.map((claim) => h("tr",
     h("td.subject", file.claimLink(claim.id, 400), " ", claimTags(file, claim)),
-    h("td", claim.type, h("div.note.whole", origin(claim))),
+    h("td", claim.type, h("div.note.whole", file.provenance.get(claim.id)?.brief)),
     h("td.number", claim.traces),
     h("td.number", figure(claim.weight))));
   const find = h("input", { type: "search", oninput: narrow });

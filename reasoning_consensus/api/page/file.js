@@ -13,19 +13,21 @@ export async function openFile(id, collection, at) {
   const { uid } = state;
   const result = await (at === "unaltered" ? get(about(uid, "/unaltered")) : get(about(uid, "/consensus"), { revision: at }));
   const revision = result.revision || null;
-  const [traces, log, revisions] = await Promise.all([
+  const isUnaltered = at === "unaltered";
+  const [told, traces, log, revisions] = await Promise.all([
+    get(about(uid, "/narrative"), { revision, unaltered: isUnaltered }),
     getAll(about(uid, "/traces"), { revision }),
     get(about(uid, "/log"), { revision }),
     getAll(about(uid, "/revisions")),
   ]);
   const claims = byId(result.claims);
   const answers = byId(result.answers, "claim");
-  const isUnaltered = at === "unaltered";
   const textOf = (id) => (answers.has(id) ? `The answer is ${answerName(answers.get(id))}` : claims.get(id).text);
   return {
-    uid, state, result, log, revisions, claims, answers, isUnaltered, textOf,
+    uid, state, result, told, log, revisions, claims, answers, isUnaltered, textOf,
     traces: byId(traces),
-    decisive: byId(result.decision?.decisive ?? [], "claim"),
+    decisive: new Map(Object.entries(told.if_rejected)),
+    provenance: new Map(Object.entries(told.provenance)),
     consensus: result.answers[0]?.barred === false ? result.answers[0] : null,
     // Only the latest result can be overridden, or followed to its source steps.
     isLatest: !isUnaltered && result.revision === result.latest_revision,

@@ -1,12 +1,11 @@
-// The audit log, and the revisions.
+// The audit log, the notice of a new entry, and the revisions.
 
 import { undo } from "./actions.js";
 import { button, h, table, tag } from "./dom.js";
-import { method } from "./grounds.js";
+import { deed, standings, subject } from "./outcome.js";
 import { link } from "./place.js";
-import { DEEDS, percent, shortened, when } from "./words.js";
+import { percent, shortened, when } from "./words.js";
 
-const QUOTED = 3; // wordings of one group of steps
 const STATES = {
   "active": ["in force", "strong"],
   "stale": ["stale", "caution", "What it names is gone, so it has no effect."],
@@ -39,18 +38,16 @@ export function logTab(file) {
   return { element: h("div", table(["Entry", "What and why", "Who", "State", "Action"], rows), h("p.foot.note", h("span", chain))) };
 }
 
-export function subject(file, { action, undoes, trace, steps }) {
-  const stored = file.traces.get(trace);
-  const quoted = (group, n) => {
-    const texts = [...new Set(group.map(({ text }) => `“${shortened(text, 200)}”`))];
-    const role = action === "split" && (n ? "Left in place: " : "Split off: ");
-    return h("p.said", role, texts.slice(0, QUOTED).join(" / "), texts.length > QUOTED && " / …");
-  };
-  return [
-    h("b", DEEDS[action], undoes && ` ${undoes}`),
-    trace && h("p", stored ? `Trace ${stored.position + 1}: ${stored.model}` : trace),
-    steps.map(quoted),
-  ];
+export function recorded(file, outcome) {
+  const { entry, before, after } = outcome;
+  const isRevised = before.revision !== after.revision;
+  return h("div.notice.good.news", { role: "status", tabindex: -1 },
+    h("div",
+      `${deed(file, entry)}. `,
+      isRevised && [h("b", outcome.effect), ` This is revision ${after.revision}. `],
+      `Logged as entry ${entry.number}, by ${entry.by}.`,
+      isRevised && h("details", h("summary", "Before and after"), standings(outcome))),
+    entry.action !== "undo" && button("Undo…", () => undo(file, entry.number)));
 }
 
 export function revisionsTab({ revisions, result, isUnaltered }) {
@@ -62,7 +59,7 @@ export function revisionsTab({ revisions, result, isUnaltered }) {
     return h("tr",
       h("td", open(isLatest ? null : revision, `Revision ${revision}`), " ",
         isLatest && tag("latest"), !isUnaltered && revision === result.revision && tag("on show", "strong")),
-      h("td", when(revised_at)), h("td", cause, h("div.note", method(summary))),
+      h("td", when(revised_at)), h("td", cause, h("div.note", summary.method)),
       h("td", shortened(answer ?? "no answer", 40), confidence !== null && h("div.note", `confidence ${percent(confidence)}`)),
       h("td.number", share !== null && percent(share)));
   });

@@ -98,7 +98,7 @@ function row(q) {
         q.confidence !== null && h("div.note.whole", `confidence ${percent(q.confidence)}`)]),
     h("td", q.majority_tied ? "tied" : shortened(q.majority ?? "", 40),
       q.traces_scored > 0 && h("div.note.whole", `of ${count(q.traces_scored, "trace")}`)),
-    h("td.whole", q.doubt === null ? q.revision > 0 && h("span.note", "not computed") : [gauge(q.doubt), q.doubt.toFixed(2)]),
+    h("td.whole", q.doubt !== null && [gauge(q.doubt), q.doubt.toFixed(2)]),
     h("td.tags",
       q.status !== "done" && tag(q.status, q.status === "failed" ? "alarm" : "plain"),
       differs && tag("differs from majority", "caution"),

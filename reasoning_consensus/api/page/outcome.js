@@ -1,23 +1,31 @@
-// The result before and after an override.
+// What an auditor's act is about, and the result before and after it.
 
-import { undo } from "./actions.js";
-import { button, h, table } from "./dom.js";
-import { DEEDS, answerName, count, figure, percent, shortened } from "./words.js";
+import { h, table } from "./dom.js";
+import { answerName, count, figure, percent, sentenceCase, shortened } from "./words.js";
 
-function change({ before, after }, tense) {
-  const name = ({ answer, tied }) => (answer === null ? "no answer" : `${answer}${tied ? " (tied)" : ""}`);
-  const [stays, changes] = tense === "past" ? ["stays", "changed"] : ["would stay", "would change"];
-  const isComparable = before.confidence !== null && after.confidence !== null;
-  const sureness = isComparable ? ` Confidence: ${percent(before.confidence)} before, ${percent(after.confidence)} after.` : "";
-  if (name(before) !== name(after)) return `The result ${changes} from ${name(before)} to ${name(after)}.${sureness}`;
-  return `The result ${stays} ${name(after)}.${sureness}`;
+const QUOTED = 3; // wordings of one group of steps
+
+export const deed = ({ told }, { action, undoes }) => `${sentenceCase(told.deeds[action])}${undoes ? ` ${undoes}` : ""}`;
+
+export function subject(file, { action, undoes, trace, steps }) {
+  const stored = file.traces.get(trace);
+  const quoted = (group, n) => {
+    const texts = [...new Set(group.map(({ text }) => `“${shortened(text, 200)}”`))];
+    const role = action === "split" && (n ? "Left in place: " : "Split off: ");
+    return h("p.said", role, texts.slice(0, QUOTED).join(" / "), texts.length > QUOTED && " / …");
+  };
+  return [
+    h("b", deed(file, { action, undoes })),
+    trace && h("p", stored ? `Trace ${stored.position + 1}: ${stored.model}` : trace),
+    steps.map(quoted),
+  ];
 }
 
 function traces({ traces, fallen }) {
   return fallen.length ? `${traces - fallen.length} of ${count(traces, "trace")} left` : count(traces, "trace");
 }
 
-function standings({ before, after }) {
+export function standings({ before, after }) {
   const answers = new Map([...before.answers, ...after.answers].map((answer) => [answer.label, answer]));
   const cell = (result, label) => {
     const answer = result.answers.find((other) => other.label === label);
@@ -29,27 +37,5 @@ function standings({ before, after }) {
     h("tr", h("td", shortened(answerName(answer), 70)), cell(before, label), cell(after, label))));
 }
 
-export function comparison(outcome) {
-  const { entry, before, after } = outcome;
-  const named = after.overrides.find((override) => override.entry === entry.number)?.claims ?? [];
-  const inherits = entry.action !== "reject_claim" && after.claims.some(({ id, rejected }) => rejected && named.includes(id));
-  const outdates = before.review?.state === "current" && after.review?.state === "out of date";
-  return [
-    h("p", h("b", change(outcome, "future")), outdates && ` The review by ${before.review.by} would go out of date.`),
-    inherits && h("p", h("b", entry.action === "join"
-      ? "One of these claims is rejected, so the joined claim would be too." : "This claim is rejected, and the split does not lift that.")),
-    standings(outcome),
-  ];
-}
-
-export function recorded(file, outcome) {
-  const { entry, before, after } = outcome;
-  const isRevised = before.revision !== after.revision;
-  return h("div.notice.good.news", { role: "status", tabindex: -1 },
-    h("div",
-      `${DEEDS[entry.action]}${entry.undoes ? ` ${entry.undoes}` : ""}. `,
-      isRevised && [h("b", change(outcome, "past")), ` This is revision ${after.revision}. `],
-      `Logged as entry ${entry.number}, by ${entry.by}.`,
-      isRevised && h("details", h("summary", "Before and after"), standings(outcome))),
-    entry.action !== "undo" && button("Undo…", () => undo(file, entry.number)));
-}
+export const comparison = (outcome) =>
+  [h("p", h("b", outcome.effect)), outcome.side_effects.map((sentence) => h("p", sentence)), standings(outcome)];

@@ -2,9 +2,8 @@
 
 import { about, post } from "./api.js";
 import { button, failure, field, fill, h, loader } from "./dom.js";
-import { subject } from "./history.js";
 import { askForKey } from "./key.js";
-import { comparison } from "./outcome.js";
+import { comparison, subject } from "./outcome.js";
 
 const REFUSED = [404, 409]; // what the act names is gone, or has changed
 const drafts = new Map(); // reasons that were typed for an act that was then not recorded

@@ -4,7 +4,7 @@ import { about, request } from "./api.js";
 import { canvas } from "./canvas.js";
 import { button, fill, h, options, select } from "./dom.js";
 import { go, link } from "./place.js";
-import { answerName, count, figure, shortened } from "./words.js";
+import { answerName, count, figure, sentenceCase, shortened } from "./words.js";
 
 export function reasoningTab(file) {
   if (!file.claims.size) return { element: h("p.empty", "There is nothing to draw, since no trace has been scored.") };
@@ -87,8 +87,7 @@ function describe(file, { view, rank, of }, name) {
   return proof && [
     rank ? `Top proofs are the fullest: this one’s weights sum to ${figure(proof.score)}. ` : "The best argument at each step. ",
     rank && !answer.top_proofs_exact && "The search for them was cut short. ",
-    proof.stitched ? h("b", "No single trace makes this whole argument: it joins inferences from several.")
-      : `This whole argument is made by ${count(proof.traces, "trace")}.`,
+    h(proof.stitched ? "b" : "span", `${sentenceCase(file.told.makers[of][rank || 0])}.`),
     !rank && answer.top_proofs[0]?.claims.length > proof.claims.length
       && [" ", link({ [name]: `top1:${of}` }, "See a fuller argument")],
   ];

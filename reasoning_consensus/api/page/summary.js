@@ -3,7 +3,6 @@
 import { review } from "./actions.js";
 import { about, request } from "./api.js";
 import { button, failure, fill, gauge, h, table, tag } from "./dom.js";
-import { confidence, grounds, method } from "./grounds.js";
 import { marked } from "./marks.js";
 import { address, link } from "./place.js";
 import { answerName, count, figure, letter, models, percent, shortened, when } from "./words.js";
@@ -77,21 +76,13 @@ function warnings(file) {
       `Work on this question is not finished${state.error ? `: ${state.error}` : ""}.${later}`, again),
     state.status === "waiting" && notice("caution", `This question is waiting for traces.${later}`, again),
     log.fault && notice("alarm", `The audit log has been tampered with or damaged: ${log.fault}.`),
-    result.review?.state === "out of date" && notice("caution",
-      `The review by ${result.review.by} is out of date: the result has changed since revision ${result.review.revision}.`),
-    result.missing_samples.map(({ model, samples, reason }) =>
-      notice("caution", `This result is partial: ${count(samples, "trace")} of ${model} could not be had (${reason}).`)),
-    result.weak_models.length > 0
-      && notice("caution", `This result rests on models too small to rely on: ${result.weak_models.join(", ")}.`),
+    file.told.cautions.map((caution) => notice("caution", caution)),
   ];
 }
 
 function answers(file) {
-  const { result, consensus } = file;
-  const none = !result.revision ? "No result yet"
-    : result.answers.length ? "No answer: every proof uses a rejected claim" : "No answer: no trace could be scored";
+  const { result, told, consensus } = file;
   const differs = result.majority !== null && result.majority !== result.answer;
-  const majority = result.majority === null ? "is tied" : differs ? `gives ${result.majority} instead` : "agrees";
   const row = (answer) => h(answer === consensus ? "tr.wins" : "tr",
     h("td", { title: `${answerName(answer)}\nGiven by ${models(answer.models)}` },
       link({ tab: null, view: `proof:${answer.label}` }, shortened(answerName(answer), 200))),
@@ -99,20 +90,18 @@ function answers(file) {
     h("td.number", figure(answer.weight)),
     h("td.whole", `${answer.traces} of ${result.traces_scored} `, answer.label === result.majority && tag("majority")));
   const byVote = result.rule === "vote";
-  const reasons = [...grounds(result)];
   const unscored = result.traces_total - result.traces_scored;
   return h("section.card.answers", { "aria-label": "The answers" },
     h("h2", "Consensus"),
-    h("p.verdict", { dir: "auto" }, consensus ? answerName(consensus) : none, result.tied && [" ", tag("tied", "caution")]),
+    h("p.verdict", { dir: "auto" }, told.headline, result.tied && [" ", tag("tied", "caution")]),
     result.answers.length > 0 && [
-      result.confidence !== null && h("p", h("b", "Confidence "), confidence(result), "."),
-      h("p", h(differs ? "b" : "span", `A majority vote ${majority}. `),
-        result.overridden && link({ at: "unaltered", claim: null, trace: null },
-          `Without overrides, the answer is ${result.unaltered_answer ?? "none"}.`)),
-      reasons.length > 0 && h("p", reasons.join(" ")),
+      told.confidence && h("p", h("b", "Confidence "), told.confidence, "."),
+      h("p", h(differs ? "b" : "span", `${told.majority} `),
+        told.unaltered && link({ at: "unaltered", claim: null, trace: null }, told.unaltered)),
+      told.grounds.length > 0 && h("p", told.grounds.join(" ")),
       table(["Answer", byVote ? "Share of the vote" : "Share of the weight", "#Weight", "Traces"], result.answers.map(row)),
       h("p.note", `A share is an answer’s part of all the ${byVote ? "votes that stand" : "weight"}. `,
-        `It measures agreement, and is not the probability of being right. Scored by ${method(result)}. `,
+        `It measures agreement, and is not the probability of being right. Scored by ${told.method}. `,
         unscored > 0 && link({ tab: "traces" }, `${count(unscored, "trace")} could not be counted.`)),
     ]);
 }

@@ -1,4 +1,4 @@
-// The page's words and numbers. Drawings and reports have the same in audit/wording.py.
+// How the page writes numbers and names, as audit/wording.py does. Sentences come from the server.
 
 export const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
@@ -29,30 +29,12 @@ export function shortened(text, length) {
 export const models = (traces) =>
   Object.entries(traces).map(([model, n]) => (n > 1 ? `${model} ×${n}` : model)).join(", ");
 
+export const sentenceCase = (phrase) => phrase[0].toUpperCase() + phrase.slice(1);
+
 export const answerName = ({ label, text }) => (text === label ? label : `${label}: ${text}`);
 
 /** A to Z, then AA, AB and so on. */
 export const letter = (n) => (n < 26 ? "" : letter(Math.floor(n / 26) - 1)) + String.fromCharCode(65 + (n % 26));
 
-/** Where a Fact comes from. Null for other types, or if that was not computed. */
-export function origin({ passages }) {
-  if (!passages) return null;
-  const given = passages.find((passage) => passage.part !== "choice");
-  if (given) return `from the ${given.part}`;
-  return passages.length ? "only a choice on offer" : "model alone";
-}
-
-export const isUnsourced = ({ passages }) => passages?.every(({ part }) => part === "choice") ?? false;
-
 export const hasAll = (text, search) =>
   search.toLowerCase().split(/\s+/).every((word) => text.toLowerCase().includes(word));
-
-export const DEEDS = {
-  reject_claim: "Rejected a claim",
-  reject_trace: "Rejected a trace",
-  delete_trace: "Deleted a trace",
-  split: "Split a claim",
-  join: "Joined claims",
-  review: "Reviewed the result",
-  undo: "Undid entry",
-};

@@ -10,13 +10,19 @@ from reasoning_consensus.api.guards import Heavy, router
 from reasoning_consensus.api.openapi import CYPHER
 from reasoning_consensus.api.parameters import QUESTION, AtRevision, InCollection, Named, Store
 from reasoning_consensus.cypher.query_library import named_query
-from reasoning_consensus.facade.reading import DEFAULT_ROWS
 from reasoning_consensus.formats.exporters import MEDIA_TYPES, SUFFIXES
 from reasoning_consensus.records.dags import StepType
-from reasoning_consensus.records.queries import ExportFormat, Hit, NamedQuery, Table
+from reasoning_consensus.records.queries import (
+    DEFAULT_ROWS,
+    MAX_HITS,
+    MAX_SEARCH_TEXT,
+    ExportFormat,
+    Hit,
+    ModelFigures,
+    NamedQuery,
+    Table,
+)
 from reasoning_consensus.records.status import StoreStatus
-from reasoning_consensus.store.catalog import require_collection
-from reasoning_consensus.store.vectors import MAX_HITS, MAX_TEXT
 
 MAX_ROWS = 10_000
 
@@ -34,21 +40,10 @@ class CypherRequest(Arguments):
     query: str
 
 
-class ModelFigures(BaseModel):
-    model: str
-    questions: int
-    traces: int
-    traces_scored: int
-    discarded: int
-    accuracy: float | None = Field(description="Of its traces, where there is a gold answer.")
-    agreement: float | None = Field(description="Of its scored traces, with the consensus.")
-    lone_claims: int = Field(description="Claims that no other model makes.")
-
-
 @routes.get("/search")
 def search(
     store: Store,
-    q: Annotated[str, Query(min_length=1, max_length=MAX_TEXT, examples=["late notice"])],
+    q: Annotated[str, Query(min_length=1, max_length=MAX_SEARCH_TEXT, examples=["late notice"])],
     k: Annotated[int, Query(ge=1, le=MAX_HITS)] = 10,
     collection: InCollection = None,
     type: StepType | None = None,
@@ -82,12 +77,9 @@ def run_cypher(store: Store, request: Annotated[CypherRequest, Body(examples=[CY
 
 
 @routes.get("/models")
-def list_models(store: Store, collection: InCollection = None) -> list[ModelFigures]:
+def list_models(store: Store, collection: InCollection = None) -> Sequence[ModelFigures]:
     """Each model's figures, the most accurate first."""
-    if collection is not None:
-        require_collection(store.db, collection)
-    table = store.query("model_figures", {"collection": collection}, max_rows=MAX_ROWS)
-    return [ModelFigures.model_validate(row) for row in table.rows]
+    return store.models(collection=collection)
 
 
 @routes.get("/status")
@@ -105,10 +97,11 @@ def export_question(
     question: Named, format: ExportFormat = "jsonl", revision: AtRevision = None
 ) -> Response:
     """One question as a file. The report, `html`, can be of an earlier revision."""
-    uid = question.uid()
+    store, id, collection = question
+    uid = store.state(id, collection=collection).uid
     name = f"{uid}-revision-{revision}" if revision else uid
     return Response(
-        "".join(question.store.export_as(format, uid, revision=revision)),
+        "".join(store.export_as(format, uid, revision=revision)),
         media_type=MEDIA_TYPES[format],
         headers={"Content-Disposition": f'attachment; filename="{name}{SUFFIXES[format]}"'},
     )

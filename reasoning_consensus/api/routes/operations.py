@@ -13,7 +13,6 @@ from reasoning_consensus import audit
 from reasoning_consensus.api.problems import documented
 from reasoning_consensus.api.service import service_of
 from reasoning_consensus.errors import ServiceError
-from reasoning_consensus.store.work import count_queued
 
 routes = APIRouter(tags=["Operations"], responses=documented(403))
 
@@ -56,7 +55,7 @@ def metrics(request: Request) -> Response:
     service.metrics.up.set(service.watch.is_up)
     if service.watch.is_up:
         with suppress(ServiceError):
-            service.metrics.queued.set(count_queued(service.store.db))
+            service.metrics.queued.set(service.store.queued())
     return Response(generate_latest(service.metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
 

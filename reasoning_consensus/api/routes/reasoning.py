@@ -1,6 +1,5 @@
 """Read one question's consensus, whole or in parts, and what it rests on."""
 
-from functools import partial
 from typing import Annotated, Self
 from urllib.parse import unquote
 
@@ -10,22 +9,18 @@ from pydantic import BaseModel
 from reasoning_consensus.api.guards import Read, router
 from reasoning_consensus.api.parameters import (
     NOT_MODIFIED,
-    NUMBER,
     QUESTION,
     AtRevision,
     Cursor,
     IfNoneMatch,
     Named,
-    Page,
     PageLimit,
     Version,
-    page_of,
-    place_of,
     tagged,
 )
-from reasoning_consensus.audit.history import traces_at
 from reasoning_consensus.errors import NotFoundError
 from reasoning_consensus.records.audit_requests import Explanation
+from reasoning_consensus.records.paging import Page
 from reasoning_consensus.records.results import (
     Bundle,
     Claim,
@@ -35,8 +30,6 @@ from reasoning_consensus.records.results import (
     StoredTrace,
 )
 from reasoning_consensus.records.status import RevisionSummary
-from reasoning_consensus.store import revisions
-from reasoning_consensus.store.revisions import latest_json
 
 routes = router(Read, "Results")
 
@@ -115,9 +108,10 @@ def read_consensus(
 ) -> Response:
     """One whole revision of the result. Before the first, `revision` is 0 and `answer` null."""
     (store, id, collection), revision, as_of = version
-    is_latest = revision is None and as_of is None
-    stored = latest_json(store.db, id, collection, review_below) if is_latest else None
-    return tagged(stored or version.read(review_below), if_none_match)
+    if revision is None and as_of is None:
+        latest = store.show_json(id, collection=collection, review_below=review_below)
+        return tagged(latest, if_none_match)
+    return tagged(version.read(review_below), if_none_match)
 
 
 @routes.get(QUESTION + "/proofs", response_model=Proofs, responses=NOT_MODIFIED)
@@ -143,10 +137,8 @@ def list_traces(
     question: Named, revision: AtRevision = None, cursor: Cursor = None, limit: PageLimit = 50
 ) -> Page[StoredTrace]:
     """The traces in the order given, each with its own DAG and the claim of each step."""
-    after = place_of(cursor, NUMBER, -1)
-    read = partial(traces_at, revision=revision, after=after, limit=limit + 1)
-    found = question.store.read(question.uid(), read)
-    return page_of(found, limit, lambda trace: trace.position)
+    store, id, collection = question
+    return store.traces(id, collection=collection, revision=revision, cursor=cursor, limit=limit)
 
 
 @routes.get(QUESTION + "/revisions")
@@ -154,6 +146,5 @@ def list_revisions(
     question: Named, cursor: Cursor = None, limit: PageLimit = 50
 ) -> Page[RevisionSummary]:
     """Every result that the question has had, the first first."""
-    after = place_of(cursor, NUMBER, 0)
-    found = revisions.list_revisions(question.store.db, question.uid(), after, limit + 1)
-    return page_of(found, limit, lambda revision: revision.revision)
+    store, id, collection = question
+    return store.revisions(id, collection=collection, cursor=cursor, limit=limit)

@@ -8,13 +8,10 @@ from pydantic import BaseModel, ConfigDict, Field
 from reasoning_consensus.api.guards import Write, router
 from reasoning_consensus.api.openapi import NEW_TRACES, SUBMISSIONS
 from reasoning_consensus.api.parameters import QUESTION, Caller, Named, Store
-from reasoning_consensus.api.served import ServedStore
 from reasoning_consensus.errors import NotFoundError
 from reasoning_consensus.formats.jsonl import LineFields, TraceFields
-from reasoning_consensus.ingest.runs import Receipt
 from reasoning_consensus.records.recipes import MAX_TRACES
 from reasoning_consensus.records.status import Submitted
-from reasoning_consensus.store.catalog import read_state
 
 routes = router(Write, "Submissions")
 
@@ -56,7 +53,7 @@ def submit_question(
     With no `traces`, the server's models are sampled. Sending it again adds only what is new,
     and retries it if it has failed. `Location` is where to poll.
     """
-    return _accepted(store, store.submit(sent), response)
+    return _accepted(store.submit(sent), response)
 
 
 @routes.post(QUESTION + "/traces", status_code=202)
@@ -71,10 +68,8 @@ def add_traces(
     A trace that is stored already adds no vote, and is counted in `duplicates`. Equal samples are
     separate votes if each has an `id` of its own, or if they come in one request.
     """
-    store = question.store
-    stored = store.read(question.uid(), read_state)
-    line = stored.model_dump(include={"id", "collection", "question", "context", "choices"})
-    return _accepted(store, store.submit(line | sent, must_exist=True), response)
+    store, id, collection = question
+    return _accepted(store.add_traces(id, sent["traces"], collection=collection), response)
 
 
 @routes.post("/retry", status_code=202)
@@ -108,6 +103,6 @@ def delete_question(question: Named, caller: Caller, reviewed: _Reviewed = False
         raise NotFoundError(f"The question {id!r} has just been deleted.")
 
 
-def _accepted(store: ServedStore, receipt: Receipt, response: Response) -> Submitted:
-    response.headers["Location"] = f"/v1/questions/{receipt.uid}"
-    return Submitted(**dict(store.read(receipt.uid, read_state)) | receipt._asdict())
+def _accepted(submitted: Submitted, response: Response) -> Submitted:
+    response.headers["Location"] = f"/v1/questions/{submitted.uid}"
+    return submitted

@@ -13,7 +13,7 @@ from reasoning_consensus.cli.render.result import print_result
 from reasoning_consensus.cli.render.run_reports import exit_if_unfinished, finish, finish_dry_run
 from reasoning_consensus.cli.render.terminal import out, print_json, stage_progress
 from reasoning_consensus.config.choosing import ModelOptions
-from reasoning_consensus.facade import Consensus
+from reasoning_consensus.consensus import Consensus
 from reasoning_consensus.formats.jsonl import question_line
 from reasoning_consensus.formats.readers.sources import read_text
 

@@ -13,8 +13,8 @@ from reasoning_consensus.cli.render.audits import (
     print_outcome,
 )
 from reasoning_consensus.cli.render.terminal import notice, print_json
+from reasoning_consensus.consensus import Consensus
 from reasoning_consensus.errors import InputError, OutcomeChangedError
-from reasoning_consensus.facade import Consensus
 
 app = typer.Typer(
     help="Explain, overrule and review a question's result. No model is called.",
@@ -69,7 +69,7 @@ def reject(
 ) -> None:
     """Reject a claim: it weighs 0, and no answer can win that has no proof without it."""
     request = {"action": "reject_claim", "claim": claim, "reason": reason}
-    _act(id, request | {"revision": revision, "expect": expect}, collection, preview, as_json)
+    _act(id, collection, request, revision, expect, preview, as_json)
 
 
 @app.command()
@@ -85,7 +85,7 @@ def reject_trace(
 ) -> None:
     """Take a trace out of the vote."""
     request = {"action": "reject_trace", "trace": trace, "reason": reason}
-    _act(id, request | {"revision": revision, "expect": expect}, collection, preview, as_json)
+    _act(id, collection, request, revision, expect, preview, as_json)
 
 
 @app.command()
@@ -107,7 +107,7 @@ def split(
         raise InputError(f"Write a step as TRACE:STEP, not {malformed[0]!r}.")
     leaving = [dict(zip(("trace", "step"), step.split(":", 1), strict=True)) for step in steps]
     request = {"action": "split", "claim": claim, "steps": leaving, "reason": reason}
-    _act(id, request | {"revision": revision, "expect": expect}, collection, preview, as_json)
+    _act(id, collection, request, revision, expect, preview, as_json)
 
 
 @app.command()
@@ -123,7 +123,7 @@ def join(
 ) -> None:
     """Merge claims that say the same thing."""
     request = {"action": "join", "claims": claims, "reason": reason}
-    _act(id, request | {"revision": revision, "expect": expect}, collection, preview, as_json)
+    _act(id, collection, request, revision, expect, preview, as_json)
 
 
 @app.command()
@@ -138,7 +138,7 @@ def review(
 ) -> None:
     """Mark the latest revision as reviewed."""
     request = {"action": "review", "reason": reason}
-    _act(id, request | {"revision": revision, "expect": expect}, collection, preview, as_json)
+    _act(id, collection, request, revision, expect, preview, as_json)
 
 
 @app.command()
@@ -154,7 +154,7 @@ def undo(
 ) -> None:
     """Take back an override or a review. The log keeps both."""
     request = {"action": "undo", "entry": entry, "reason": reason}
-    _act(id, request | {"revision": revision, "expect": expect}, collection, preview, as_json)
+    _act(id, collection, request, revision, expect, preview, as_json)
 
 
 @app.command()
@@ -186,8 +186,15 @@ def log(
 
 
 def _act(
-    id: str, request: Mapping[str, object], collection: str | None, preview: bool, as_json: bool
+    id: str,
+    collection: str | None,
+    act: Mapping[str, object],
+    revision: int | None,
+    expect: str | None,
+    preview: bool,
+    as_json: bool,
 ) -> None:
+    request = {**act, "revision": revision, "expect": expect}
     with Consensus() as store:
         try:
             outcome = store.audit.override(id, request, collection=collection, preview=preview)

@@ -6,11 +6,8 @@ import typer
 
 from reasoning_consensus.cli.options import AsJson, ChosenRule, Collection, Ids
 from reasoning_consensus.cli.render.summaries import print_calibrated, print_rescored
-from reasoning_consensus.cli.render.terminal import (
-    print_json,
-    stage_progress,
-)
-from reasoning_consensus.facade import Consensus
+from reasoning_consensus.cli.render.terminal import print_json, stage_progress
+from reasoning_consensus.consensus import Consensus
 from reasoning_consensus.records.weightings import DEFAULT_SEED, DEFAULT_SIZE
 
 

@@ -5,10 +5,11 @@ from typing import Annotated
 
 import typer
 
+from reasoning_consensus.audit.wording import count
 from reasoning_consensus.cli.options import AsJson
 from reasoning_consensus.cli.render.summaries import print_database
-from reasoning_consensus.cli.render.terminal import count, out, plain, print_json
-from reasoning_consensus.facade import Consensus
+from reasoning_consensus.cli.render.terminal import out, plain, print_json
+from reasoning_consensus.consensus import Consensus
 
 app = typer.Typer(
     help="Start, stop, locate, back up or restore the Neo4j server.", no_args_is_help=True

@@ -3,7 +3,6 @@
 import asyncio
 import re
 from collections.abc import Callable, Mapping
-from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, cast, get_args
 
@@ -17,22 +16,15 @@ from reasoning_consensus.cli.render.eval_tables import (
     print_merge,
     print_paper,
 )
-from reasoning_consensus.cli.render.terminal import (
-    notice,
-    print_json,
-    stage_progress,
-)
+from reasoning_consensus.cli.render.terminal import notice, print_json, stage_progress
 from reasoning_consensus.config import load_settings
 from reasoning_consensus.config.choosing import ModelOptions
+from reasoning_consensus.consensus import Consensus
 from reasoning_consensus.errors import InputError
-from reasoning_consensus.evaluation.diversity import (
-    DEFAULT_SAMPLES,
-    evaluate_diversity,
-)
+from reasoning_consensus.evaluation.diversity import DEFAULT_SAMPLES
 from reasoning_consensus.evaluation.labelled import LABELS
 from reasoning_consensus.evaluation.merge_quality import Labels, evaluate_merge
 from reasoning_consensus.evaluation.plots import check_plot
-from reasoning_consensus.facade import Consensus
 from reasoning_consensus.records.recipes import (
     BUILTIN,
     DEFAULT_EMBEDDER,
@@ -43,7 +35,6 @@ from reasoning_consensus.records.recipes import (
 from reasoning_consensus.records.reports import IngestReport
 from reasoning_consensus.records.weightings import DEFAULT_SEED, DEFAULT_SIZE
 from reasoning_consensus.scoring.calibrating import FEWEST
-from reasoning_consensus.store.schema import connect
 
 if TYPE_CHECKING:
     from reasoning_consensus.evaluation.paper import Ingestion
@@ -102,13 +93,12 @@ def accuracy(
     as_json: AsJson = False,
 ) -> None:
     """Compare ways of choosing the answer on held-out questions. It stores nothing."""
-    from reasoning_consensus.evaluation.accuracy import evaluate_accuracy
     from reasoning_consensus.evaluation.plots import check_plot, plot_accuracy
 
     check_plot(plot)
     numbers = parse_seeds(seeds)
-    with closing(connect(load_settings())) as db, stage_progress() as progress:
-        report = evaluate_accuracy(db, collection, model or (), size, numbers, progress)
+    with Consensus() as store, stage_progress() as progress:
+        report = store.experiments.accuracy(collection, model or (), size, numbers, progress)
     (print_json if as_json else print_accuracy)(report)
     if plot:
         plot_accuracy(report, plot)
@@ -141,10 +131,9 @@ def _command(experiment: "Experiment", help: str) -> Callable[..., None]:
             budget=budget,
             retry=retry,
         )
-        settings = load_settings(**{**models, "quality_judge": quality_judge})
-        judged.quality_judge(settings)  # before the database is started
-        with closing(connect(settings)) as db, stage_progress() as progress:
-            report = asyncio.run(judged.evaluate_judged(db, settings, setup, progress))
+        chosen: ModelOptions = {**models, "quality_judge": quality_judge}
+        with Consensus(**chosen) as store, stage_progress() as progress:
+            report = store.experiments.judged(setup, progress)
         (print_json if as_json else print_judged)(report)
         if plot:
             plots.plot_judged(report, plot)
@@ -176,13 +165,9 @@ def diversity(
     from reasoning_consensus.evaluation.plots import plot_diversity
 
     check_plot(plot)
-    settings = load_settings(embedder=embedder)
-    with closing(connect(settings)) as db, stage_progress() as progress:
-        report = asyncio.run(
-            evaluate_diversity(
-                db, collection, progress, embedder=embedder, samples=samples, seed=seed, limit=limit
-            )
-        )
+    load_settings(embedder=embedder)  # which checks the name
+    with Consensus() as store, stage_progress() as progress:
+        report = store.experiments.diversity(collection, embedder, samples, seed, limit, progress)
     (print_json if as_json else print_diversity)(report)
     if plot:
         plot_diversity(report, plot)
@@ -227,8 +212,8 @@ def paper(
         for step in plan:  # all of them, before anything is paid for
             _check(step, files, models, limit, calibration)
         ingested = [_ingest(step, files, models, limit) for step in plan]
-        with closing(connect(settings)) as db, stage_progress() as progress:
-            report = recipe.measure(db, settings, list(files), numbers, calibration, progress)
+        with Consensus(**models) as store, stage_progress() as progress:
+            report = store.experiments.paper(list(files), numbers, calibration, progress)
         report.costs = summed([*(cost for done in ingested for cost in done.costs), *report.costs])
         for step, done in zip(plan, ingested, strict=True):
             if done.failed or done.partial or done.pending:

@@ -9,8 +9,8 @@ import typer
 
 from reasoning_consensus.cli.options import Collection, Ids
 from reasoning_consensus.cli.render.terminal import notice
+from reasoning_consensus.consensus import Consensus
 from reasoning_consensus.errors import InputError
-from reasoning_consensus.facade import Consensus
 from reasoning_consensus.records.queries import ExportFormat
 
 

@@ -10,8 +10,8 @@ from reasoning_consensus.cli.render import run_reports
 from reasoning_consensus.cli.render.run_reports import finish, finish_dry_run
 from reasoning_consensus.cli.render.terminal import stage_progress
 from reasoning_consensus.config.choosing import ModelOptions
+from reasoning_consensus.consensus import Consensus
 from reasoning_consensus.errors import InputError
-from reasoning_consensus.facade import Consensus
 from reasoning_consensus.formats.lines import ReadOptions
 from reasoning_consensus.formats.readers.sources import FORMATS
 
@@ -68,7 +68,7 @@ def ingest(
     ] = None,
     rule: ChosenRule = None,
     top_k: Annotated[
-        int | None, typer.Option(metavar="K", help="Top proofs, and open positions; 5 at first.")
+        int | None, typer.Option(metavar="K", help="Top proofs, and open positions; 5 by default.")
     ] = None,
     format: FormatFlag = None,
     map: Map = None,

@@ -10,15 +10,15 @@ from typing import Annotated, Any, NoReturn
 import typer
 from pydantic import JsonValue
 
+from reasoning_consensus.audit.wording import count
 from reasoning_consensus.cli.options import AsJson, Collection
 from reasoning_consensus.cli.render.query_results import print_hits, print_library, print_rows
-from reasoning_consensus.cli.render.terminal import count, notice, print_json
+from reasoning_consensus.cli.render.terminal import notice, print_json
+from reasoning_consensus.consensus import Consensus
 from reasoning_consensus.cypher.query_library import bind
 from reasoning_consensus.errors import InputError
-from reasoning_consensus.facade import Consensus
 from reasoning_consensus.formats.exporters.spreadsheet import csv_lines
-from reasoning_consensus.records.queries import NamedQuery
-from reasoning_consensus.store.vectors import MAX_HITS
+from reasoning_consensus.records.queries import MAX_HITS, NamedQuery
 
 _MAX_FILE_BYTES = 1_000_000  # far past the longest query, whose own limit has the better message
 

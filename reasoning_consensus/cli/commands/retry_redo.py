@@ -17,7 +17,7 @@ from reasoning_consensus.cli.options import (
 from reasoning_consensus.cli.render.run_reports import finish, finish_dry_run
 from reasoning_consensus.cli.render.terminal import out, stage_progress
 from reasoning_consensus.config.choosing import ModelOptions
-from reasoning_consensus.facade import Consensus
+from reasoning_consensus.consensus import Consensus
 
 
 @with_model_flags("samples", "template", "seed")

@@ -6,6 +6,7 @@ import typer
 
 from reasoning_consensus.cli.options import with_model_flags
 from reasoning_consensus.config.choosing import ModelOptions
+from reasoning_consensus.consensus import Consensus
 
 
 @with_model_flags()
@@ -23,16 +24,16 @@ def serve(
     models: ModelOptions,
 ) -> None:
     """Serve the HTTP API and the audit page."""
-    from reasoning_consensus.api import app, served
+    from reasoning_consensus.api import app
 
-    with served.ServedStore(**models) as store:
+    with Consensus(**models) as store:
         app.serve(store, host, port, work)
 
 
 @with_model_flags()
 def worker(*, models: ModelOptions) -> None:
     """Finish what the API and `ingest --no-wait` queue, and what runs leave when they break off."""
-    from reasoning_consensus.api import app, served
+    from reasoning_consensus.api import app
 
-    with served.ServedStore(**models) as store:
+    with Consensus(**models) as store:
         app.run_worker(store)

@@ -8,8 +8,8 @@ from reasoning_consensus.cli.options import AsJson, Collection
 from reasoning_consensus.cli.render import summaries
 from reasoning_consensus.cli.render.result import print_result
 from reasoning_consensus.cli.render.terminal import print_json
+from reasoning_consensus.consensus import Consensus
 from reasoning_consensus.errors import InputError
-from reasoning_consensus.facade import Consensus
 
 
 def show(

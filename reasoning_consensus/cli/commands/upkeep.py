@@ -4,18 +4,13 @@ from typing import Annotated
 
 import typer
 
+from reasoning_consensus.audit.wording import count
 from reasoning_consensus.cli.options import AsJson, Collection, Ids, with_model_flags
 from reasoning_consensus.cli.render.summaries import print_checked, print_checks
-from reasoning_consensus.cli.render.terminal import (
-    count,
-    out,
-    plain,
-    print_json,
-    stage_progress,
-)
+from reasoning_consensus.cli.render.terminal import out, plain, print_json, stage_progress
 from reasoning_consensus.config.choosing import ModelOptions
+from reasoning_consensus.consensus import Consensus
 from reasoning_consensus.errors import InputError
-from reasoning_consensus.facade import Consensus
 
 
 def check(

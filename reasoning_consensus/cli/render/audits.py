@@ -5,22 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from rich.padding import Padding
 from rich.text import Text
 
-from reasoning_consensus.audit.wording import DEEDS
+from reasoning_consensus.audit.narrative import provenance
+from reasoning_consensus.audit.wording import DEEDS, count, percent, sentence_case
 from reasoning_consensus.cli.render.result import origin_of
-from reasoning_consensus.cli.render.terminal import count, out, percent, plain, table_of
+from reasoning_consensus.cli.render.terminal import out, plain, table_of
 from reasoning_consensus.records.audit_log import Anchor, Entry
 from reasoning_consensus.records.audit_requests import Explanation, Log, Outcome, Term
-from reasoning_consensus.records.results import Claim, QuestionResult, SourceStep, StoredTrace
+from reasoning_consensus.records.results import Claim, QuestionResult, StoredTrace
 
 _CHARACTERS = 160
-_WHY = {
-    "first": "it founded the claim",
-    "identical": "its text is identical to another step's",
-    "answer": "its trace gives this answer",
-    "given": "its cluster came with the input",
-    "split": "an auditor split it from another claim",
-    "joined": "an auditor joined its claim to this one",
-}
 _QUOTED = 3  # wordings of one group of steps; --json has them all
 _QUOTE_CHARACTERS = 200
 
@@ -43,8 +36,8 @@ def print_explanation(explanation: Explanation) -> None:
     claim, support, defeat = explanation.claim, explanation.support, explanation.defeat
     out.print(plain(claim.text, "bold", newline="\n"))
     out.print(plain(f"{claim.type} {claim.id}, in revision {explanation.revision}", "dim"))
-    if origin := origin_of(claim, limit=None):
-        out.print(plain(origin[0].upper() + origin[1:]))
+    if claim.passages is not None:
+        out.print(plain(sentence_case(origin_of(claim, provenance(claim), limit=None))))
 
     formula = " − ".join(f"{t.mass:.3g} × {t.strength:.3g}" for t in (support, defeat) if t.bundles)
     if claim.rejected:
@@ -68,7 +61,7 @@ def print_explanation(explanation: Explanation) -> None:
         span = f", characters {source.span[0]} to {source.span[1]}" if source.span else ""
         out.print(plain(f"{source.trace}:{source.step} by {source.model}{span}"))
         out.print(Padding.indent(plain(source.text), 2))
-        out.print(Padding.indent(plain(f"Here because {_why(source)}.", "dim"), 2))
+        out.print(Padding.indent(plain(source.why, "dim"), 2))
 
 
 def _bundles(term: Term, premises: Mapping[str, Claim]) -> Iterator[tuple[Text, int]]:
@@ -82,14 +75,6 @@ def _bundles(term: Term, premises: Mapping[str, Claim]) -> Iterator[tuple[Text, 
             weight = "rejected" if claim.rejected else f"weight {claim.weight:.3g}"
             weakest = ", the weakest" if id == bundle.weakest and bundle.premises[1:] else ""
             yield plain(f"{id} ({weight}{weakest}): {claim.text}", limit=2 * _CHARACTERS), 4
-
-
-def _why(source: SourceStep) -> str:
-    if source.verdict in _WHY:
-        return _WHY[source.verdict]
-    matched = f'"{source.matched}"' if source.matched else "a step that has since gone"
-    cosine = "" if source.similarity is None else f" (cosine {source.similarity:.2f})"
-    return f"{source.judge} judged it the same as {matched}{cosine}"
 
 
 def print_log(log: Log) -> None:
@@ -132,15 +117,8 @@ def _print_changes(outcome: Outcome) -> None:
     for claim in after.claims:
         if claim.id not in was and claim.type != "Answer" and outcome.entry.action == "split":
             out.print(plain(f"The new claim is {claim.id}."))
-    named = {id for o in after.overrides if o.entry == outcome.entry.number for id in o.claims}
-    if outcome.entry.action in ("split", "join") and any(
-        c.rejected for c in after.claims if c.id in named
-    ):
-        out.print(
-            plain(f"An earlier rejection carries over to this {outcome.entry.action}.", "yellow")
-        )
-    if before.review != after.review and after.review:
-        out.print(plain(f"The review by {after.review.by} is out of date.", "yellow"))
+    for side_effect in outcome.side_effects:
+        out.print(plain(side_effect, "yellow"))
 
 
 def _answer(result: QuestionResult) -> str:
@@ -161,7 +139,7 @@ def _standing(result: QuestionResult, label: str) -> str:
 
 
 def _print_entry(entry: Entry) -> None:
-    deed = DEEDS[entry.action] + (f" entry {entry.undoes}" if entry.undoes else "")
+    deed = DEEDS[entry.action] + (f" {entry.undoes}" if entry.undoes else "")
     state = "" if entry.state == "recorded" else f" ({entry.state})"
     out.print(plain(f"{entry.number}. {entry.by} {deed}{state}"))
     for detail in _details(entry):

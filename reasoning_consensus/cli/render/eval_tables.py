@@ -6,18 +6,10 @@ from typing import TYPE_CHECKING
 
 from rich.table import Table
 
+from reasoning_consensus.audit.wording import count
 from reasoning_consensus.cli.render.summaries import print_costs
-from reasoning_consensus.cli.render.terminal import (
-    count,
-    first,
-    out,
-    plain,
-    say,
-    table_of,
-)
-from reasoning_consensus.evaluation.diversity import (
-    DiversityReport,
-)
+from reasoning_consensus.cli.render.terminal import first, out, plain, say, table_of
+from reasoning_consensus.evaluation.diversity import DiversityReport
 from reasoning_consensus.evaluation.merge_quality import MergeReport, Scores
 
 if TYPE_CHECKING:
@@ -182,7 +174,7 @@ def print_merge(report: MergeReport) -> None:
         out.print(
             "Requests and tokens are for each question. A request showed at most "
             f"{report.max_steps_per_request} steps.\n"
-            f"{count(report.unreadable, 'unreadable verdict')}."
+            f"{count(report.unreadable, 'unreadable judgement')}."
         )
 
 

@@ -9,7 +9,8 @@ from rich.padding import Padding
 from rich.table import Table as Grid
 from rich.text import Text
 
-from reasoning_consensus.cli.render.terminal import count, notice, out, plain
+from reasoning_consensus.audit.wording import count
+from reasoning_consensus.cli.render.terminal import notice, out, plain
 from reasoning_consensus.records.queries import Hit, NamedQuery, Table
 
 _CELL_CHARACTERS = 400

@@ -1,7 +1,7 @@
 """A result for a person: the answer, what to beware of, its proof, and then the dissent."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 from rich.console import Group, RenderableType
 from rich.padding import Padding
@@ -9,21 +9,19 @@ from rich.table import Table
 from rich.text import Text
 from rich.tree import Tree
 
-from reasoning_consensus.audit.explanation import confidence, grounds, method
-from reasoning_consensus.audit.wording import DEEDS
-from reasoning_consensus.cli.render.terminal import count, out, percent, plain
+from reasoning_consensus.audit.narrative import Narrative, Provenance, narrate
+from reasoning_consensus.audit.wording import DEEDS, answer_name, count, models, percent
+from reasoning_consensus.cli.render.terminal import out, plain
 from reasoning_consensus.records.results import (
     Answer,
     Bundle,
     Claim,
-    Decision,
     Proof,
     QuestionResult,
     Result,
     Review,
 )
 
-_FEW_TRACES = 3  # below it, no majority can outvote a single mistake
 _CONTEXT_CHARACTERS = 1_500
 
 _UNFINISHED = {
@@ -48,18 +46,21 @@ def print_result(result: QuestionResult, top: int, unaltered: bool = False) -> N
 
 
 def _parts(result: QuestionResult, top: int) -> Iterator[RenderableType]:
+    told = narrate(result)
     yield plain(_title(result), "bold")
-    yield _facts(result)
+    yield _facts(result, told)
     if result.overrides:
-        yield from overrides(result)
+        yield from _overrides(result)
     rivals = [answer for answer in result.answers if answer is not result.consensus]
     if best := result.consensus:
-        yield from _proof(result, "Strongest proof", best.strongest_proof)
-        for rank, proof in enumerate(best.top_proofs[:top], start=1):
-            yield from _proof(result, f"Top proof {rank} of {len(best.top_proofs)}", proof)
+        yield from _proof(result, told, best, 0, "Strongest proof")
+        for rank in range(1, len(best.top_proofs[:top]) + 1):
+            yield from _proof(
+                result, told, best, rank, f"Top proof {rank} of {len(best.top_proofs)}"
+            )
         if top and not best.top_proofs_exact:
             yield Text("The search for top proofs was cut short; better ones may exist.", "yellow")
-        yield from what_decides(result)
+        yield from _what_decides(result, told)
         yield Text("\nOther positions" if result.open_ended else "\nDissent", "bold")
         if not rivals:
             yield Text("None: every scored trace gives this answer.")
@@ -68,16 +69,16 @@ def _parts(result: QuestionResult, top: int) -> Iterator[RenderableType]:
     lesser = [a for a in rivals if result.positions and not a.barred][len(result.positions) - 1 :]
     for rival in rivals:
         if rival not in lesser:
-            yield from _rival(result, rival)
+            yield from _rival(result, told, rival)
     if lesser:
         more = count(len(lesser), "position")
         yield Text(f"And {more} with less support: see --json, or ingest with a higher --top-k.")
     if result.discarded:
         yield Text("\nNot scored", "bold")
-        models = defaultdict(list)
+        by_reason = defaultdict(list)
         for discard in result.discarded:
-            models[discard.reason].append(discard.model)
-        for reason, names in models.items():
+            by_reason[discard.reason].append(discard.model)
+        for reason, names in by_reason.items():
             yield plain(f"{count(len(names), 'trace')} ({', '.join(sorted(set(names)))}): {reason}")
 
 
@@ -91,7 +92,7 @@ def _title(result: QuestionResult) -> str:
     )
 
 
-def _facts(result: QuestionResult) -> Table:
+def _facts(result: QuestionResult, told: Narrative) -> Table:
     facts = Table.grid(padding=(0, 2))
     facts.add_column(style="bold", no_wrap=True)
     facts.add_column(overflow="fold")
@@ -100,12 +101,12 @@ def _facts(result: QuestionResult) -> Table:
     facts.add_row("Question", plain(result.question, newline="\n"))
     facts.add_row()
     if best := result.consensus:
-        facts.add_row("Answer", plain(_name(best), "bold green"))
+        facts.add_row("Answer", plain(told.headline, "bold green"))
         facts.add_row("Support", plain(_support(result, best)))
-        if sureness := confidence(result):
-            facts.add_row("Confidence", sureness)
     else:
-        facts.add_row("Answer", Text("none"))
+        facts.add_row("Answer", "none")
+    if told.confidence:
+        facts.add_row("Confidence", told.confidence)
     for rank, answer in enumerate(result.answers[1 : len(result.positions)], start=2):
         facts.add_row(f"Position {rank}", plain(f"{answer.label} ({percent(answer.share)})"))
     if result.answers:
@@ -118,11 +119,10 @@ def _facts(result: QuestionResult) -> Table:
     if result.gold:
         facts.add_row("Gold", plain(result.gold))
     if result.revision:
-        facts.add_row("Method", plain(method(result)))
-    if result.priors:
-        votes = ", ".join(f"{model} {vote:.3g}" for model, vote in result.priors.items())
-        facts.add_row("Votes", plain(f"{votes}, others {result.default_vote:.3g}"))
-    for caution in _cautions(result):
+        facts.add_row("Method", plain(told.method))
+    if told.votes:
+        facts.add_row("Votes", plain(told.votes))
+    for caution in filter(None, (_UNFINISHED.get(result.status), *told.cautions, *told.grounds)):
         facts.add_row("Note", plain(caution, "yellow"))
     return facts
 
@@ -133,87 +133,45 @@ def _review(review: Review) -> Text:
     return plain(f"{review.state}: {who}", "" if review.state == "current" else "yellow")
 
 
-def _cautions(result: QuestionResult) -> Iterator[str]:
-    scored, total = result.traces_scored, result.traces_total
-    if result.status != "done":
-        yield _UNFINISHED[result.status]
-    for missing in result.missing_samples:
-        lacking = f"{count(missing.samples, 'sample')} of {missing.model}"
-        yield f"This result is partial: it lacks {lacking}. Cause: {missing.reason}."
-    for model in result.weak_models:
-        yield f"{model} is a small, weak stand-in for real models. Do not rely on its reasoning."
-    if total and not scored:
-        yield "No trace could be scored."
-    elif total and (scored < _FEW_TRACES or 2 * scored < total):
-        yield f"Few traces were scored, only {scored} of {total}: this is a weak consensus."
-    if stale := sum(override.stale for override in result.overrides):
-        yield f"{count(stale, 'override')} went stale, and no longer affect{'s' * (stale == 1)} it."
-    if result.answers and not result.consensus:
-        yield "Every proof of every answer uses a rejected claim."
-    yield from grounds(result)
+def _proof(
+    result: QuestionResult, told: Narrative, answer: Answer, rank: int, title: str
+) -> Iterator[RenderableType]:
+    """The strongest proof has the rank 0."""
+    proof = [answer.strongest_proof, *answer.top_proofs][rank]
+    makers = Text(told.makers[answer.label][rank], "yellow" if proof.stitched else "")
+    if answer is result.consensus:
+        yield Text.assemble((f"\n{title}", "bold"), f", score {proof.score:.3g}: ", makers)
+    else:
+        yield Text.assemble(f"{title}, ", makers)
+    yield from ProofTrees(result, told, proof)
 
 
-def _proof(result: QuestionResult, title: str, proof: Proof) -> Iterator[RenderableType]:
-    yield Text.assemble((f"\n{title}", "bold"), f", score {proof.score:.3g}: ", _origin(proof))
-    yield from ProofTrees(result, proof)
-
-
-def _origin(proof: Proof) -> Text:
-    if proof.stitched:
-        return Text("stitched from several traces; none makes all of it", "yellow")
-    return Text(f"made in full by {count(proof.traces, 'trace')}")
-
-
-def _rival(result: QuestionResult, rival: Answer) -> Iterator[RenderableType]:
-    yield plain(_name(rival), "bold")
+def _rival(result: QuestionResult, told: Narrative, rival: Answer) -> Iterator[RenderableType]:
+    yield plain(answer_name(rival), "bold")
     yield Padding.indent(plain(_support(result, rival)), 2)
     if rival.barred:
         yield Padding.indent(Text("It cannot win: every proof uses a rejected claim.", "yellow"), 2)
-    yield Padding.indent(Text.assemble("Its strongest proof, ", _origin(rival.strongest_proof)), 2)
-    for tree in ProofTrees(result, rival.strongest_proof):
-        yield Padding.indent(tree, 2)
-
-
-def _name(answer: Answer) -> str:
-    return answer.label if answer.text == answer.label else f"{answer.label}: {answer.text}"
+    for part in _proof(result, told, rival, 0, "Its strongest proof"):
+        yield Padding.indent(part, 2)
 
 
 def _support(result: QuestionResult, answer: Answer) -> str:
     weights = f"weight {answer.weight:.3g}, net support {answer.net_support:.3g}"
-    who = attestation(answer.traces, result.traces_scored, answer.models)
+    who = _attestation(answer.traces, result.traces_scored, answer.models)
     share = "share" if result.rule == "paper" else "of the vote"
     return f"{percent(answer.share)} {share} ({weights}), {who}"
 
 
-def what_decides(result: QuestionResult) -> Iterator[RenderableType]:
+def _what_decides(result: QuestionResult, told: Narrative) -> Iterator[RenderableType]:
     yield Text("\nWhat decides this answer", "bold")
-    if not (decision := result.decision):
-        yield Text("Not computed in this revision. `consensus rescore` adds one that has it.")
-        return
     claims = {claim.id: claim for claim in result.claims}
-    yield from _decisive(decision, claims)
-    if link := decision.weakest_link:
-        claim = claims[link.claim]
-        held = f"{claim.traces}/{result.traces_scored} traces hold it"
-        objected = ", against an objection" if claim.defeat_mass else ""
-        yield Text(
-            f"The weakest link keeps {percent(link.kept)} of its support ({held}{objected}):"
-        )
-        yield from _listed([claim])
-    if parting := decision.parting:
-        common = count(len(parting.shared), "claim") if parting.shared else "no claim"
-        yield plain(
-            f"Traces of {result.answer} and {parting.rival} share {common} of their proofs."
-        )
-        for label, ids in (
-            (result.answer, parting.consensus_claims),
-            (parting.rival, parting.rival_claims),
-        ):
-            yield plain(f"{label} goes its own way at:")
-            yield from _listed(claims[id] for id in ids)
+    for remark in told.decides:
+        yield plain(remark.sentence)
+        if not remark.in_brief:
+            yield from _listed(claims[id] for id in remark.claims)
 
 
-def overrides(result: QuestionResult) -> Iterator[RenderableType]:
+def _overrides(result: QuestionResult) -> Iterator[RenderableType]:
     yield Text("\nOverrides", "bold")
     claims = {claim.id: claim for claim in result.claims}
     for override in result.overrides:
@@ -225,20 +183,6 @@ def overrides(result: QuestionResult) -> Iterator[RenderableType]:
         yield from _listed(claims[id] for id in override.claims)
 
 
-def _decisive(decision: Decision, claims: dict[str, Claim]) -> Iterator[RenderableType]:
-    by_answer = defaultdict(list)
-    for decisive in decision.decisive:
-        by_answer[decisive.answer].append(claims[decisive.claim])
-    for answer, group in by_answer.items():
-        effect = f"changes the answer to {answer}" if answer else "leaves no answer"
-        yield plain(f"Rejecting {'any one of these' if group[1:] else 'this claim'} {effect}:")
-        yield from _listed(group)
-    if not decision.decisive_exact:
-        yield Text("The search for deciding claims was cut short; others may exist.", "yellow")
-    elif not by_answer:
-        yield Text("Rejecting any one claim leaves the answer as it is.")
-
-
 def _listed(claims: Iterable[Claim]) -> Iterator[RenderableType]:
     listed = list(claims)
     for claim in listed[:_LISTED]:
@@ -248,21 +192,17 @@ def _listed(claims: Iterable[Claim]) -> Iterator[RenderableType]:
         yield Padding.indent(Text(f"and {len(more):,} more, listed by --json"), 2)
 
 
-def attestation(traces: int, scored: int, models: Mapping[str, int]) -> str:
-    names = ", ".join(name if n == 1 else f"{name} ×{n}" for name, n in models.items())
-    return f"{traces}/{scored} traces: {names}"
+def _attestation(traces: int, scored: int, by_model: dict[str, int]) -> str:
+    return f"{traces}/{scored} traces: {models(by_model)}"
 
 
-def origin_of(claim: Claim, limit: int | None) -> str | None:
-    """Where a Fact comes from. `limit` cuts each passage short."""
-    if claim.passages is None:
-        return None
-    places = (
-        f"{p.match} from {f'choice {p.choice}' if p.choice else f'the {p.part}'}"
-        + ("" if limit and p.match == "quoted" else f': "{plain(p.text, limit=limit)}"')
-        for p in claim.passages
+def origin_of(fact: Claim, provenance: Provenance, limit: int | None) -> str:
+    """`limit` cuts each passage short, and leaves out those that the fact only quotes."""
+    quotes = (
+        "" if limit and passage.match == "quoted" else f': "{plain(passage.text, limit=limit)}"'
+        for passage in fact.passages or ()
     )
-    return "; ".join(places) or "asserted by the model alone"
+    return "; ".join(phrase + next(quotes, "") for phrase in provenance.phrases)
 
 
 def _text(claim: Claim) -> str:
@@ -270,7 +210,8 @@ def _text(claim: Claim) -> str:
 
 
 class ProofTrees:
-    def __init__(self, result: Result, proof: Proof) -> None:
+    def __init__(self, result: Result, told: Narrative, proof: Proof) -> None:
+        self._provenance = told.provenance
         self._scored = result.traces_scored
         self._claims = {claim.id: claim for claim in result.claims}
         used = set(proof.bundles)
@@ -288,7 +229,9 @@ class ProofTrees:
 
     def _tree(self, id: str, depth: int) -> Tree:
         claim, bundle = self._claims[id], self._support[id]
-        about = filter(None, (f"id {id}", origin_of(claim, _PASSAGE_CHARACTERS)))
+        about = [f"id {id}"]
+        if id in self._provenance:
+            about.append(origin_of(claim, self._provenance[id], _PASSAGE_CHARACTERS))
         lines = self._heading(claim), *self._backing(claim, bundle), plain(", ".join(about), "dim")
         tree = Tree(Group(*lines), guide_style="dim")
         for premise in bundle.premises:
@@ -328,4 +271,4 @@ class ProofTrees:
         yield plain(f"inferred from {source} in {who}", "yellow" if lone else "cyan")
 
     def _attestation(self, part: Claim | Bundle) -> str:
-        return attestation(part.traces, self._scored, part.models)
+        return _attestation(part.traces, self._scored, part.models)

@@ -5,8 +5,9 @@ from datetime import timedelta
 
 import typer
 
+from reasoning_consensus.audit.wording import count
 from reasoning_consensus.cli.render.summaries import print_costs, print_failures
-from reasoning_consensus.cli.render.terminal import count, first, notice, print_json, say
+from reasoning_consensus.cli.render.terminal import first, notice, print_json, say
 from reasoning_consensus.records.endings import CutOff
 from reasoning_consensus.records.evidence import NO_VERDICT, NOT_EXTRACTED
 from reasoning_consensus.records.reports import Asked, BadLine, Estimate, IngestReport, Understood
@@ -105,8 +106,8 @@ def _advice(report: IngestReport) -> Iterator[str]:
     if report.pending:
         yield "The token budget is spent. Run the same command again to resume."
     if report.unreadable_verdicts:
-        verdicts = count(report.unreadable_verdicts, "unreadable verdict")
-        yield f"The judge gave {verdicts}, which merged nothing. {_REDO}"
+        judgements = count(report.unreadable_verdicts, "unreadable judgement")
+        yield f"The judge gave {judgements}, which merged nothing. {_REDO}"
     if report.outdated:
         questions = count(report.outdated, "question")
         yield (

@@ -4,15 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from itertools import groupby
 
-from reasoning_consensus.cli.render.terminal import (
-    count,
-    first,
-    out,
-    percent,
-    plain,
-    say,
-    table_of,
-)
+from reasoning_consensus.audit.wording import count, percent
+from reasoning_consensus.cli.render.terminal import first, out, plain, say, table_of
 from reasoning_consensus.records.recipes import Cost
 from reasoning_consensus.records.reports import Check, Checked
 from reasoning_consensus.records.status import (
@@ -165,7 +158,7 @@ def print_checked(report: Checked, rebuild: bool) -> None:
         out.print(f"The results of {report.unfinished:,} with unfinished work were not recomputed.")
     if not report.ok:
         fix = "" if rebuild else "--rebuild derives again what can be derived. "
-        out.print(f"{fix}For what cannot be rebuilt, see 'Checking' in docs/operations.md.")
+        out.print(f"{fix}For what cannot be rebuilt, see 'Checking' in docs/operating.md.")
 
 
 def print_checks(checks: Sequence[Check]) -> None:

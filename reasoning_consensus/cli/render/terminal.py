@@ -32,16 +32,6 @@ def plain(text: str, style: str = "", limit: int | None = None, newline: str = "
     return Text(_escaped(shown), style)
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def percent(share: float) -> str:
-    """Never rounds dissent away."""
-    rounded = int(share * 100 + 0.5)  # halves go up, as on the page and in the report
-    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{rounded}%"
-
-
 def notice(message: str, style: str = "") -> None:
     err.print(Text(_escaped(message), style), soft_wrap=True)
 

@@ -4,16 +4,17 @@ import gzip
 import io
 import json
 import os
+import shutil
 import sys
 import tempfile
 import weakref
 import zlib
 from codecs import BOM_UTF8
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
+from functools import cached_property, wraps
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, AnyStr, BinaryIO, TextIO, cast
+from typing import IO, Any, AnyStr, BinaryIO, TextIO, TypeVar, cast
 
 from reasoning_consensus.errors import InputError
 from reasoning_consensus.formats.lines import ReadOptions
@@ -26,11 +27,6 @@ if sys.version_info >= (3, 14):
 else:
     from backports.zstd import ZstdError, zipfile
 
-if TYPE_CHECKING:
-    from _typeshed import WriteableBuffer
-
-
-_CHUNK = 2**16
 
 MAX_LINE_BYTES = 256 * 2**20
 # A compressed file may unpack to this, or to so many times its size if that is more.
@@ -38,61 +34,8 @@ MAX_UNPACKED_BYTES = 256 * 2**20
 MAX_UNPACKED_RATIO = 200  # traces pack about 5 to 1, and a run of one character 1,000 to 1
 
 STDIN = "-"
+_T = TypeVar("_T")
 _HEAD_BYTES = 2**16
-
-
-class Pipe:
-    """What has been read so far is kept in a temporary file."""
-
-    def __init__(self, stream: BinaryIO) -> None:
-        self._stream = stream
-        self._copy = tempfile.TemporaryFile()  # noqa: SIM115
-        weakref.finalize(self, self._copy.close)
-
-    def open(self) -> BinaryIO:
-        return io.BufferedReader(_Cursor(self))
-
-    def read(self, position: int, size: int) -> bytes:
-        while self._copy.seek(0, os.SEEK_END) <= position and self._pull():
-            pass
-        self._copy.seek(position)
-        return self._copy.read(size)
-
-    def size(self) -> int:
-        while self._pull():
-            pass
-        return self._copy.tell()
-
-    def _pull(self) -> int:
-        self._copy.seek(0, os.SEEK_END)
-        return self._copy.write(self._stream.read(_CHUNK))
-
-
-class _Cursor(io.RawIOBase):
-    def __init__(self, pipe: Pipe) -> None:
-        self._pipe = pipe
-        self._position = 0
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: "WriteableBuffer") -> int:
-        view = memoryview(buffer)
-        data = self._pipe.read(self._position, len(view))
-        view[: len(data)] = data
-        self._position += len(data)
-        return len(data)
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        if whence == os.SEEK_END:
-            offset += self._pipe.size()
-        elif whence == os.SEEK_CUR:
-            offset += self._position
-        self._position = offset
-        return offset
 
 
 class Origin:
@@ -114,7 +57,7 @@ class File(Origin):
         super().__init__(str(self.path or "<stdin>"), options)
         self.seed = seed
         self.format = ""
-        self.header: list[str] | None = None  # a table's, kept while its format is looked for
+        self.found: dict[object, Any] = {}  # see `once_per_file`
         if self.path and self.path.is_dir():
             raise InputError(f"{source} is a folder. Name the files in it.")
         if self.path and not self.path.exists():
@@ -145,7 +88,7 @@ class File(Origin):
         """Unpacked, seekable and at its start."""
         try:
             with ExitStack() as stack:
-                stream = stack.enter_context(self._open())
+                stream: BinaryIO = stack.enter_context(self._on_disk.open("rb"))
                 if self._is_gzip:
                     stream = cast(BinaryIO, stack.enter_context(gzip.GzipFile(fileobj=stream)))
                 yield stream
@@ -188,7 +131,7 @@ class File(Origin):
                     yield number, line
 
     def check_unpacked(self, size: int) -> None:
-        limit = max(MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO * self._size)
+        limit = max(MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO * self._on_disk.stat().st_size)
         if size > limit:
             raise InputError(
                 f"{self.name} unpacks to more than {limit >> 20:,} MiB, the limit for a file of "
@@ -207,14 +150,9 @@ class File(Origin):
         return self.options.get("encoding") or json.detect_encoding(self.head)
 
     @cached_property
-    def _size(self) -> int:
-        with self._open() as stream:
-            return stream.seek(0, os.SEEK_END)
-
-    @cached_property
     def _is_gzip(self) -> bool:
         """It is unpacked once for a trial, so that nothing of a damaged file is stored."""
-        with self._open() as stream:
+        with self._on_disk.open("rb") as stream:
             if stream.read(2) != b"\x1f\x8b":
                 return False
             stream.seek(0)
@@ -224,15 +162,28 @@ class File(Origin):
         return True
 
     @cached_property
-    def _pipe(self) -> Pipe:
-        if not self.path:
-            return Pipe(sys.stdin.buffer)
-        stream = self.path.open("rb")
-        weakref.finalize(self, stream.close)
-        return Pipe(stream)
+    def _on_disk(self) -> Path:
+        """A pipe can be read only once, so its content is kept in a temporary file."""
+        if self.path and self.path.is_file():
+            return self.path
+        copy = tempfile.NamedTemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, copy.close)
+        with self.path.open("rb") if self.path else nullcontext(sys.stdin.buffer) as pipe:
+            shutil.copyfileobj(pipe, copy)
+        copy.flush()
+        return Path(copy.name)
 
-    def _open(self) -> BinaryIO:
-        return self.path.open("rb") if self.path and self.path.is_file() else self._pipe.open()
+
+def once_per_file(look: Callable[[File], _T]) -> Callable[[File], _T]:
+    """For what several formats ask of a file, in order to recognise it."""
+
+    @wraps(look)
+    def remembering(file: File) -> _T:
+        if look not in file.found:
+            file.found[look] = look(file)
+        return cast(_T, file.found[look])
+
+    return remembering
 
 
 def bounded_lines(stream: IO[AnyStr]) -> Iterator[AnyStr]:

@@ -4,17 +4,27 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from itertools import count, islice
+from dataclasses import replace
+from decimal import Decimal
+from itertools import islice
 from typing import Any, TextIO
 
+import ijson
+
 from reasoning_consensus.errors import InputError
-from reasoning_consensus.formats.damage import whole_json, whole_value
+from reasoning_consensus.formats.damage import whole_json
 from reasoning_consensus.formats.lines import TOO_DEEP, Line
-from reasoning_consensus.formats.readers.files import MAX_LINE_BYTES, File
+from reasoning_consensus.formats.readers.files import MAX_LINE_BYTES, File, once_per_file
 
 _ARRAY = re.compile(r"\[\s*[{\]]")
 _SPREAD_OBJECT = re.compile(r'\{[ \t]*[\r\n]\s*"')
-_GAP = re.compile(r"[\s,\[\]]*")
+_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_TO_LAST_COMMA = re.compile(rf'(?:,?(?:[^",]++|{_STRING})*+(?=,))*+', re.DOTALL)
+# The last is an integer longer than Python converts, on which ijson 3.6 would crash.
+_LENIENT = re.compile(rf"({_STRING})|,(?=\s*])|(NaN|-?Infinity)|(?<![\d.])(\d{{4301,}})", re.DOTALL)
+_DEPTHS = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
+_DEEPEST = 300  # past the format's own limit, whose message names the field
+_ESCAPES = "write each backslash twice"  # LaTeX, such as \sqrt, is the likeliest wrong escape
 _TOO_LONG = f"is longer than {MAX_LINE_BYTES >> 20} MiB; give fewer traces"
 
 
@@ -24,14 +34,17 @@ def read_objects(file: File) -> Iterator[Line]:
         with file.text() as text:
             yield from _items(file.name, text)
     else:
-        yield from (_object(Line(file.name, number), line) for number, line in file.lines())
+        yield from (parse_object(Line(file.name, number), line) for number, line in file.lines())
 
 
+@once_per_file
 def first_object(file: File) -> Mapping[str, Any]:
-    """To recognise a format by. It is empty if the file does not start with one."""
+    """To recognise a format by: its names, and those of its values that are text. It is empty if
+    the file does not start with an object."""
     if file.opening.startswith(("{", "[")):
         with suppress(InputError):
-            return next((line.fields for line in islice(read_objects(file), 5) if line.fields), {})
+            first = next((line.fields for line in islice(read_objects(file), 5) if line.fields), {})
+            return {name: v if isinstance(v, str) else bool(v) for name, v in first.items()}
     return {}
 
 
@@ -43,7 +56,7 @@ def is_document(file: File) -> bool:
     return bool(_ARRAY.match(file.opening)) and not (rest.strip() and first.rstrip().endswith("]"))
 
 
-def _object(line: Line, content: bytes) -> Line:
+def parse_object(line: Line, content: bytes) -> Line:
     if len(content) > MAX_LINE_BYTES:
         return line.bad(None, _TOO_LONG)
     try:
@@ -52,51 +65,62 @@ def _object(line: Line, content: bytes) -> Line:
         return line.bad(None, "is not UTF-8; save the file as UTF-8, or give --encoding")
     except RecursionError:
         return line.bad(None, TOO_DEEP)
-    except ValueError as error:
-        place = f", at column {error.colno}" if isinstance(error, json.JSONDecodeError) else ""
-        fix = _fix(error, "write one object on each line")
-        return line.bad(None, f"is not JSON ({_cause(error)}{place}); {fix}")
+    except json.JSONDecodeError as error:
+        fix = _ESCAPES if error.msg.endswith("escape") else "write one object on each line"
+        cause = error.msg.removesuffix(" at")
+        return line.bad(None, f"is not JSON ({cause}, at column {error.colno}); {fix}")
+    except ValueError:
+        return line.bad(None, "is not JSON (a number is too long); write it as text")
 
 
 def _items(name: str, text: TextIO) -> Iterator[Line]:
     """Only one item is in memory, so the array may be of any length."""
-    decoder, buffer, start = json.JSONDecoder(), "", 0
-    for number in count(1):
-        line = Line(name, number, unit="item")
-        while True:
-            start = gap.end() if (gap := _GAP.match(buffer, start)) else start
-            try:
-                value, end = decoder.raw_decode(buffer, start)
-                value, start = whole_value(value), end
-                break
-            except (ValueError, RecursionError) as error:
-                buffer, start = buffer[start:], 0
-                if len(buffer) > MAX_LINE_BYTES:
-                    yield line.bad(None, f"is not JSON, or {_TOO_LONG}")
-                    return
-                more = text.read(max(len(buffer), 2**16))
-                if not (more or buffer):
-                    return
-                if not more or isinstance(error, RecursionError):
-                    fix = _fix(error, "mend it") + ", so that the items after it can be read too"
-                    yield line.bad(None, f"is not JSON ({_cause(error)}); {fix}")
-                    return
-                buffer += more
-        yield _holding(line, value)
+    line, builder, depth, size = Line(name, 1, unit="item"), ijson.ObjectBuilder(), 0, 0
+    try:
+        for event, value in ijson.basic_parse(ijson.from_iter(_strict(text)), multiple_values=True):
+            if not depth and event.endswith("_array"):
+                continue
+            builder.event(event, float(value) if isinstance(value, Decimal) else value)
+            depth += _DEPTHS.get(event, 0)
+            size += len(value) if isinstance(value, str) else 2
+            if depth > _DEEPEST or size > MAX_LINE_BYTES:
+                raise ValueError("nested too deeply" if depth > _DEEPEST else _TOO_LONG)
+            if not depth:
+                yield _holding(line, builder.value)
+                line, builder, size = (
+                    replace(line, number=line.number + 1),
+                    ijson.ObjectBuilder(),
+                    0,
+                )
+    except UnicodeError:
+        raise
+    except (ijson.JSONError, ValueError, ArithmeticError) as error:
+        cause = str(error).splitlines()[0].rpartition("error: ")[2].rstrip(".")
+        fix = _ESCAPES if "'\\'" in cause or "'\\u'" in cause else "mend it"
+        yield line.bad(
+            None, f"is not JSON ({cause}); {fix}, so that the items after it are read too"
+        )
+
+
+def _strict(text: TextIO) -> Iterator[bytes]:
+    """The text in pieces, less what ijson refuses: Python's NaN, a last comma and half an emoji."""
+    rest = ""
+    while rest := rest + (more := text.read(max(len(rest), 2**16))):
+        if len(rest) > 2 * MAX_LINE_BYTES:
+            raise ValueError(_TOO_LONG)
+        end = found.end() if more and (found := _TO_LAST_COMMA.match(rest)) else len(rest)
+        piece = _LENIENT.sub(_made_strict, rest[:end])
+        if piece:
+            yield whole_json(piece.encode(errors="surrogatepass")).encode()
+        rest = rest[end:]
+
+
+def _made_strict(found: re.Match[str]) -> str:
+    string, not_a_number, digits = found.groups()
+    return string or ("null" if not_a_number else f'"{digits}"' if digits else "")
 
 
 def _holding(line: Line, value: object) -> Line:
     if isinstance(value, dict):
         return line.holding(value)
     return line.bad(None, "should be a JSON object, {...}")
-
-
-def _cause(error: Exception) -> str:
-    if isinstance(error, RecursionError):
-        return "nested too deeply"
-    return getattr(error, "msg", "a number is too long").removesuffix(" at")
-
-
-def _fix(error: Exception, usual: str) -> str:
-    """Unescaped LaTeX, such as `\\sqrt`, is the likeliest cause of a wrong escape."""
-    return "write each backslash twice" if _cause(error).endswith("escape") else usual

@@ -24,12 +24,7 @@ from reasoning_consensus.records.audit_log import Entry
 from reasoning_consensus.records.evidence import Evidence, Extraction, Missing, Trace, trace_id
 from reasoning_consensus.records.questions import Question
 from reasoning_consensus.records.recipes import DEFAULT_TOP_K
-from reasoning_consensus.records.weightings import (
-    DEFAULT_RULE,
-    SIMPLE,
-    Calibration,
-    Weighting,
-)
+from reasoning_consensus.records.weightings import DEFAULT_RULE, SIMPLE, Calibration, Weighting
 from reasoning_consensus.store.calibrations import (
     has_other_questions,
     lock_calibration,
@@ -39,9 +34,9 @@ from reasoning_consensus.store.calibrations import (
 )
 from reasoning_consensus.store.database import Database, Transaction
 from reasoning_consensus.store.locking import lock
-from reasoning_consensus.store.panels import read_standing
+from reasoning_consensus.store.panels import Standing, read_standing
 from reasoning_consensus.store.traces import open_question, read_evidence
-from reasoning_consensus.store.work import WORKERS, Attendant, offer, others, sign
+from reasoning_consensus.store.work import WORKERS, Attendant, sign
 from reasoning_consensus.verdicts.values import value_of
 
 
@@ -103,8 +98,8 @@ def plan_admission(
         template = settings.template or recipe.template
         if template:
             render(template, settings.templates, question)
-        if standing and standing.status == "pending" and panel != recipe.panel:
-            panel = joined(panel, _promised(tx, question.uid, recipe.panel, attendant))
+        if standing and _keeps_panel(standing, attendant):
+            panel = joined(panel, recipe.panel)
         recipe = replace(recipe, panel=panel, template=template, seed=settings.seed)
         merged = replace(merged, missing=())  # asking again retries what failed
     elif submitted.traces and list(recipe.panel) == [settings.local.label]:
@@ -117,14 +112,15 @@ def plan_admission(
     return plan
 
 
-def _promised(
-    tx: Transaction, uid: str, panel: dict[str, int], attendant: Attendant
-) -> dict[str, int]:
-    """The part of a stored panel that another runner is at, or that is queued ahead of this."""
-    queued, offers = others(tx, [uid], attendant)[uid]
-    if queued and attendant == WORKERS:
-        return panel
-    return {name: samples for name, samples in panel.items() if offer("sample", name) in offers}
+def _keeps_panel(standing: Standing, attendant: Attendant) -> bool:
+    """Whether a pending panel stays beside a new one. The question's own record decides.
+
+    Samples that somebody has in hand stay, and submissions add up in the queue. Otherwise the new
+    panel takes the old one's place, which is how a mistyped name is mended.
+    """
+    return standing.status == "pending" and (
+        standing.in_hand or (standing.queued and attendant == WORKERS)
+    )
 
 
 def _merged(stored: Evidence, submitted: Evidence, usual: Weighting) -> Evidence:

@@ -1,7 +1,7 @@
 """A change to one question, worked out and checked before it is made, so a dry run can price it."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,7 +10,7 @@ from reasoning_consensus.config.models import JudgeModel, Model
 from reasoning_consensus.errors import FieldError
 from reasoning_consensus.formats.jsonl import MAX_CHARACTERS, too_many
 from reasoning_consensus.records.evidence import POSITION, Evidence, Trace
-from reasoning_consensus.records.recipes import BUILTIN, MAX_TRACES, Recipe
+from reasoning_consensus.records.recipes import BUILTIN, MAX_TRACES, Recipe, owed
 from reasoning_consensus.scoring.graph import ANSWER_PREFIX
 from reasoning_consensus.store.audit_entries import append_entries
 from reasoning_consensus.store.database import Transaction
@@ -45,7 +45,7 @@ class Plan:
     @cached_property
     def owed(self) -> dict[str, list[int]]:
         given_up = {entry.model for entry in self.after.missing or ()}
-        return owed({m: n for m, n in self.recipe.panel.items() if m not in given_up}, self._taken)
+        return owed(self.recipe.panel, self._taken, given_up)
 
     @property
     def dropped(self) -> set[str]:
@@ -86,7 +86,7 @@ class Plan:
         pairs = zip(self.before.traces, self.after.traces, strict=False)
         changed = [(old, new) for old, new in pairs if old != new]
         redone = [new for old, new in changed if _needs_redoing(old, new)]
-        update_question(tx, self.after, self.causes, self.recipe)
+        update_question(tx, self.after, self.causes, self.recipe, [*self.owed])
         add_traces(tx, uid, self.added, first=len(self.before.traces))
         if changed:
             update_traces(tx, uid, [new for _, new in changed], redo={t.id for t in redone})
@@ -141,15 +141,6 @@ def panel_for(settings: Settings, stored: Evidence, submitted: Evidence) -> dict
 def joined(*panels: Mapping[str, int]) -> dict[str, int]:
     """What they would give one after another."""
     return {name: max(p.get(name, 0) for p in panels) for panel in panels for name in panel}
-
-
-def owed(panel: Mapping[str, int], taken: Set[tuple[str, int | None]]) -> dict[str, list[int]]:
-    """The numbers of the samples that each model has yet to give."""
-    return {
-        name: numbers
-        for name, samples in panel.items()
-        if (numbers := [number for number in range(samples) if (name, number) not in taken])
-    }
 
 
 def workers(recipe: Recipe) -> tuple[str, ...]:

@@ -57,8 +57,8 @@ async def merge(job: Job) -> None:
             Membership(
                 step=m.uid,
                 cluster=clusters.get(m.cluster, m.cluster),
-                judge=IDENTICAL if m.verdict == "identical" else judge,
-                verdict=m.verdict,
+                judge=IDENTICAL if m.how == "identical" else judge,
+                how=m.how,
                 matched=m.matched,
                 similarity=m.similarity,
             )
@@ -193,7 +193,7 @@ class StoredJudge:
         return self._known[key]
 
     async def _save(self) -> None:
-        """Verdicts that arrive during one write share the next."""
+        """Judgements that arrive during one write share the next."""
         job = self._job
         async with self._saving:
             judged, self._unsaved = self._unsaved, []

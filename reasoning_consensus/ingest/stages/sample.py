@@ -8,7 +8,6 @@ from typing import Any
 from reasoning_consensus.config.models import Generator, LocalModel
 from reasoning_consensus.formats.jsonl import MAX_TEXT
 from reasoning_consensus.ingest.intake.comparison import compared
-from reasoning_consensus.ingest.intake.plans import owed
 from reasoning_consensus.ingest.roster import unknown
 from reasoning_consensus.ingest.stages.job import Job, store_arrivals
 from reasoning_consensus.llm.chat import Outage, RequestFailed, estimate_tokens, seed_for
@@ -28,15 +27,15 @@ from reasoning_consensus.records.recipes import Cost
 from reasoning_consensus.store.database import Transaction
 from reasoning_consensus.store.locking import Locked
 from reasoning_consensus.store.panels import (
-    StoredSamples,
     add_missing,
     add_samples,
     order_samples,
     read_samples,
+    set_unsampled,
 )
 from reasoning_consensus.store.steps import clear_clusters
 from reasoning_consensus.store.traces import read_evidence, update_question, update_traces
-from reasoning_consensus.store.work import WORKERS, offer, others
+from reasoning_consensus.store.work import WORKERS, offer, others_offers
 from reasoning_consensus.verdicts.answers import answer_key
 from reasoning_consensus.verdicts.open_ended import is_evidently_open, with_position
 
@@ -45,7 +44,7 @@ async def sample(job: Job) -> None:
     stored = await job.read(lambda tx: read_samples(tx, job.uid))
     if not stored:
         return
-    due = _due(stored)
+    due = stored.owed
     known = [name for name in due if job.models.has("sample", name)]
     wanted = [
         (job.models.generator(name), due[name])
@@ -64,7 +63,7 @@ async def sample(job: Job) -> None:
         if traces := [trace for batch in batches for trace in batch]:
             traces = list(map(with_position, traces)) if stored.question.open_ended else traces
             await write(lambda tx, state: add_samples(tx, job.uid, state, traces))
-            job.client.ledger.add_traces(len(traces))
+            job.client.ledger.traces += len(traces)
 
     if not known:
         await write(lambda tx, _: _give_up_unattended(tx, job, due))
@@ -75,16 +74,11 @@ async def sample(job: Job) -> None:
         await write(lambda tx, _: add_missing(tx, job.uid, missing))
 
 
-def _due(stored: StoredSamples) -> dict[str, list[int]]:
-    given_up = {entry.model for entry in stored.missing}
-    return owed({m: n for m, n in stored.panel.items() if m not in given_up}, stored.taken)
-
-
 def _give_up_unattended(tx: Transaction, job: Job, due: dict[str, list[int]]) -> None:
     """A run waits for no model that nobody has. A worker leaves it for one that is yet to start."""
     if job.attendant == WORKERS:
         return
-    offers = others(tx, [job.uid], job.attendant)[job.uid].offers
+    offers = others_offers(tx, [job.uid], job.attendant)[job.uid]
     missing = [
         Missing(model=name, samples=len(numbers), reason=unknown("sample", name))
         for name, numbers in due.items()
@@ -98,7 +92,8 @@ def _close_if_complete(tx: Transaction, uid: str, state: Locked) -> None:
     """In the write of the last sample, so that no order of arrival or interruption matters."""
     stored = read_samples(tx, uid)
     assert stored
-    if _due(stored):
+    set_unsampled(tx, uid, [*stored.owed])
+    if stored.owed:
         return
     order_samples(tx, uid)
     if stored.partial or not state.revision:  # else it would keep the clusters of an outage

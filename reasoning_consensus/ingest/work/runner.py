@@ -1,165 +1,276 @@
-"""The one runner: it picks the next sweep of pending work, until none is left."""
+"""The one loop that does pending work, for a command, for a worker and on Ray.
+
+Questions go through the stages in groups, several groups at once. The embedder, Neo4j, the rules
+and a model's server then all have work, and results come early. With a managed model all questions
+are one group, since the model must have them all while it is loaded.
+"""
 
 import asyncio
+import logging
+import math
 import time
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
-from typing import TYPE_CHECKING
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from contextlib import asynccontextmanager
 
+from reasoning_consensus.errors import ConsensusError, ServiceError
 from reasoning_consensus.ingest.pipeline import STAGES
 from reasoning_consensus.ingest.roster import Models
-from reasoning_consensus.ingest.work.heartbeat import Presence
-from reasoning_consensus.ingest.work.overlap import Show, overlap, overlaps
-from reasoning_consensus.ingest.work.sweeper import POLL_SECONDS, Sweeper
-from reasoning_consensus.ingest.work.sweeps import Sweep, first_sweep, share_of, sweeps_of
-from reasoning_consensus.llm.ledger import Ledger
-from reasoning_consensus.records.recipes import Stage
+from reasoning_consensus.ingest.stages.job import Job
+from reasoning_consensus.ingest.work.heartbeat import Heartbeat
+from reasoning_consensus.ingest.work.sweeps import (
+    Sweep,
+    first_sweep,
+    models_from,
+    models_to_check,
+    share_of,
+    sweeps_of,
+)
+from reasoning_consensus.ingest.work.tally import Tally
+from reasoning_consensus.llm.chat import RequestFailed
+from reasoning_consensus.llm.client import Client
+from reasoning_consensus.llm.ledger import Ledger, Tab
+from reasoning_consensus.records.recipes import Recipe, Stage
 from reasoning_consensus.records.reports import Progress
-from reasoning_consensus.store.database import Database
 from reasoning_consensus.store.work import (
     WORKERS,
+    Attendant,
+    Leases,
     Pending,
+    Queue,
     offer,
-    others,
+    others_offers,
     pending_work,
     record_failure,
 )
 
-if TYPE_CHECKING:
-    from reasoning_consensus.ingest.cluster.driver import RaySweeper
-
+GROUP = 16  # questions; each stage of a group costs a few transactions besides its questions'
+PAGE = 32  # questions leased at a time
+IN_FLIGHT = 4  # questions at one stage: enough to overlap Python's work with Neo4j's
+SPARE_LANES = 3  # for groups at stages that ask no language model
+MAX_ATTEMPTS = 3
+POLL_SECONDS = 0.25
 
 # A runner holds many questions when it dies, so each is tried alone before it gets the blame.
 DEATHS_TO_SUSPECT, DEATHS_TO_BLAME = 2, 5
 _DEADLY = "each process that worked on it died; if the memory ran out, give it fewer traces"
 
+log = logging.getLogger(__name__)
+
 
 class Runner:
-    """For one run, or for one batch of a worker."""
+    """For one command, or for one batch that a worker has taken from its `queue`."""
 
     def __init__(
         self,
-        db: Database,
         models: Models,
-        progress: Progress,
-        budget: int | None = None,
-        presence: Presence | None = None,
+        heartbeat: Heartbeat,
+        attendant: Attendant,
+        ledger: Ledger,
+        queue: Queue | None = None,
     ) -> None:
-        self.ledger = Ledger(budget)
-        self._db = db
+        self._db = models.link.db
         self._models = models
-        self._progress = progress
-        self._presence = presence or Presence(lambda: db, models.settings, "run")
-        self._is_worker = self._presence.attendant == WORKERS
-        kind: type[Sweeper | RaySweeper] = Sweeper
-        if models.settings.ray:
-            from reasoning_consensus.ingest.cluster import driver
+        self._heartbeat = heartbeat
+        self._attendant = attendant
+        self._ledger = ledger
+        self._queue = queue
+        self._client = Client(models.settings, ledger)
+        # Shared by all groups. Were every question to wait for the judge at once, all would end
+        # together, and its server would stand idle while they are scored.
+        judges = sum(map(self._client.concurrency, models.serving("merge")))
+        self._at_judge = asyncio.Semaphore(judges + IN_FLIGHT)
 
-            kind = driver.RaySweeper
-        self._counted_at = 0.0
-        self.sweeper = kind(db, models, self.ledger, self._presence.attendant)
-
-    async def run(
-        self, uids: Sequence[str], latecomers: Callable[[], Sequence[str]] | None = None
-    ) -> None:
+    async def run(self, uids: Sequence[str], progress: Progress | None = None) -> None:
         """Return once none of these questions is pending, whichever runner did the work. A worker
         returns as soon as all that is left is in other hands.
 
         A question's own fault is stored with it. A ServiceError would hit every question, so it
         stops the run, once the replies in flight are stored, and leaves them pending. So does a
-        spent budget, but work that needs no model then still goes on. The `latecomers` join after
-        the first managed model's sweep, since loading it takes minutes.
+        spent budget, but work that needs no model then still goes on.
         """
-        async with self.sweeper as sweeper:
-            if isinstance(sweeper, Sweeper) and overlaps(self._models.settings, len(uids)):
-                self._counted_at = time.monotonic()
-                await overlap(uids, self._finish_group, sweeper.width(STAGES), self._progress)
-                self._raise_if_halted()
-            while pending := await asyncio.to_thread(self._pending, uids):
+        self._tally = Tally(uids, progress)
+        async with self._client:
+            while pending := await self._pending(uids):
                 uids = [work.uid for work in pending]
-                mine = self._affordable(pending)
-                free = self._affordable(work for work in pending if not work.leased)
-                if (sweep := self._next(free, mine)) and sweeper.prepare(sweep):
-                    chosen = _suspect(pending, free[sweep]) or free[sweep]
-                    self._counted_at = time.monotonic()
-                    await self._sweep(sweep, chosen, partial(self._show, len(chosen)))
-                    self._raise_if_halted()
-                    if latecomers and sweep.server:
-                        late, latecomers = await asyncio.to_thread(latecomers), None
-                        uids = list(dict.fromkeys([*uids, *late]))
-                    continue
-                if self._is_worker and not (free or (mine and sweeper.loaded)):
+                has_worked = await self._work_on(pending)
+                if self._ledger.fault:
+                    raise self._ledger.fault
+                if not (has_worked or await self._wait_for_others(pending)):
                     return
-                if self.ledger.stop and not mine:
-                    return
-                if not mine:
-                    sweeper.rest()  # the runner whose models they need may be waiting for the GPU
-                await asyncio.sleep(POLL_SECONDS)
 
-    async def _finish_group(self, uids: Sequence[str], show: Show) -> None:
-        """As far as it can without waiting for another runner. A suspect must run alone, later."""
-        while not self.ledger.fault:
-            pending = await asyncio.to_thread(self._pending, uids)
-            plain = (w for w in pending if not w.leased and w.deaths < DEATHS_TO_SUSPECT)
-            if not (free := self._affordable(plain)):
-                return
-            sweep = first_sweep(free, self._models, None)
-            self.sweeper.prepare(sweep)
-            await self._sweep(sweep, free[sweep], show)
+    async def _work_on(self, pending: list[Pending]) -> bool:
+        """Take each group as far as it goes without another runner. Say whether any moved."""
+        self._clocked_at = time.monotonic()
+        for work in pending:
+            if self._free_sweeps([work], suspects=True):
+                return await self._lane(iter([[work]]), suspects=True)
 
-    def _pending(self, uids: Sequence[str]) -> list[Pending]:
+        is_managed = any(model.managed for model in self._models.settings.models)
+        size = len(pending) if is_managed else GROUP
+        groups = [pending[start : start + size] for start in range(0, len(pending), size)]
+        # Each lane gets as many groups as the next, or the last would leave the servers half empty.
+        turns = max(1, len(groups) // (self._width(STAGES) // GROUP + SPARE_LANES))
+        waiting = iter(groups)
+        async with _task_group() as tasks:
+            lanes = [
+                tasks.create_task(self._lane(waiting))
+                for _ in range(math.ceil(len(groups) / turns))
+            ]
+        return any(lane.result() for lane in lanes)
+
+    async def _lane(self, groups: Iterator[list[Pending]], suspects: bool = False) -> bool:
+        has_worked = False
+        for group in groups:
+            while chosen := self._next_sweep(group, suspects):
+                await self._sweep(*chosen)
+                has_worked, uids = True, [work.uid for work in group]
+                if self._queue and chosen[0].server:  # loading took minutes, so more have come
+                    queue, self._queue = self._queue, None
+                    uids += await asyncio.to_thread(queue.take, self._db)
+                group = await self._pending([*dict.fromkeys(uids)])
+        return has_worked
+
+    async def _wait_for_others(self, pending: Sequence[Pending]) -> bool:
+        """Pause while others hold the questions, their models or the GPU. False if that is vain."""
+        mine, gpu = self._sweeps(pending), self._client.gpu
+        is_needed = self._sweeps(w for w in pending if not w.leased) or (mine and gpu.loaded)
+        if (self._attendant == WORKERS and not is_needed) or (self._ledger.stop and not mine):
+            return False
+        if not mine:
+            gpu.release()  # the runner whose models they need may be waiting for it
+        await asyncio.sleep(POLL_SECONDS)
+        return True
+
+    async def _pending(self, uids: Sequence[str]) -> list[Pending]:
+        pending = await asyncio.to_thread(self._read_pending, uids)
+        self._tally.find(uids, pending)
+        return pending
+
+    def _read_pending(self, uids: Sequence[str]) -> list[Pending]:
         """Each with the models that this runner is to ask next, which are none while it waits for
-        another's. With no runner that has them, a run tries all the same, and says so."""
-        pending = []
+        another's. With no runner that has them, a command tries all the same, and says so."""
+        pending, is_worker = [], self._attendant == WORKERS
         for work in pending_work(self._db, uids):
             if work.deaths >= DEATHS_TO_BLAME and not work.leased:
                 record_failure(self._db, work.uid, work.stage, _DEADLY, max_attempts=1)
-            elif work.queued or not self._is_worker:
+            elif work.queued or not is_worker:
                 pending.append(work)
+
         known = {w.uid: [m for m in w.models if self._models.has(w.stage, m)] for w in pending}
         foreign = [uid for uid, names in known.items() if not names]
-        if foreign and not self._is_worker:
-            found = self._db.read(lambda tx: others(tx, foreign, self._presence.attendant))
+        if foreign and not is_worker:
+            offers = self._db.read(lambda tx: others_offers(tx, foreign, self._attendant))
             for uid, stage, *_, names in pending:
-                if uid in found and not any(offer(stage, m) in found[uid].offers for m in names):
+                if uid in offers and not any(offer(stage, m) in offers[uid] for m in names):
                     known[uid] = names
         return [work._replace(models=known[work.uid]) for work in pending]
 
-    def _affordable(self, pending: Iterable[Pending]) -> dict[Sweep, list[str]]:
+    def _sweeps(self, pending: Iterable[Pending]) -> dict[Sweep, list[str]]:
+        """Those that this runner has the models and the budget for."""
         sweeps = sweeps_of(pending, self._models)
-        return {sweep: uids for sweep, uids in sweeps.items() if not sweep.is_stopped(self.ledger)}
+        return {sweep: uids for sweep, uids in sweeps.items() if not sweep.is_stopped(self._ledger)}
 
-    def _next(self, free: Iterable[Sweep], mine: Iterable[Sweep]) -> Sweep | None:
-        """A loaded model stays for the questions that others hold for a moment."""
-        loaded = self.sweeper.loaded
-        is_awaited = loaded and any(sweep.server == loaded for sweep in mine)
-        open_ = [sweep for sweep in free if not is_awaited or sweep.server in (None, loaded)]
-        return first_sweep(open_, self._models, loaded) if open_ else None
+    def _free_sweeps(self, pending: Iterable[Pending], suspects: bool) -> dict[Sweep, list[str]]:
+        free = (work for work in pending if not work.leased)
+        return self._sweeps(w for w in free if (w.deaths >= DEATHS_TO_SUSPECT) == suspects)
 
-    async def _sweep(self, sweep: Sweep, uids: list[str], show: Show) -> None:
-        seen, share = 0, share_of(sweep, self._models)
+    def _next_sweep(self, group: list[Pending], suspects: bool) -> tuple[Sweep, list[str]] | None:
+        """None also while another run has the GPU that it needs. No question is leased before the
+        GPU is had, so that its holder can take them all, and load each model once."""
+        free, gpu = self._free_sweeps(group, suspects), self._client.gpu
+        if gpu.loaded and any(sweep.server == gpu.loaded for sweep in self._sweeps(group)):
+            # The model stays for the questions that others hold for a moment.
+            free = {sweep: free[sweep] for sweep in free if sweep.server in (None, gpu.loaded)}
+        if not free:
+            return None
 
-        def count(done: int, passed_over: int) -> None:
-            """Where stages overlap, each second goes to one of them, so that their times add up."""
-            nonlocal seen
-            seen, now = seen + done + passed_over, time.monotonic()
-            self._presence.worked(sweep.stage, done * share, now - self._counted_at)
-            self._counted_at = now
-            show(sweep.stage, min(seen, len(uids)))  # a retry counts again
+        sweep = first_sweep(free, self._models, gpu.loaded)
+        for model in models_to_check(sweep, self._models):
+            self._client.check(model)
+        ahead = {model.server for model in models_from(sweep.stage, self._models)}
+        if self._ledger.stop or gpu.loaded not in ahead:
+            gpu.release()
+        return (sweep, free[sweep]) if not sweep.server or gpu.try_to_own() else None
 
-        count(0, 0)
-        with self._presence.busy():
-            await self.sweeper.sweep(sweep, uids, count)
+    async def _sweep(self, sweep: Sweep, uids: Sequence[str]) -> None:
+        """A question starts as soon as another ends, so a server's batches never drain."""
+        slots = asyncio.Semaphore(self._width([sweep.stage] * sweep.asks_model))
+        if sweep.stage == "merge" and sweep.asks_model:
+            slots = self._at_judge
 
-    def _show(self, total: int, stage: Stage, done: int) -> None:
-        self._progress(stage, done, total)
+        async def work(uid: str, recipe: Recipe, leases: Leases) -> None:
+            try:
+                await self._attempt(sweep, uid, recipe)
+            finally:
+                leases.finish(uid)
+                slots.release()
 
-    def _raise_if_halted(self) -> None:
-        if self.ledger.fault:
-            raise self.ledger.fault
+        self._tally.begin(sweep.stage)
+        with self._heartbeat.leases(self._db) as leases:
+            async with _task_group() as tasks:
+                for start in range(0, len(uids), PAGE):
+                    page = uids[start : start + PAGE]
+                    recipes = await asyncio.to_thread(leases.take, page, sweep.stage)
+                    for uid, recipe in recipes.items():
+                        await slots.acquire()
+                        if sweep.is_stopped(self._ledger):
+                            slots.release()
+                            return
+                        tasks.create_task(work(uid, recipe, leases))
+
+    def _width(self, stages: Iterable[Stage]) -> int:
+        """Questions at once. Each may have just one request to make, or be between requests."""
+        served = (model for stage in stages for model in self._models.serving(stage))
+        return max([IN_FLIGHT, *(2 * self._client.concurrency(model) for model in served)])
+
+    async def _attempt(self, sweep: Sweep, uid: str, recipe: Recipe) -> None:
+        job = Job(
+            db=self._db,
+            models=self._models,
+            client=self._client,
+            server=sweep.server,
+            attendant=self._attendant,
+            recipe=recipe,
+            tab=Tab(uid, sweep.stage),
+        )
+        try:
+            await STAGES[sweep.stage](job)
+        except Exception as error:
+            await self._fail(job, error)
+        if job.tab.costs:
+            await job.write(lambda *_: None, advancing=False)
+        if uid not in self._ledger.stopped:
+            self._count(sweep, uid)
+
+    async def _fail(self, job: Job, error: Exception) -> None:
+        if isinstance(error, ServiceError):
+            self._ledger.halt(error)
+        if isinstance(error, ServiceError) or error is self._ledger.stop:
+            self._ledger.stopped.add(job.uid)
+            return
+        stage = job.tab.stage
+        log.debug("%s failed on %s", stage, job.uid, exc_info=error)
+        attempts = 1 if isinstance(error, RequestFailed) else MAX_ATTEMPTS  # it has had its retries
+        await asyncio.to_thread(record_failure, self._db, job.uid, stage, reason(error), attempts)
+
+    def _count(self, sweep: Sweep, uid: str) -> None:
+        """Where stages overlap, each second goes to one of them, so that their times add up."""
+        share, now = share_of(sweep, self._models), time.monotonic()
+        self._heartbeat.worked(sweep.stage, share, now - self._clocked_at)
+        self._clocked_at = now
+        self._tally.add(uid, sweep.stage, share)
 
 
-def _suspect(pending: Iterable[Pending], uids: Sequence[str]) -> list[str]:
-    """One of these, or none."""
-    suspects = {work.uid for work in pending if work.deaths >= DEATHS_TO_SUSPECT}
-    return [uid for uid in uids if uid in suspects][:1]
+def reason(error: Exception) -> str:
+    return str(error) if isinstance(error, ConsensusError) else repr(error)
+
+
+@asynccontextmanager
+async def _task_group() -> AsyncIterator[asyncio.TaskGroup]:
+    """One that raises its first error as it is."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            yield group
+    except ExceptionGroup as errors:
+        error = errors.exceptions[0]
+        raise error from error.__cause__

@@ -1,19 +1,14 @@
-"""Which pending work goes next, so that each managed model is loaded once for a batch."""
+"""A sweep is one stage on many questions. Their order loads each managed model once a batch."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from reasoning_consensus.config.models import Model
-from reasoning_consensus.ingest.pipeline import STAGES
 from reasoning_consensus.ingest.roster import Models, Server
 from reasoning_consensus.llm.ledger import Ledger
-from reasoning_consensus.records.recipes import BUILTIN, Stage
+from reasoning_consensus.records.recipes import BUILTIN, STAGE_ORDER, Stage
 from reasoning_consensus.store.work import Pending
-
-_ORDER = list(STAGES)
-
-Count = Callable[[int, int], None]  # questions just done, and those passed over as others have them
 
 
 class Sweep(NamedTuple):
@@ -42,7 +37,7 @@ def first_sweep(sweeps: Iterable[Sweep], models: Models, loaded: Server | None) 
     return min(
         sweeps,
         key=lambda sweep: (
-            _ORDER.index(sweep.stage),
+            STAGE_ORDER.index(sweep.stage),
             sweep.server is not None,
             sweep.server != loaded,
             sweep.server in extractors,
@@ -66,4 +61,8 @@ def models_to_check(sweep: Sweep, models: Models) -> list[Model]:
 
 def models_from(stage: Stage, models: Models) -> list[Model]:
     """Those that this stage and the later ones may ask."""
-    return [model for later in _ORDER[_ORDER.index(stage) :] for model in models.serving(later)]
+    return [
+        model
+        for later in STAGE_ORDER[STAGE_ORDER.index(stage) :]
+        for model in models.serving(later)
+    ]

@@ -2,95 +2,69 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 
 from anyio.from_thread import start_blocking_portal
 
-from reasoning_consensus.config import Settings
 from reasoning_consensus.errors import ConsensusError, ServiceError
-from reasoning_consensus.ingest.runs import Runs
-from reasoning_consensus.ingest.work.heartbeat import WORKER, Presence
-from reasoning_consensus.ingest.work.sweeper import POLL_SECONDS, reason
+from reasoning_consensus.ingest.roster import Models
+from reasoning_consensus.ingest.work import run_stages
+from reasoning_consensus.ingest.work.heartbeat import WORKER, Heartbeat
+from reasoning_consensus.ingest.work.runner import POLL_SECONDS, reason
+from reasoning_consensus.llm.ledger import Ledger
 from reasoning_consensus.store.database import Database
-from reasoning_consensus.store.work import pending_work, queued_work, record_delay
+from reasoning_consensus.store.work import Queue, pending_work, record_delay
 
-# A run finishes its questions stage by stage, so the first waits for the last. Loading a managed
-# model takes minutes, so the runs that ask models are longer, as are those that fill a cluster.
-BATCH = {False: 32, True: 1_000}
+# Questions taken at a time. Loading a managed model takes minutes, so the batches that may ask a
+# model are long, as are those that must fill a cluster. Others are short, to be soon done.
+SHORT_BATCH, LONG_BATCH = 32, 1_000
 LONGEST_PAUSE = 30  # seconds between tries while a model's server is away
 
 log = logging.getLogger(__name__)
 
-Reach = Callable[[], tuple[Database, Runs]]  # raises ServiceError while Neo4j is away
-
 
 @contextmanager
-def working(reach: Reach, settings: Settings) -> Iterator[None]:
-    """In two lanes, so that a slow or absent language model holds up only those that need it.
+def working(models: Models) -> Iterator[None]:
+    """On two queues, so that a slow or absent language model holds up only those that need it.
 
     They have an event loop of their own, which a stage may keep busy without delaying a request.
     """
-    presence = Presence(lambda: reach()[0], settings, WORKER)
-    with presence.announced(), start_blocking_portal() as portal:
+    with Heartbeat(models.link, WORKER) as heartbeat, start_blocking_portal() as portal:
         for asks_model in (False, True):
-            batch = BATCH[asks_model or bool(settings.ray)]
-            portal.start_task_soon(_Lane(reach, presence, asks_model, batch).run)
+            batch = LONG_BATCH if asks_model or models.settings.ray else SHORT_BATCH
+            queue = Queue(heartbeat.uid, heartbeat.offers, asks_model, batch)
+            portal.start_task_soon(_drain, queue, models, heartbeat)
         yield
         portal.call(portal.stop, True)
 
 
-class _Lane:
-    def __init__(self, reach: Reach, presence: Presence, asks_model: bool, batch: int) -> None:
-        self._batch = batch
-        self._reach = reach
-        self._presence = presence
-        self._asks_model = asks_model
-        self._pause = POLL_SECONDS
-
-    async def run(self) -> None:
-        while True:
-            try:
-                if await self._work_once():
-                    self._pause = POLL_SECONDS
-                else:
-                    await asyncio.sleep(POLL_SECONDS)
-            except Exception as error:
-                self._pause = self._longer_pause()
-                log.warning(
-                    "Work is held up, and is tried again shortly: %s",
-                    reason(error),
-                    exc_info=not isinstance(error, ConsensusError),  # a bug
-                )
-                await asyncio.sleep(self._pause)
-
-    async def _work_once(self) -> bool:
-        """Say whether there was work."""
+async def _drain(queue: Queue, models: Models, heartbeat: Heartbeat) -> None:
+    pause = POLL_SECONDS
+    while True:
+        db, ledger, uids = models.link.open_db, Ledger(), []
         try:
-            db, runs = await asyncio.to_thread(self._reach)
-        except ServiceError:
-            return False
-        queued = partial(queued_work, db, self._asks_model, self._presence.offers, self._batch)
-        uids = await asyncio.to_thread(queued)
-        if not uids:
-            return False
-        runner = runs.runner(self._presence)
-        try:
-            await runner.run(uids, latecomers=queued)
+            if db and (uids := await asyncio.to_thread(queue.take, db)):
+                await run_stages(models, heartbeat, ledger, uids, queue=queue)
+                pause = POLL_SECONDS
+            else:
+                await asyncio.sleep(POLL_SECONDS)
         except Exception as error:
-            if not db.lost:
+            pause = min(2 * pause, LONGEST_PAUSE)
+            if db and uids and not db.lost:
                 with suppress(ServiceError):
-                    await asyncio.to_thread(self._delay, db, uids, runner.sweeper.stopped, error)
-            raise
-        return True
+                    await asyncio.to_thread(_delay, db, uids, ledger, reason(error), 2 * pause)
+            log.warning(
+                "Work is held up, and is tried again shortly: %s",
+                reason(error),
+                exc_info=not isinstance(error, ConsensusError),  # a bug
+            )
+            await asyncio.sleep(pause)
 
-    def _delay(self, db: Database, uids: list[str], stopped: set[str], error: Exception) -> None:
-        """Those that need the same models as the ones that were stopped sit out the next try."""
-        pending = list(pending_work(db, uids))
-        needs = {(work.stage, *work.models) for work in pending if work.uid in stopped}
-        alike = [work.uid for work in pending if (work.stage, *work.models) in needs]
-        record_delay(db, alike or uids, reason(error), seconds=2 * self._longer_pause())
 
-    def _longer_pause(self) -> float:
-        return min(2 * self._pause, LONGEST_PAUSE)
+def _delay(db: Database, uids: list[str], ledger: Ledger, error: str, seconds: float) -> None:
+    """Those that need the same models as the ones that were stopped sit out the next try."""
+    pending = list(pending_work(db, uids))
+    needs = {(work.stage, *work.models) for work in pending if work.uid in ledger.stopped}
+    alike = [work.uid for work in pending if (work.stage, *work.models) in needs]
+    record_delay(db, alike or uids, error, seconds)

@@ -70,7 +70,7 @@ class Home:
         except FileNotFoundError:
             raise ServiceError(
                 f"The local database's password file, {self.password_file}, is missing. "
-                "Restore it, or see 'A lost password' in docs/database.md."
+                "Restore it, or see 'A lost password' in docs/operating.md."
             ) from None
 
     def ensure_password(self) -> str:

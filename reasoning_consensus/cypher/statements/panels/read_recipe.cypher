@@ -8,4 +8,5 @@ RETURN q {
   .panel_models, .panel_samples, .template, .seed
 } AS recipe, q.status AS status, q.revision > 0 OR EXISTS {
   (q)<-[:ABOUT]-(:Trace)-[:HAS_STEP]->(s) WHERE s.embedder IS NOT NULL
-} AS embedded, q {.erased_models, .erased_samples} AS erased
+} AS embedded, q {.erased_models, .erased_samples} AS erased,
+q.queued_at IS NOT NULL AS queued, coalesce(q.runs, []) <> [] AS in_hand

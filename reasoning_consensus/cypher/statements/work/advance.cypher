@@ -1,18 +1,8 @@
 // Ends every write: the question's next stage is whatever its evidence still lacks.
+// `unsampled` names the models that owe samples. `owed`, in records/recipes.py, works that out.
 CYPHER 25
 MATCH (q:Question {uid: $uid})
-WITH q, COLLECT {
-  UNWIND range(0, size(coalesce(q.panel_models, [])) - 1) AS i
-  WITH q.panel_models[i] AS model, q.panel_samples[i] AS wanted
-  WHERE NOT model IN q.missing_models AND wanted > COUNT {
-    MATCH (q)<-[:ABOUT]-(t:Trace {model: model}) WHERE t.sample < wanted RETURN t.sample AS sample
-    UNION  // a sample that was deleted is not taken again
-    UNWIND range(0, size(coalesce(q.erased_models, [])) - 1) AS j
-    FILTER q.erased_models[j] = model AND q.erased_samples[j] < wanted
-    RETURN q.erased_samples[j] AS sample
-  }
-  RETURN model
-} AS unsampled, EXISTS { (q)<-[:ABOUT]-(:Trace) } AS has_traces
+WITH q, q.unsampled AS unsampled, EXISTS { (q)<-[:ABOUT]-(:Trace) } AS has_traces
 WITH q, unsampled, CASE
   WHEN unsampled <> [] THEN 'sample'
   WHEN EXISTS {
@@ -36,7 +26,8 @@ SET q.stage = CASE WHEN error IS NULL THEN stage ELSE 'sample' END,
       WHEN q.revision = 0 THEN 'waiting'
       ELSE 'done'
     END,
-    q.unsampled = unsampled, q.version = randomUUID(), q.attempts = 0, q.deaths = null,
+    q.version = randomUUID(), q.attempts = 0, q.deaths = null,
     q.error = error,
+    q.runs = CASE WHEN error IS NULL AND stage IS NOT NULL THEN q.runs ELSE [] END,
     q.queued_at = CASE WHEN error IS NULL AND stage IS NOT NULL THEN q.queued_at END
 RETURN q.status = 'failed' AS failed

@@ -6,9 +6,9 @@ SET q.lock = true
 REMOVE q.lock
 WITH q
 WHERE q.status = 'pending' AND q.stage = $stage
-  AND (q.lease_owner IS NULL OR q.lease_owner = $owner OR q.lease_until <= datetime())
+  AND (q.lease_owner IS NULL OR q.lease_until <= datetime())
 // A lease that was never given back tells of a death.
-SET q.deaths = CASE WHEN q.lease_owner <> $owner THEN coalesce(q.deaths, 0) + 1 ELSE q.deaths END
+SET q.deaths = CASE WHEN q.lease_owner IS NULL THEN q.deaths ELSE coalesce(q.deaths, 0) + 1 END
 SET q.lease_owner = $owner, q.lease_until = datetime() + duration({seconds: $seconds})
 RETURN q.uid AS uid, q {
   .extractor, .embedder, .judge, .min_similarity, .strategy,

@@ -1,19 +1,21 @@
 """Logs of inspect_ai: one JSON object, or an `.eval` zip with a member for each sample."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import IO, Any
+from typing import Any
 
 from pydantic import ConfigDict, Field, ValidationError
 
 from reasoning_consensus.errors import InputError
-from reasoning_consensus.formats.damage import whole_json
 from reasoning_consensus.formats.lines import Line
 from reasoning_consensus.formats.readers.files import MAX_LINE_BYTES, File
-from reasoning_consensus.formats.readers.json_objects import first_object, read_objects
+from reasoning_consensus.formats.readers.json_objects import (
+    first_object,
+    parse_object,
+    read_objects,
+)
 from reasoning_consensus.formats.readers.logs.samples import (
     Logged,
     LoggedPrompt,
@@ -278,8 +280,8 @@ def _archived(file: File) -> Iterator[Line]:
         def load(line: Line, name: str) -> Line:
             try:
                 with archive.open(name) as member:
-                    return _holding(line, _json(member))
-            except (ValueError, RecursionError, RuntimeError) as error:
+                    return parse_object(line, member.read(MAX_LINE_BYTES + 1))
+            except RuntimeError as error:  # it has a password, or an unknown compression
                 return line.bad(None, f"cannot be read ({str(error)[:100]}); copy the log again")
 
         names = dict.fromkeys(archive.namelist())
@@ -292,13 +294,6 @@ def _archived(file: File) -> Iterator[Line]:
                 yield line.bad(None, "is stored in chunks; give the log that it was converted from")
             else:
                 yield load(line, found[0])
-
-
-def _json(member: IO[bytes]) -> Any:
-    content = member.read(MAX_LINE_BYTES + 1)
-    if len(content) > MAX_LINE_BYTES:
-        raise ValueError(f"it is longer than {MAX_LINE_BYTES >> 20} MiB")
-    return json.loads(whole_json(content))
 
 
 def _holding(line: Line, value: object) -> Line:

@@ -10,7 +10,7 @@ from typing import Any, TextIO
 
 from reasoning_consensus.errors import InputError
 from reasoning_consensus.formats.lines import Line
-from reasoning_consensus.formats.readers.files import File
+from reasoning_consensus.formats.readers.files import File, once_per_file
 from reasoning_consensus.formats.readers.json_objects import first_object, is_document, read_objects
 from reasoning_consensus.formats.readers.tables.column_names import find_header, folded
 from reasoning_consensus.formats.readers.tables.grids import (
@@ -135,6 +135,7 @@ CONTAINERS: dict[str, Callable[[File], FileTable]] = {
 }
 
 
+@once_per_file
 def container(file: File) -> str | None:
     """None for what is best reported as JSON Lines with bad lines."""
     if is_workbook(file):
@@ -161,9 +162,8 @@ def open_table(file: File) -> FileTable:
     return CONTAINERS[container(file) or "json"](file)
 
 
+@once_per_file
 def column_names(file: File) -> set[str]:
     """Folded, to recognise a benchmark by."""
-    if file.header is None:
-        is_json = container(file) in (None, "json")
-        file.header = list(first_object(file) if is_json else open_table(file).header)
-    return set(map(folded, file.header))
+    is_json = container(file) in (None, "json")
+    return set(map(folded, first_object(file) if is_json else open_table(file).header))

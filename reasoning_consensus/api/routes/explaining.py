@@ -1,0 +1,53 @@
+"""A result in words and in drawings, as the audit page shows it."""
+
+from typing import Annotated
+
+from fastapi import Query, Response
+
+from reasoning_consensus.api.guards import Heavy, router
+from reasoning_consensus.api.parameters import QUESTION, AtRevision, Named
+from reasoning_consensus.audit.auditor import View
+from reasoning_consensus.audit.narrative import Narrative
+
+_SVG = "image/svg+xml"
+_STYLED = '<?xml-stylesheet href="/page/drawing.css"?>\n'
+
+_Unaltered = Annotated[bool, Query(description="The result without overrides.")]
+
+routes = router(Heavy, "Results")
+
+
+@routes.get(QUESTION + "/narrative")
+def read_narrative(
+    question: Named, revision: AtRevision = None, unaltered: _Unaltered = False
+) -> Narrative:
+    """The sentences that explain a result, as `show`, the report and the audit page give them."""
+    store, id, collection = question
+    return store.audit.narrative(id, collection=collection, revision=revision, unaltered=unaltered)
+
+
+@routes.get(
+    QUESTION + "/drawing", response_class=Response, responses={200: {"content": {_SVG: {}}}}
+)
+def read_drawing(
+    question: Named,
+    view: Annotated[
+        View,
+        Query(description="A proof, the whole graph, a claim's neighbours or a trace's own DAG."),
+    ] = "proof",
+    of: Annotated[
+        str | None,
+        Query(description="The claim's id, the trace's id or, for a proof, a rival's label."),
+    ] = None,
+    rank: Annotated[
+        int | None, Query(ge=1, description="This top proof, and not the strongest.")
+    ] = None,
+    revision: AtRevision = None,
+    unaltered: _Unaltered = False,
+) -> Response:
+    """The drawing that the audit page shows, as SVG. Its style sheet is `/page/drawing.css`."""
+    store, id, collection = question
+    svg = store.audit.drawing(
+        id, view, of, collection=collection, rank=rank, revision=revision, unaltered=unaltered
+    )
+    return Response(_STYLED + svg, media_type=_SVG)

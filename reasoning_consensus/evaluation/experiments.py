@@ -1,0 +1,57 @@
+"""The experiments on stored collections. None of them changes a result."""
+
+import asyncio
+from collections.abc import Sequence
+
+from reasoning_consensus.evaluation import accuracy, diversity, judged, paper
+from reasoning_consensus.records.reports import Progress
+from reasoning_consensus.store.link import Link
+
+
+class Experiments:
+    """Reached as `Consensus.experiments`. `consensus eval` has the same, with their defaults."""
+
+    def __init__(self, link: Link) -> None:
+        self._link = link
+
+    def accuracy(
+        self,
+        collection: str,
+        models: Sequence[str],
+        calibration: int,
+        seeds: Sequence[int],
+        progress: Progress,
+    ) -> accuracy.AccuracyReport:
+        db = self._link.db
+        return accuracy.evaluate_accuracy(db, collection, models, calibration, seeds, progress)
+
+    def judged(self, setup: judged.Setup, progress: Progress) -> judged.JudgedReport:
+        settings = self._link.settings
+        judged.quality_judge(settings)  # before the database is started
+        return asyncio.run(judged.evaluate_judged(self._link.db, settings, setup, progress))
+
+    def diversity(
+        self,
+        collection: str,
+        embedder: str,
+        samples: int,
+        seed: int,
+        limit: int | None,
+        progress: Progress,
+    ) -> diversity.DiversityReport:
+        measuring = diversity.evaluate_diversity(
+            self._link.db,
+            collection,
+            progress,
+            embedder=embedder,
+            samples=samples,
+            seed=seed,
+            limit=limit,
+        )
+        return asyncio.run(measuring)
+
+    def paper(
+        self, benchmarks: Sequence[str], seeds: Sequence[int], calibration: int, progress: Progress
+    ) -> paper.PaperReport:
+        link = self._link
+        return paper.measure(link.db, link.settings, benchmarks, seeds, calibration, progress)
