@@ -13,7 +13,7 @@ from typing import Any
 
 from benchmarks.report import Row, file_arguments, print_rows
 from benchmarks.scratch import read_questions
-from reasoning_consensus.formats.jsonl import Replacements, parse_line
+from reasoning_consensus.formats.file_format import Replacements, parse_line
 from reasoning_consensus.formats.lines import Line
 from reasoning_consensus.records.evidence import Evidence
 from reasoning_consensus.verdicts.answers import with_keys

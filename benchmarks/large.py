@@ -16,7 +16,7 @@ from benchmarks.servers import serving, uvicorn
 from benchmarks.timing import medians
 from reasoning_consensus import Consensus
 from reasoning_consensus.__main__ import tune
-from reasoning_consensus.formats.jsonl import Replacements, parse_line
+from reasoning_consensus.formats.file_format import Replacements, parse_line
 from reasoning_consensus.formats.lines import Line
 from reasoning_consensus.scoring.derive import derive
 

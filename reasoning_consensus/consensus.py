@@ -144,7 +144,7 @@ class Consensus:
         """Sample traces for one question, and return its consensus. Asked again, it does only
         what is new. Raises ServiceError if no result can be had. `open_ended` says whether
         verdicts are compared by meaning; left out, the samples decide."""
-        from reasoning_consensus.formats.jsonl import question_line, uid_of
+        from reasoning_consensus.formats.file_format import question_line, uid_of
 
         line = question_line(question, choices, context, id, open_ended)
         uid = uid_of(line, collection)
@@ -178,8 +178,8 @@ class Consensus:
         workers. `progress` is called, from any thread, with a stage, the questions done and their
         total, if that is known. `options` settle doubt about files.
         """
-        from reasoning_consensus.formats.jsonl import replacements_from
-        from reasoning_consensus.formats.readers.sources import read_sources
+        from reasoning_consensus.formats.file_format import replacements_from
+        from reasoning_consensus.formats.readers.known_formats import read_sources
 
         _require_positive(limit=limit, budget=budget)
         replacements = replacements_from(collection, priors, top_k, rule)
@@ -194,8 +194,8 @@ class Consensus:
         **options: Unpack[ReadOptions],
     ) -> DryRun:
         """What `ingest` would read, and ask of models. It stores nothing, and calls none."""
-        from reasoning_consensus.formats.jsonl import replacements_from
-        from reasoning_consensus.formats.readers.sources import read_sources
+        from reasoning_consensus.formats.file_format import replacements_from
+        from reasoning_consensus.formats.readers.known_formats import read_sources
 
         _require_positive(limit=limit)
         replacements = replacements_from(collection)
@@ -568,7 +568,7 @@ class Consensus:
         A server calls this every so often. From the first call on, the other methods fail at once
         while Neo4j is away, and never wait to connect.
         """
-        self._link.probe()
+        self._runs.models.link.probe()  # making `_runs` checks the settings that work needs
 
     def outage(self) -> ServiceError | None:
         """Why there is no connection, in words that any caller may see. It asks Neo4j nothing."""
@@ -588,7 +588,7 @@ class Consensus:
         """Check the database, which this starts if it must, and each configured model."""
         from anyio.from_thread import start_blocking_portal
 
-        from reasoning_consensus.llm.doctor import check_models
+        from reasoning_consensus.llm.checks import check_models
 
         try:
             detail = f"{self._db.uri}, with schema version {self.status().schema_version}"
@@ -602,8 +602,7 @@ class Consensus:
 
     def db_start(self) -> DatabaseStatus:
         """Start the local server, or reach the named one, and bring its schema up to date."""
-        self.close()
-        self._db.ping()
+        self._link.reconnect().ping()
         return self.db_status()
 
     def db_stop(self) -> bool:

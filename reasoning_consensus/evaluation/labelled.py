@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reasoning_consensus.errors import FieldError, InputError
-from reasoning_consensus.formats.jsonl import Replacements, parse_line
-from reasoning_consensus.formats.readers.sources import read_sources
+from reasoning_consensus.formats.file_format import Replacements, parse_line
+from reasoning_consensus.formats.readers.known_formats import read_sources
 from reasoning_consensus.ingest.intake.plans import check_size
 from reasoning_consensus.llm.chat import Reply, Request, estimate_tokens, seed_for, with_value
 from reasoning_consensus.merging.llm_judge import LlmJudge

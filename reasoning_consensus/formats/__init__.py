@@ -1,1 +1,1 @@
-"""Files in and out. `jsonl.py` has our own format, which every reader yields."""
+"""Files in and out. Every reader yields `lines.py`'s lines, which `file_format.py` checks."""

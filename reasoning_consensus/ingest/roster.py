@@ -25,8 +25,8 @@ from reasoning_consensus.merging.wordings import Judge
 from reasoning_consensus.records.recipes import BUILTIN, Recipe, Stage
 from reasoning_consensus.store.database import Database
 from reasoning_consensus.store.link import Link
+from reasoning_consensus.store.runners import offer
 from reasoning_consensus.store.vectors import ensure_index
-from reasoning_consensus.store.work import offer
 
 Server = tuple[str, ...]
 

@@ -1,4 +1,4 @@
-"""What needs models: an ingest, a redo or a retry, for real or as an estimate."""
+"""Have questions worked on: ingest, submit, redo, retry, and their estimates."""
 
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -10,10 +10,10 @@ from anyio.from_thread import start_blocking_portal
 
 from reasoning_consensus.config import Settings
 from reasoning_consensus.errors import InputError, ServiceError
-from reasoning_consensus.formats.jsonl import Replacements, parse_line
+from reasoning_consensus.formats.file_format import Replacements, parse_line
 from reasoning_consensus.formats.lines import Line
 from reasoning_consensus.formats.readers.files import Origin
-from reasoning_consensus.formats.readers.sources import Input
+from reasoning_consensus.formats.readers.known_formats import Input
 from reasoning_consensus.ingest.intake.admit import admit, plan_admission
 from reasoning_consensus.ingest.intake.batch import DRY_RUN, Batch
 from reasoning_consensus.ingest.intake.cautions import Cautions
@@ -23,7 +23,7 @@ from reasoning_consensus.ingest.intake.redo import RedoScope, plan_redo, redo, r
 from reasoning_consensus.ingest.roster import Models
 from reasoning_consensus.ingest.work import run_stages
 from reasoning_consensus.ingest.work.heartbeat import Heartbeat
-from reasoning_consensus.llm.doctor import check_models
+from reasoning_consensus.llm.checks import check_models
 from reasoning_consensus.llm.ledger import Ledger
 from reasoning_consensus.llm.sampling import find_template
 from reasoning_consensus.records.evidence import Evidence
@@ -33,7 +33,8 @@ from reasoning_consensus.store.catalog import read_state
 from reasoning_consensus.store.database import Database
 from reasoning_consensus.store.link import Link
 from reasoning_consensus.store.panels import read_standing
-from reasoning_consensus.store.work import WORKERS, pending_work, to_retry, total_costs
+from reasoning_consensus.store.runners import WORKERS
+from reasoning_consensus.store.work import pending_work, to_retry, total_costs
 
 log = logging.getLogger(__name__)
 

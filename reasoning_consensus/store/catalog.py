@@ -24,9 +24,10 @@ from reasoning_consensus.store.audit_entries import record_deletion
 from reasoning_consensus.store.database import Database, Transaction
 from reasoning_consensus.store.locking import lock, read_present, read_whole
 from reasoning_consensus.store.revisions import read_revision, record_change
+from reasoning_consensus.store.runners import backlog
 from reasoning_consensus.store.schema import schema_version
 from reasoning_consensus.store.traces import read_evidence
-from reasoning_consensus.store.work import backlog, total_costs
+from reasoning_consensus.store.work import total_costs
 
 _Place = tuple[str | float, str]  # an id and a collection, or a doubt and a uid
 

@@ -10,6 +10,7 @@ from reasoning_consensus.store.schema import connect
 
 # It names no path, since /readyz gives it to anyone.
 _NO_ROOM = "Neo4j's disk ran out of space. Make room on it: nothing that was acknowledged is lost."
+_PROBE_SECONDS = 5
 
 
 class Link:
@@ -21,7 +22,7 @@ class Link:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._connecting = threading.Lock()
+        self._connecting = threading.RLock()
         self._db: Database | None = None
         self._fault: ServiceError | None = None  # why the last probe could not connect
         self._is_probed = self._has_connected = False
@@ -50,9 +51,28 @@ class Link:
     def probe(self) -> None:
         """Raises ServiceError unless Neo4j answers. A server that was stopped stays stopped."""
         self._is_probed = True
-        if db := self.open_db:
-            db.ping()
-            return
+        with self._connecting:
+            if db := self.open_db:
+                db.ping()
+            else:
+                self._connect_again()
+
+    def reconnect(self) -> Database:
+        with self._connecting:
+            return self._connect()
+
+    def close(self) -> None:
+        """The driver breaks if it is closed under a probe, so this waits for one that answers."""
+        is_quiet = self._connecting.acquire(timeout=_PROBE_SECONDS)
+        try:
+            if db := self._db:
+                self._fault, self._db = db.lost, None
+                db.close()
+        finally:
+            if is_quiet:
+                self._connecting.release()
+
+    def _connect_again(self) -> None:
         try:
             is_local = not self.settings.neo4j_uri
             if is_local and self._has_connected and LocalServer(self.settings).was_stopped():
@@ -62,11 +82,6 @@ class Link:
         except ServiceError as error:
             self._fault = error
             raise
-
-    def close(self) -> None:
-        if db := self._db:
-            self._fault, self._db = db.lost, None
-            db.close()
 
     def _connect(self) -> Database:
         self.close()

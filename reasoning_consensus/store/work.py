@@ -1,7 +1,8 @@
-"""Pending work, the runners that share it under leases, and what it has cost."""
+"""Pending work: a question's next stage, the leases under which runners share it, and its cost."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 from uuid import uuid4
 
@@ -9,59 +10,19 @@ from neo4j import Record
 
 from reasoning_consensus.records.evidence import Missing
 from reasoning_consensus.records.ids import uid
-from reasoning_consensus.records.recipes import BUILTIN, STAGE_ORDER, Cost, Recipe, Stage, summed
+from reasoning_consensus.records.recipes import BUILTIN, Cost, Recipe, Stage, summed
 from reasoning_consensus.records.results import Status
-from reasoning_consensus.records.status import Backlog, Failure, RunnerStatus
+from reasoning_consensus.records.status import Failure
 from reasoning_consensus.store.database import Database, Transaction
 from reasoning_consensus.store.locking import Locked, lock
 from reasoning_consensus.store.panels import recipe_from
 from reasoning_consensus.store.revisions import record_change
+from reasoning_consensus.store.runners import (
+    WORKERS,
+    is_under_way,
+    sign,
+)
 from reasoning_consensus.store.traces import caption, missing_from
-
-_HANDED_AT_ONCE = 5_000
-
-
-class Attendant(NamedTuple):
-    run: str | None  # None stands for all workers
-    budgeted: bool = False  # what it leaves is not for workers to spend on
-
-
-WORKERS = Attendant(None)
-
-
-def offer(stage: Stage, model: str) -> str:
-    """A model in a role, as runners announce it and as queued_work.cypher spells it."""
-    return f"{stage} {model}"
-
-
-def sign(tx: Transaction, uid: str, attendant: Attendant) -> None:
-    """The caller holds the question's lock."""
-    tx.run("sign_question", uid=uid, **attendant._asdict())
-
-
-def is_under_way(tx: Transaction, uid: str) -> bool:
-    """It is pending, and somebody sees it through."""
-    return any(row["found"] for row in tx.run("is_under_way", uid=uid))
-
-
-def others_offers(
-    tx: Transaction, uids: Sequence[str], attendant: Attendant
-) -> dict[str, list[str]]:
-    """The models that other living runners will bring to each question."""
-    return dict(map(tuple, tx.run("attended_by_others", uids=uids, **attendant._asdict())))
-
-
-def announce(db: Database, uid: str, properties: Mapping[str, object], seconds: float) -> list[str]:
-    """Returns the runners that have died."""
-    [[dead]] = db.execute("announce_runner", uid=uid, properties=properties, seconds=seconds)
-    return list(dead)
-
-
-def retire(db: Database, uid: str) -> None:
-    """Forget a runner, once the workers have what it left."""
-    while db.execute("hand_over", run=uid, limit=_HANDED_AT_ONCE)[0]["questions"]:
-        pass
-    db.execute("delete_runner", uid=uid)
 
 
 class Pending(NamedTuple):
@@ -148,6 +109,7 @@ class Leases:
         self._owner = uuid4().hex
         self._held: set[str] = set()
         self._finished: set[str] = set()
+        self._renewing = threading.Lock()
 
     def take(self, uids: Sequence[str], stage: Stage) -> dict[str, Recipe]:
         """The recipes of those that still need `stage` and that no other runner holds."""
@@ -164,57 +126,24 @@ class Leases:
         self._finished.add(uid)
 
     def renew(self) -> None:
-        """Safe to call from another thread."""
-        finished = self._finished & self._held
-        self._extend(self._held - finished, self._seconds)
-        self._extend(finished, None)
-        self._held -= finished
+        """For another thread. It does nothing while an earlier renewal still waits for a lock."""
+        if self._renewing.acquire(blocking=False):
+            try:
+                finished = self._finished & self._held
+                self._extend(self._held - finished, self._seconds)
+                self._extend(finished, None)
+                self._held -= finished
+            finally:
+                self._renewing.release()
 
     def release(self) -> None:
-        self._extend(self._held.copy(), None)
+        with self._renewing:
+            held, self._held = self._held, set()
+            self._extend(held, None)
 
     def _extend(self, uids: set[str], seconds: float | None) -> None:
         if uids:
             self._db.execute("renew_leases", uids=sorted(uids), owner=self._owner, seconds=seconds)
-
-
-def backlog(db: Database) -> Backlog:
-    return db.read(_read)
-
-
-def _read(tx: Transaction) -> Backlog:
-    runners = [row["runner"] for row in tx.run("living_runners")]
-    rates: dict[Stage, float] = defaultdict(float)
-    for runner in runners:
-        if runner["busy"]:
-            for stage, rate in zip(runner["stages"], runner["per_minute"], strict=True):
-                rates[stage] += rate
-
-    offers = {name for runner in runners for name in runner["offers"]}
-    counts: Counter[str] = Counter()
-    work: dict[Stage, float] = defaultdict(float)
-    ahead: dict[Stage, float] = defaultdict(float)
-    lacking, delays = set(), set()
-    for stage, models, questions, queued, budgeted, share, error in tx.run("count_pending"):
-        counts.update(queued=queued, budgeted=budgeted)
-        work[stage] += share
-        ahead[stage] += questions
-        lacking |= {m for m in models if queued and m != BUILTIN and offer(stage, m) not in offers}
-        delays |= {error} - {None}
-
-    minutes, to_come = [], 0.0
-    for stage in STAGE_ORDER:
-        if (left := to_come + work[stage]) and rates.get(stage):
-            minutes.append(left / rates[stage])
-        to_come += ahead[stage]
-    return Backlog(
-        **counts,
-        runners=[RunnerStatus.model_validate(runner) for runner in runners],
-        lacking_models=sorted(lacking),
-        delays=sorted(delays),
-        per_minute={stage: round(rates[stage], 2) for stage in STAGE_ORDER if stage in rates},
-        seconds_left=round(60 * sum(minutes)) if minutes else None,
-    )
 
 
 def add_costs(tx: Transaction, question_uid: str, costs: Iterable[Cost]) -> None:

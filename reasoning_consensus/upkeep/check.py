@@ -13,9 +13,10 @@ from reasoning_consensus.store.database import Database, Transaction
 from reasoning_consensus.store.inspection import Stored, at_rest, loose_nodes, pages, read_stored
 from reasoning_consensus.store.locking import Locked, lock
 from reasoning_consensus.store.revisions import read_revision, record_change
+from reasoning_consensus.store.runners import WORKERS, is_under_way, sign
 from reasoning_consensus.store.schema import missing_indexes
 from reasoning_consensus.store.traces import read_evidence
-from reasoning_consensus.store.work import WORKERS, advance, change, is_under_way, resume, sign
+from reasoning_consensus.store.work import advance, change, resume
 from reasoning_consensus.upkeep.invariants import UNREADABLE, Breach, faults
 
 _T = TypeVar("_T")

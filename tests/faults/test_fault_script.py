@@ -85,6 +85,25 @@ def test_each_gpu_of_a_cluster_loads_a_managed_model_for_its_share(world, tmp_pa
     assert sorted(re.findall(r"big-(\d)\.log", run.err)) == ["1", "2"]  # the devices
 
 
+def test_a_run_on_ray_holds_no_place_while_it_waits_for_anothers_samples(world, tmp_path):
+    world.empty()
+    vllm, hold = FakeVllm(tmp_path, "tests.support.players.undecided"), tmp_path / "loaded"
+    runs = []
+    for model in ("big", "small"):
+        (folder := tmp_path / model).mkdir()
+        write_lines(folder / "f.jsonl", *(repairs(f"many{number}") for number in range(33)))
+        table = f'model = "{model}"\nmanaged = true\nsamples = 1'
+        (folder / "consensus.toml").write_text(
+            f'vllm = "{vllm.path}"\n[[generators]]\n{table}\nvllm_args = ["--fake-hold", "{hold}"]'
+        )
+        runs.append(world.start(f"ingest f.jsonl --ray {world.cluster.address}", folder))
+        until(lambda: "read: 33/33" in runs[-1].err and len(vllm.starts()) == 2)
+    hold.touch()
+
+    assert [run.wait() for run in runs] == [0, 0], [run.err for run in runs]
+    assert {question.traces_total for question in world.store.list()} == {2}
+
+
 def test_a_wrong_address_is_named(world):
     world.empty()
     with socket.socket() as unused:

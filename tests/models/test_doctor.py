@@ -8,8 +8,7 @@ import threading
 import pytest
 
 from reasoning_consensus.config import Settings
-from reasoning_consensus.llm import doctor
-from reasoning_consensus.llm.doctor import check_models
+from reasoning_consensus.llm.checks import check_models
 from tests.support.fake_vllm import FakeVllm
 from tests.support.scripted import HANG, Http, ScriptedServer, error, says
 
@@ -105,7 +104,7 @@ def test_a_key_in_the_list_of_models_is_not_shown(llm, monkeypatch):
 
 
 def test_a_closed_port_and_a_silent_server_fail(monkeypatch):
-    monkeypatch.setattr(doctor, "PAGE_SECONDS", 0.5)
+    monkeypatch.setattr("reasoning_consensus.llm.checks.PAGE_SECONDS", 0.5)
     with socket.socket() as closed, socket.create_server(("127.0.0.1", 0)) as silent:
         closed.bind(("127.0.0.1", 0))
         first, second = (
@@ -119,7 +118,7 @@ def test_a_closed_port_and_a_silent_server_fail(monkeypatch):
 
 
 def test_a_model_that_hangs_is_given_up(llm, monkeypatch):
-    monkeypatch.setattr(doctor, "REPLY_SECONDS", 0.1)
+    monkeypatch.setattr("reasoning_consensus.llm.checks.REPLY_SECONDS", 0.1)
     llm.script = lambda _: HANG
 
     assert statuses(examine(judge=table(llm))) == [("endpoint", "ok"), ("model", "failed")]

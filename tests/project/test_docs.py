@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from reasoning_consensus import Consensus
+from reasoning_consensus.cli.render import terminal
 from reasoning_consensus.config import Settings, load_settings
 from reasoning_consensus.config.models import Generator, JudgeModel, LocalModel
 from tests.support.builders import question, trace
@@ -73,7 +74,8 @@ def test_queries(store, cypher, block):
     assert cypher(block)
 
 
-def test_the_tutorial_prints_what_it_shows(cli, checkout):
+def test_the_tutorial_prints_what_it_shows(cli, checkout, monkeypatch):
+    monkeypatch.setattr(terminal.out, "_width", 100)
     steps = re.findall(r"```console\n([^`]*)```\n\n```text\n([^`]*)```", TUTORIAL.read_text())
 
     assert len(steps) == len(blocks("console", [TUTORIAL])) == len(blocks("text"))

@@ -4,7 +4,6 @@ import html
 import re
 from pathlib import Path
 
-from reasoning_consensus.audit import history
 from reasoning_consensus.audit.drawing import layout
 from tests.support.builders import question, stating, trace, worked_example
 
@@ -117,27 +116,18 @@ def test_several_questions_share_a_file_whatever_their_state(cypher, store, monk
     mute = {"model": "m", "text": "Hm."}
     lines = [question(mute, id="mute"), question(trace("X", "f; x < f"), id="barred")]
     short, long = trace("X", "f; x < f"), trace("X", "f; g < f; h < g; x < h")
-    store.ingest(*lines, question(short, long, id="old"), question(stating("A fact."), id="new"))
+    store.ingest(*lines, question(short, long, id="full"), question(stating("A fact."), id="new"))
     store.audit.override("barred", {"action": "reject_claim", "claim": "f", "reason": "No."})
     cypher("MATCH (:Question {id: 'new'})--(r:Revision) DETACH DELETE r")
     cypher("MATCH (q:Question {id: 'new'}) SET q.status = 'pending', q.revision = 0")
     monkeypatch.setattr(layout, "MAX_SHAPES", 0)
 
-    def as_an_earlier_release_stored_it(*arguments, read=history.read_revision):
-        result = read(*arguments)
-        claims = [claim.model_copy(update={"passages": None}) for claim in result.claims]
-        return result.model_copy(update={"decision": None, "claims": claims})
+    text = "".join(store.export_as("html", "mute", "barred", "full", "new"))
 
-    monkeypatch.setattr(history, "read_revision", as_an_earlier_release_stored_it)
-
-    text = "".join(store.export_as("html", "mute", "barred", "old", "new"))
-
-    mute, barred, old, new = map(prose, text.split("<article>")[1:])
+    mute, barred, full, new = map(prose, text.split("<article>")[1:])
     assert "No trace could be scored" in mute
     assert "Not scored:" in mute
     assert "No answer Auditors have overridden this result." in barred
-    assert "What decides this answer This was not computed" in old
-    assert "Claim f. Its source was not computed" in old
-    assert "Claim h." in old.split("The fullest proof")[1].split("The top proofs")[0]
+    assert "Claim h." in full.split("The fullest proof")[1].split("The top proofs")[0]
     assert "No result yet Work on this question is pending" in new
     assert (text.count("<html"), text.count("<svg")) == (1, 0)

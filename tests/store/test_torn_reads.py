@@ -5,7 +5,7 @@ import pytest
 from reasoning_consensus.cypher import statement
 from reasoning_consensus.errors import InputError, NotFoundError
 from reasoning_consensus.store.database import Database, StatementError, Transaction
-from reasoning_consensus.store.work import announce, retire
+from reasoning_consensus.store.runners import announce, retire
 from tests.support.builders import question, stating
 from tests.support.serving import path, problem, serving
 

@@ -12,7 +12,9 @@ import pytest
 
 from reasoning_consensus import Consensus, ServiceError
 from reasoning_consensus.ingest.work import heartbeat, runner
-from reasoning_consensus.store.work import Leases, announce, backlog
+from reasoning_consensus.store.locking import lock
+from reasoning_consensus.store.runners import announce, backlog
+from reasoning_consensus.store.work import Leases
 from tests.support.builders import question, stating, trace, weights, worked_example, write_lines
 from tests.support.fake_vllm import FakeVllm
 from tests.support.players import panel, play, repairs, role, roles, spoiled
@@ -228,6 +230,37 @@ def test_a_run_replaces_the_panel_of_one_that_broke_off_whoever_else_is_alive(st
     report = ingest(panel(llm, "small"))
 
     assert (report.partial, store.show("q").traces_scored) == (0, 2)
+
+
+def test_a_mistyped_name_is_mended_beside_a_worker_that_has_left_the_question(store, llm, cypher):
+    ingest(panel(llm, "big", "typo"), wait=False)
+
+    with worker(**panel(llm, "big")):
+        until(lambda: cypher("MATCH (q:Question {unsampled: ['typo'], runs: []}) RETURN q.id"))
+        report = ingest(panel(llm, "big", "small"))
+
+    assert (report.partial, store.show("q").traces_scored) == (0, 4)
+
+
+def test_a_heartbeat_goes_on_while_a_leased_question_is_locked(store, db, cypher, monkeypatch):
+    monkeypatch.setattr(heartbeat, "LIFE_SECONDS", 0.6)
+    ingest({}, worked_example(), wait=False)
+    uid, beats = store.state("q").uid, set()
+
+    def hold(tx):
+        lock(tx, uid)
+        read = "MATCH (r:ConsensusRunner) RETURN r.until AS until"
+        until(lambda: beats.add(cypher(read)[0]["until"]) or len(beats) > 4)
+
+    with heartbeat.Heartbeat(store._link, "test") as beating, beating.leases(db) as leases:
+        assert list(leases.take([uid], "embed")) == [uid]
+        db.write(hold)
+
+
+def test_a_bad_template_stops_a_server_at_its_start(cli):
+    run = cli("serve --no-work --port 0 --template nonesuch")
+
+    assert (run.status, "There is no template 'nonesuch'" in run.err) == (2, True)
 
 
 def test_a_question_with_a_model_that_cannot_load_holds_up_no_other(store, monkeypatch, tmp_path):

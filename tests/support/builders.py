@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from reasoning_consensus.formats.jsonl import Replacements, parse_line
+from reasoning_consensus.formats.file_format import Replacements, parse_line
 from reasoning_consensus.formats.lines import Line
 from reasoning_consensus.records.results import QuestionResult
 from reasoning_consensus.scoring.derive import derive

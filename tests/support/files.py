@@ -6,8 +6,8 @@ from pathlib import Path
 import openpyxl
 
 from reasoning_consensus.errors import FieldError
-from reasoning_consensus.formats.jsonl import Replacements, parse_line
-from reasoning_consensus.formats.readers.sources import read_sources
+from reasoning_consensus.formats.file_format import Replacements, parse_line
+from reasoning_consensus.formats.readers.known_formats import read_sources
 
 
 def write_csv(path, *rows, **dialect):

@@ -9,7 +9,7 @@ from reasoning_consensus.api.guards import Write, router
 from reasoning_consensus.api.openapi import NEW_TRACES, SUBMISSIONS
 from reasoning_consensus.api.parameters import QUESTION, Caller, Named, Store
 from reasoning_consensus.errors import NotFoundError
-from reasoning_consensus.formats.jsonl import LineFields, TraceFields
+from reasoning_consensus.formats.file_format import LineFields, TraceFields
 from reasoning_consensus.records.recipes import MAX_TRACES
 from reasoning_consensus.records.status import Submitted
 

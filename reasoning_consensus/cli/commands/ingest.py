@@ -13,7 +13,7 @@ from reasoning_consensus.config.choosing import ModelOptions
 from reasoning_consensus.consensus import Consensus
 from reasoning_consensus.errors import InputError
 from reasoning_consensus.formats.lines import ReadOptions
-from reasoning_consensus.formats.readers.sources import FORMATS
+from reasoning_consensus.formats.readers.known_formats import FORMATS
 
 
 def _option(flag: str, metavar: str, help: str) -> Any:

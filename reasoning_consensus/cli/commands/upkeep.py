@@ -1,14 +1,13 @@
-"""`check`, `reembed`, `delete` and `doctor`: look after the store and its models."""
+"""`check`, `reembed` and `delete`: look after what is stored."""
 
 from typing import Annotated
 
 import typer
 
 from reasoning_consensus.audit.wording import count
-from reasoning_consensus.cli.options import AsJson, Collection, Ids, with_model_flags
-from reasoning_consensus.cli.render.summaries import print_checked, print_checks
+from reasoning_consensus.cli.options import AsJson, Collection, Ids
+from reasoning_consensus.cli.render.summaries import print_checked
 from reasoning_consensus.cli.render.terminal import out, plain, print_json, stage_progress
-from reasoning_consensus.config.choosing import ModelOptions
 from reasoning_consensus.consensus import Consensus
 from reasoning_consensus.errors import InputError
 
@@ -92,13 +91,3 @@ def delete(
         print_json({"deleted": deleted})
     else:
         out.print(f"Deleted {count(deleted, 'question')}.")
-
-
-@with_model_flags("strategy", "samples", "temperature", "template", "seed")
-def doctor(as_json: AsJson = False, *, models: ModelOptions) -> None:
-    """Check the database and each model's endpoint, and say how to mend what fails."""
-    with Consensus(**models) as store:
-        checks = store.doctor()
-    (print_json if as_json else print_checks)(checks)
-    if any(check.status == "failed" for check in checks):
-        raise typer.Exit(1)

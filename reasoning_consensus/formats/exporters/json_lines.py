@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from reasoning_consensus.formats.file_format import log_field
 from reasoning_consensus.formats.gold import by_letter, two_readings
-from reasoning_consensus.formats.jsonl import log_field
 from reasoning_consensus.records.evidence import Evidence, Trace
 from reasoning_consensus.records.results import Result
 

@@ -1,1 +1,1 @@
-"""The readers of input files. To add one, list it in the table in `sources.py`."""
+"""The readers of input files. To add one, list it in the table in `known_formats.py`."""

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import count
 from typing import Any, Generic, Self, TypeVar
 
-from reasoning_consensus.formats.jsonl import MAX_CHARACTERS, too_many
+from reasoning_consensus.formats.file_format import MAX_CHARACTERS, too_many
 from reasoning_consensus.formats.lines import TOO_DEEP, Line
 from reasoning_consensus.formats.unfinished import beside_repeat
 from reasoning_consensus.records.evidence import own_id

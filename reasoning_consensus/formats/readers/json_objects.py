@@ -20,8 +20,12 @@ _ARRAY = re.compile(r"\[\s*[{\]]")
 _SPREAD_OBJECT = re.compile(r'\{[ \t]*[\r\n]\s*"')
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _TO_LAST_COMMA = re.compile(rf'(?:,?(?:[^",]++|{_STRING})*+(?=,))*+', re.DOTALL)
-# The last is an integer longer than Python converts, on which ijson 3.6 would crash.
-_LENIENT = re.compile(rf"({_STRING})|,(?=\s*])|(NaN|-?Infinity)|(?<![\d.])(\d{{4301,}})", re.DOTALL)
+_LENIENT = re.compile(
+    rf"({_STRING}?)"  # a truncated file may lack the closing quote
+    r"|,(?=\s*])|(NaN|-?Infinity)"
+    r"|(?<![\d.])(\d{4301,})",  # longer than Python converts: ijson 3.6 would crash on it
+    re.DOTALL,
+)
 _DEPTHS = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 _DEEPEST = 300  # past the format's own limit, whose message names the field
 _ESCAPES = "write each backslash twice"  # LaTeX, such as \sqrt, is the likeliest wrong escape

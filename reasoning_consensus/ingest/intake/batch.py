@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from reasoning_consensus.errors import FieldError, InputError
-from reasoning_consensus.formats.jsonl import Replacements, parse_line
+from reasoning_consensus.formats.file_format import Replacements, parse_line
 from reasoning_consensus.formats.lines import Line
 from reasoning_consensus.formats.readers.tables.column_names import tells_of_trace
 from reasoning_consensus.ingest.intake.cautions import Cautions
@@ -17,7 +17,8 @@ from reasoning_consensus.llm.ledger import Ledger
 from reasoning_consensus.records.evidence import Evidence, Missing
 from reasoning_consensus.records.reports import BadLine, BadRow, IngestReport, Progress
 from reasoning_consensus.store.database import Transaction
-from reasoning_consensus.store.work import WORKERS, Attendant, outcomes, sign
+from reasoning_consensus.store.runners import WORKERS, Attendant, sign
+from reasoning_consensus.store.work import outcomes
 
 LONG = 16  # questions
 DRY_RUN = Attendant("dry run")

@@ -57,6 +57,8 @@ class Estimator:
         template = recipe.template or usual_template(question)
         to_come = []  # the tokens of each trace that is yet to be sampled
         for name, numbers in plan.owed.items():
+            if not self._models.has("sample", name):
+                continue  # another run has asked for it, and pays
             model = self._models.generator(name)
             task = render(template, self._models.settings.templates, question)
             request = sample_request(

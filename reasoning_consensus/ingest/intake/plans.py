@@ -8,7 +8,7 @@ from functools import cached_property
 from reasoning_consensus.config import Settings
 from reasoning_consensus.config.models import JudgeModel, Model
 from reasoning_consensus.errors import FieldError
-from reasoning_consensus.formats.jsonl import MAX_CHARACTERS, too_many
+from reasoning_consensus.formats.file_format import MAX_CHARACTERS, too_many
 from reasoning_consensus.records.evidence import POSITION, Evidence, Trace
 from reasoning_consensus.records.recipes import BUILTIN, MAX_TRACES, Recipe, owed
 from reasoning_consensus.scoring.graph import ANSWER_PREFIX

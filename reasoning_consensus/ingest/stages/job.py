@@ -14,7 +14,8 @@ from reasoning_consensus.llm.ledger import Tab
 from reasoning_consensus.records.recipes import Recipe
 from reasoning_consensus.store.database import Database, Transaction
 from reasoning_consensus.store.locking import Locked
-from reasoning_consensus.store.work import Attendant, add_costs, change
+from reasoning_consensus.store.runners import Attendant
+from reasoning_consensus.store.work import add_costs, change
 
 _T = TypeVar("_T")
 

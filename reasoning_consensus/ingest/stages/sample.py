@@ -6,7 +6,7 @@ from collections.abc import Callable, Coroutine, Iterator
 from typing import Any
 
 from reasoning_consensus.config.models import Generator, LocalModel
-from reasoning_consensus.formats.jsonl import MAX_TEXT
+from reasoning_consensus.formats.file_format import MAX_TEXT
 from reasoning_consensus.ingest.intake.comparison import compared
 from reasoning_consensus.ingest.roster import unknown
 from reasoning_consensus.ingest.stages.job import Job, store_arrivals
@@ -33,9 +33,9 @@ from reasoning_consensus.store.panels import (
     read_samples,
     set_unsampled,
 )
+from reasoning_consensus.store.runners import WORKERS, offer, others_offers
 from reasoning_consensus.store.steps import clear_clusters
 from reasoning_consensus.store.traces import read_evidence, update_question, update_traces
-from reasoning_consensus.store.work import WORKERS, offer, others_offers
 from reasoning_consensus.verdicts.answers import answer_key
 from reasoning_consensus.verdicts.open_ended import is_evidently_open, with_position
 

@@ -15,7 +15,8 @@ from reasoning_consensus.ingest.roster import offers
 from reasoning_consensus.records.recipes import Stage
 from reasoning_consensus.store.database import Database
 from reasoning_consensus.store.link import Link
-from reasoning_consensus.store.work import WORKERS, Attendant, Leases, announce, retire
+from reasoning_consensus.store.runners import WORKERS, Attendant, announce, retire
+from reasoning_consensus.store.work import Leases
 
 LIFE_SECONDS = 15  # of a runner and its leases, after its last beat
 WORKER = "worker"
@@ -93,9 +94,13 @@ class Heartbeat:
         }
         dead = announce(db, self.uid, properties, LIFE_SECONDS)
         for leases in self._leases.copy():
-            leases.renew()
+            # Renewing waits for each question's lock, which a long write may hold. A beat must not.
+            threading.Thread(target=self._renew, args=[leases], daemon=True).start()
         for uid in dead:
             retire(db, uid)
+
+    def _renew(self, leases: Leases) -> None:
+        self._quietly(lambda _: leases.renew())
 
     def _quietly(self, act: Callable[[Database], None]) -> None:
         """The work itself meets the same fault and reports it, and a missed beat loses nothing."""

@@ -25,7 +25,7 @@ from ray.util import queue as ray_queue
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from reasoning_consensus.config import Settings, load_settings
-from reasoning_consensus.config.models import Model
+from reasoning_consensus.config.models import Generator, Model
 from reasoning_consensus.errors import ConsensusError, InputError, ServiceError
 from reasoning_consensus.ingest.roster import Models
 from reasoning_consensus.ingest.work.heartbeat import Heartbeat
@@ -35,15 +35,18 @@ from reasoning_consensus.ingest.work.tally import Tally
 from reasoning_consensus.llm.client import concurrency_limits
 from reasoning_consensus.llm.ledger import Ledger
 from reasoning_consensus.llm.vllm.command import gpus_needed
-from reasoning_consensus.records.recipes import spent_since
+from reasoning_consensus.records.recipes import STAGE_ORDER, spent_since
 from reasoning_consensus.records.reports import Progress
+from reasoning_consensus.store.database import Database
 from reasoning_consensus.store.link import Link
 from reasoning_consensus.store.local.home import Home
-from reasoning_consensus.store.work import Attendant, Queue, pending_work, spent_on
+from reasoning_consensus.store.runners import Attendant
+from reasoning_consensus.store.work import Pending, Queue, pending_work, spent_on
 
 RESTARTS = 3  # of a runner whose process or node has died
 _STOP_SECONDS = 5  # for cancelled runners to give back their leases
-_QUESTIONS_A_SECOND = 1_000  # that are looked at, to show progress
+_PAUSE = 0.5  # seconds between looks at the progress, and more for a long run:
+_QUESTIONS_A_SECOND = 1_000
 
 _joining = threading.Lock()
 _kept: list[tuple[Settings, Models]] = []  # Ray reuses its processes, so each loads a model once
@@ -70,33 +73,38 @@ async def run_on_ray(
     progress: Progress | None,
     queue: Queue | None,
 ) -> None:
-    if not uids:
-        return
-    db, settings = models.link.db, models.settings
-    log_records = await asyncio.to_thread(_join, str(settings.ray))
+    """As `Runner.run`. While others have the models that are needed, this holds no place on Ray."""
+    db, tally = models.link.db, Tally(uids, progress)
     costs, samples = await asyncio.to_thread(spent_on, db, uids)
+    budget = ledger.budget and ledger.budget + sum(cost.tokens for cost in costs)
 
-    asked = [] if queue and not queue.asks_model else models_from("sample", models)
-    # A budget is exact only where one ledger sees every request.
-    gpus = _runners(asked, most=1 if ledger.budget else math.ceil(len(uids) / PAGE))
-    order = _Order(
-        version=version("reasoning-consensus"),
-        settings=_travelling(settings, db.uri, len(gpus)),
-        keys={name: os.environ[name] for m in asked if (name := m.api_key_env or "") in os.environ},
-        attendant=attendant,
-        budget=ledger.budget and ledger.budget + sum(cost.tokens for cost in costs),
-        log_records=log_records,
-    )
-    tasks = [
-        _RUNNER.options(name="consensus", num_gpus=own).remote(order, uids[number :: len(gpus)])
-        for number, own in enumerate(gpus)
-    ]
-    try:
-        await _follow(tasks, models, ledger, uids, progress, log_records)
-    finally:
-        for task in tasks:
-            ray.cancel(task)
-        ray.wait(tasks, num_returns=len(tasks), timeout=_STOP_SECONDS)
+    pending = await _pending(db, uids, tally)
+    while pending:
+        asked = [] if queue and not queue.asks_model else _models_ahead(pending, models)
+        # A budget is exact only where one ledger sees every request.
+        shared = uids if budget else [work.uid for work in pending]
+        most = 1 if budget else math.ceil(len(shared) / PAGE)
+        order, gpus = await asyncio.to_thread(_plan, models, attendant, budget, asked, most)
+        tasks = [
+            _RUNNER.options(name="consensus", num_gpus=own).remote(order, shared[n :: len(gpus)])
+            for n, own in enumerate(gpus)
+        ]
+        running = {asyncio.ensure_future(task) for task in tasks}
+        try:
+            while running:
+                pause = _PAUSE + len(pending) / _QUESTIONS_A_SECOND
+                ended, running = await asyncio.wait(running, timeout=pause)
+                await asyncio.to_thread(_relay, order.log_records)
+                for future in ended:
+                    _note_end(future, ledger, others_run=bool(running))
+                pending = await _pending(db, [work.uid for work in pending], tally)
+        finally:
+            for task in tasks:
+                ray.cancel(task)
+            ray.wait(tasks, num_returns=len(tasks), timeout=_STOP_SECONDS)
+        if ledger.stop or queue:
+            break
+        await asyncio.sleep(_PAUSE * bool(pending))
 
     now, sampled = await asyncio.to_thread(spent_on, db, uids)
     ledger.costs, ledger.traces = spent_since(costs, now), max(0, sampled - samples)
@@ -104,35 +112,45 @@ async def run_on_ray(
         raise ledger.fault
 
 
-async def _follow(
-    tasks: Sequence[Any],
-    models: Models,
-    ledger: Ledger,
-    uids: Sequence[str],
-    progress: Progress | None,
-    log_records: Any,
-) -> None:
-    """Until all have ended, or one has met a fault that would stop every one."""
-    running, tally = {asyncio.ensure_future(task) for task in tasks}, Tally(uids, progress)
-    while running and not ledger.fault:
-        pause = 0.5 + len(uids) / _QUESTIONS_A_SECOND
-        ended, running = await asyncio.wait(running, timeout=pause, return_when="FIRST_COMPLETED")
-        await asyncio.to_thread(_relay, log_records)
-        for task in ended:
-            try:
-                stop, stopped = task.result()
-            except RayError as error:
-                fix = "Check that every node has this package, and memory to spare."
-                stop, stopped = ServiceError(f"A runner failed on Ray: {error}\n{fix}"), set()
-            ledger.stopped |= stopped
-            if stop:
-                ledger.halt(stop)
-        if progress:
-            pending = await asyncio.to_thread(list, pending_work(models.link.db, uids))
-            tally.find(uids, pending)
-            uids = [work.uid for work in pending]
-            for stage in dict.fromkeys(work.stage for work in pending):
-                tally.begin(stage)
+async def _pending(db: Database, uids: Sequence[str], tally: Tally) -> list[Pending]:
+    pending = await asyncio.to_thread(list, pending_work(db, uids))
+    tally.find(uids, pending)
+    for stage in dict.fromkeys(work.stage for work in pending):
+        tally.begin(stage)
+    return pending
+
+
+def _models_ahead(pending: Sequence[Pending], models: Models) -> list[Model]:
+    """The configured models that these questions may still ask."""
+    first = min((work.stage for work in pending), key=STAGE_ORDER.index)
+    owing = {name for work in pending if work.stage == "sample" for name in work.models}
+    ahead = models_from(first, models)
+    return [model for model in ahead if not isinstance(model, Generator) or model.label in owing]
+
+
+def _plan(
+    models: Models, attendant: Attendant, budget: int | None, asked: Sequence[Model], most: int
+) -> tuple[_Order, list[int]]:
+    log_records = _join(str(models.settings.ray))
+    gpus = _runners(asked, most)
+    keys = {name: os.environ[name] for m in asked if (name := m.api_key_env or "") in os.environ}
+    settings = _travelling(models.settings, models.link.db.uri, len(gpus))
+    order = _Order(version("reasoning-consensus"), settings, keys, attendant, budget, log_records)
+    return order, gpus
+
+
+def _note_end(task: asyncio.Future[Any], ledger: Ledger, others_run: bool) -> None:
+    """The other runners go on after a fault, since stopping them would drop paid replies."""
+    try:
+        stop, stopped = task.result()
+    except RayError as error:
+        fix = "Check that every node has this package, and memory to spare."
+        stop, stopped = ServiceError(f"A runner failed on Ray: {error}\n{fix}"), set()
+    ledger.stopped |= stopped
+    if stop:
+        ledger.halt(stop)
+    if stop and others_run:
+        log.warning("One runner has stopped, and the others go on: %s", stop)
 
 
 def _runners(asked: Sequence[Model], most: int) -> list[int]:
@@ -142,7 +160,8 @@ def _runners(asked: Sequence[Model], most: int) -> list[int]:
     most = min([most, cpus, *concurrency_limits(m for m in asked if m.endpoint).values()])
     needed = max((gpus_needed(model) for model in asked if model.managed), default=0)
     if not needed:
-        return [int(number < gpus) for number in range(max(1, most))]  # for the embedder
+        free = 0 if asked else ray.available_resources().get("GPU", 0)  # for the embedder
+        return [int(number < free) for number in range(max(1, most))]
     if needed > gpus:
         log.warning("Waiting for Ray to have %d GPU for a managed model.", needed)
     return [needed] * max(1, min(most, gpus // needed))

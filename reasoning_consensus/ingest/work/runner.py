@@ -31,17 +31,8 @@ from reasoning_consensus.llm.client import Client
 from reasoning_consensus.llm.ledger import Ledger, Tab
 from reasoning_consensus.records.recipes import Recipe, Stage
 from reasoning_consensus.records.reports import Progress
-from reasoning_consensus.store.work import (
-    WORKERS,
-    Attendant,
-    Leases,
-    Pending,
-    Queue,
-    offer,
-    others_offers,
-    pending_work,
-    record_failure,
-)
+from reasoning_consensus.store.runners import WORKERS, Attendant, offer, others_offers
+from reasoning_consensus.store.work import Leases, Pending, Queue, pending_work, record_failure
 
 GROUP = 16  # questions; each stage of a group costs a few transactions besides its questions'
 PAGE = 32  # questions leased at a time
@@ -58,7 +49,10 @@ log = logging.getLogger(__name__)
 
 
 class Runner:
-    """For one command, or for one batch that a worker has taken from its `queue`."""
+    """For one command, for one batch that a worker has taken from its `queue`, or on Ray.
+
+    On Ray its `heartbeat` is not the `attendant`'s, which is the command or worker that sent it.
+    """
 
     def __init__(
         self,
@@ -81,8 +75,8 @@ class Runner:
         self._at_judge = asyncio.Semaphore(judges + IN_FLIGHT)
 
     async def run(self, uids: Sequence[str], progress: Progress | None = None) -> None:
-        """Return once none of these questions is pending, whichever runner did the work. A worker
-        returns as soon as all that is left is in other hands.
+        """Return once none of these questions is pending, whichever runner did the work. A worker,
+        or a runner on Ray, returns as soon as all that is left is in other hands.
 
         A question's own fault is stored with it. A ServiceError would hit every question, so it
         stops the run, once the replies in flight are stored, and leaves them pending. So does a
@@ -124,7 +118,8 @@ class Runner:
             while chosen := self._next_sweep(group, suspects):
                 await self._sweep(*chosen)
                 has_worked, uids = True, [work.uid for work in group]
-                if self._queue and chosen[0].server:  # loading took minutes, so more have come
+                if self._queue and chosen[0].server and not suspects:
+                    # Loading took minutes, so more questions have come.
                     queue, self._queue = self._queue, None
                     uids += await asyncio.to_thread(queue.take, self._db)
                 group = await self._pending([*dict.fromkeys(uids)])
@@ -136,6 +131,8 @@ class Runner:
         is_needed = self._sweeps(w for w in pending if not w.leased) or (mine and gpu.loaded)
         if (self._attendant == WORKERS and not is_needed) or (self._ledger.stop and not mine):
             return False
+        if not mine and self._attendant != self._heartbeat.attendant:
+            return False  # the runner whose models they need may be waiting for this one's place
         if not mine:
             gpu.release()  # the runner whose models they need may be waiting for it
         await asyncio.sleep(POLL_SECONDS)

@@ -14,6 +14,7 @@ from reasoning_consensus.ingest.work.heartbeat import WORKER, Heartbeat
 from reasoning_consensus.ingest.work.runner import POLL_SECONDS, reason
 from reasoning_consensus.llm.ledger import Ledger
 from reasoning_consensus.store.database import Database
+from reasoning_consensus.store.runners import unsign
 from reasoning_consensus.store.work import Queue, pending_work, record_delay
 
 # Questions taken at a time. Loading a managed model takes minutes, so the batches that may ask a
@@ -45,7 +46,11 @@ async def _drain(queue: Queue, models: Models, heartbeat: Heartbeat) -> None:
         db, ledger, uids = models.link.open_db, Ledger(), []
         try:
             if db and (uids := await asyncio.to_thread(queue.take, db)):
-                await run_stages(models, heartbeat, ledger, uids, queue=queue)
+                try:
+                    await run_stages(models, heartbeat, ledger, uids, queue=queue)
+                finally:
+                    if queue.asks_model and not db.lost:
+                        unsign(db, heartbeat.uid)
                 pause = POLL_SECONDS
             else:
                 await asyncio.sleep(POLL_SECONDS)

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from reasoning_consensus.formats.readers.sources import read_text
+from reasoning_consensus.formats.readers.known_formats import read_text
 from reasoning_consensus.text.latex import swallowed_commands
 from tests.support.builders import parsed, question, write_lines
 from tests.support.files import outcomes

@@ -11,7 +11,7 @@ import pytest
 
 from reasoning_consensus import InputError
 from reasoning_consensus.formats.readers import files
-from reasoning_consensus.formats.readers.sources import read_sources
+from reasoning_consensus.formats.readers.known_formats import read_sources
 from tests.support.builders import parsed, worked_example, write_lines
 from tests.support.files import outcomes, write_csv, write_workbook
 
@@ -74,6 +74,13 @@ def test_an_item_that_cannot_be_read_is_named(tmp_path, value, cause):
     first, second = outcomes(tmp_path / "a.json")
 
     assert (first.question.text, second.startswith("item 2"), cause in second) == ("Q?", True, True)
+
+
+def test_an_array_that_ends_inside_a_long_string_keeps_its_earlier_items(tmp_path):
+    lines = [worked_example(), {"question": 'He said "yes", and ' * 20_000}]
+    (tmp_path / "a.json").write_text(json.dumps(lines)[:-9])
+
+    assert outcomes(tmp_path / "a.json")[0] == parsed(lines[0])
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])

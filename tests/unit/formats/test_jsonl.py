@@ -4,9 +4,9 @@ import pytest
 
 from reasoning_consensus import InputError
 from reasoning_consensus.errors import FieldError
-from reasoning_consensus.formats.jsonl import Replacements, parse_line
+from reasoning_consensus.formats.file_format import Replacements, parse_line
 from reasoning_consensus.formats.readers import files, json_objects
-from reasoning_consensus.formats.readers.sources import read_sources
+from reasoning_consensus.formats.readers.known_formats import read_sources
 from tests.support.builders import parsed, question
 
 LINE = question({"model": "m", "text": "Él pagó. <answer>b</answer>"}, choices=["Sí", "No"])

@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from reasoning_consensus.errors import InputError
-from reasoning_consensus.formats.jsonl import Replacements, parse_line
-from reasoning_consensus.formats.readers.sources import read_sources
+from reasoning_consensus.formats.file_format import Replacements, parse_line
+from reasoning_consensus.formats.readers.known_formats import read_sources
 
 if sys.version_info >= (3, 14):
     import zipfile

@@ -8,7 +8,7 @@ import pytest
 
 from reasoning_consensus import InputError
 from reasoning_consensus.formats.exporters.spreadsheet import claim_table
-from reasoning_consensus.formats.readers.sources import read_sources
+from reasoning_consensus.formats.readers.known_formats import read_sources
 from tests.support.builders import derived, parsed, worked_example, write_lines
 from tests.support.files import outcomes, votes, write_csv, write_workbook
 

@@ -90,7 +90,7 @@ def test_only_identical_wording_skips_the_judge():
 
 def test_an_accepted_step_records_its_match():
     first, second = merge(steps("a", "b"), near("ba", "ab"), TableJudge(ab=0.9))
-    assert (second.cluster, second.verdict) == (first.cluster, "same")
+    assert (second.cluster, second.how) == (first.cluster, "same")
     assert (second.matched, second.similarity) == ("u0", 0.8)
 
 

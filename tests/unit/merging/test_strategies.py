@@ -140,7 +140,7 @@ def test_a_late_step_meets_one_wording_of_each_claim(strategy):
 
     [late] = merge(items, all_near({item.text for item in items}), verifier, strategy)
 
-    assert (late.cluster, late.verdict) == ("k", "same")
+    assert (late.cluster, late.how) == ("k", "same")
     assert {text for texts in verifier.shown for text in texts} == {"a2", "b1", "a3"}
 
 

@@ -9,8 +9,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from reasoning_consensus.formats.file_format import FIELD, LineFields
 from reasoning_consensus.formats.gold import by_letter
-from reasoning_consensus.formats.jsonl import FIELD, LineFields
 from reasoning_consensus.formats.lines import Line
 from reasoning_consensus.formats.readers.gather import Spool
 from reasoning_consensus.formats.unfinished import breaks_off

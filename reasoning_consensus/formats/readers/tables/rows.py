@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import Any
 
 from reasoning_consensus.errors import InputError
+from reasoning_consensus.formats.file_format import LineFields, TraceFields
 from reasoning_consensus.formats.gold import by_letter, two_readings
-from reasoning_consensus.formats.jsonl import LineFields, TraceFields
 from reasoning_consensus.formats.lines import Line
 from reasoning_consensus.formats.readers.files import File, Origin
 from reasoning_consensus.formats.readers.tables import cells

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from reasoning_consensus.errors import InputError
 from reasoning_consensus.formats.lines import Line, ReadOptions, Source
-from reasoning_consensus.formats.readers import native
+from reasoning_consensus.formats.readers import jsonl
 from reasoning_consensus.formats.readers.files import MAX_LINE_BYTES, File, Origin
 from reasoning_consensus.formats.readers.gather import Gathering, Spool
+from reasoning_consensus.formats.readers.jsonl import TraceRows
 from reasoning_consensus.formats.readers.logs import inspect_ai, lm_eval, openai_batch
-from reasoning_consensus.formats.readers.native import TraceRows
 from reasoning_consensus.formats.readers.tables import benchmarks, rows
 from reasoning_consensus.formats.readers.tables.containers import CONTAINERS, container
 
@@ -52,7 +52,7 @@ JSONL = "jsonl"
 # The first that recognises a file reads it. Benchmarks and tables go last, since they refuse
 # an archive that they do not know.
 FORMATS = {
-    JSONL: Format(native.is_jsonl, each(native.read_jsonl)),
+    JSONL: Format(jsonl.is_jsonl, each(jsonl.read_jsonl)),
     "inspect": Format(inspect_ai.is_inspect, inspect_ai.read_inspect),
     "lm-eval": Format(lm_eval.is_lm_eval, lm_eval.read_lm_eval),
     "openai-batch": Format(openai_batch.is_openai_batch, openai_batch.read_openai_batch),
@@ -95,7 +95,7 @@ class Input:
             if isinstance(source, Line):
                 yield self.dicts, source
             elif source.format == JSONL:
-                yield from ((source, line) for line in native.read_jsonl(source))
+                yield from ((source, line) for line in jsonl.read_jsonl(source))
 
     def _parts(self) -> Iterator[Line]:
         for format in dict.fromkeys(file.format for file in self.files if file.format != JSONL):

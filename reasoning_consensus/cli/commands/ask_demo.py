@@ -14,8 +14,8 @@ from reasoning_consensus.cli.render.run_reports import exit_if_unfinished, finis
 from reasoning_consensus.cli.render.terminal import out, print_json, stage_progress
 from reasoning_consensus.config.choosing import ModelOptions
 from reasoning_consensus.consensus import Consensus
-from reasoning_consensus.formats.jsonl import question_line
-from reasoning_consensus.formats.readers.sources import read_text
+from reasoning_consensus.formats.file_format import question_line
+from reasoning_consensus.formats.readers.known_formats import read_text
 
 
 def demo(as_json: AsJson = False) -> None:
