@@ -69,7 +69,6 @@ from reasoning_consensus.store import catalog, revisions
 from reasoning_consensus.store.calibrations import with_calibrations
 from reasoning_consensus.store.database import Database, checked_uri
 from reasoning_consensus.store.link import Link
-from reasoning_consensus.store.local import backups
 from reasoning_consensus.store.local.browsing import browser_link
 from reasoning_consensus.store.local.server import LocalServer
 from reasoning_consensus.store.locking import read_present
@@ -612,15 +611,17 @@ class Consensus:
 
     def db_backup(self, file: str | os.PathLike[str]) -> Backup:
         """Write the local database to a new file. The server is down meanwhile."""
+        from reasoning_consensus.store.local.backups import back_up
 
         self._leave_local("back up")
-        return backups.back_up(self.settings, Path(file))
+        return back_up(self.settings, Path(file))
 
     def db_restore(self, file: str | os.PathLike[str], *, replace: bool = False) -> Restored:
         """Make a backup the local database. One that is there needs `replace`, and is set aside."""
+        from reasoning_consensus.store.local.backups import restore
 
         self._leave_local("restore")
-        return backups.restore(self.settings, Path(file), replace)
+        return restore(self.settings, Path(file), replace)
 
     def db_status(self) -> DatabaseStatus:
         """Whether the database works, and where. It starts nothing."""
