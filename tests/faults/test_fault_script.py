@@ -81,6 +81,7 @@ def test_each_gpu_of_a_cluster_loads_a_managed_model_for_its_share(world, tmp_pa
 
     until(lambda: world.store.status().collections[0].done == 33, pause=0.5)
     assert run.stop() == 130, run.err
+    assert "SIGTERM received" not in run.err  # as Ray's handler says, before it aborts the process
     assert (len(vllm.starts()), vllm.living()) == (2, [])
     assert sorted(re.findall(r"big-(\d)\.log", run.err)) == ["1", "2"]  # the devices
 

@@ -1,5 +1,6 @@
 """Running the stages, in this process or on Ray. `runner.py` has the one loop that does it."""
 
+import os
 from collections.abc import Sequence
 
 from reasoning_consensus.ingest.roster import Models
@@ -20,6 +21,9 @@ async def run_stages(
 ) -> None:
     """As `Runner.run`. The ledger then tells what was spent, and what stopped the work."""
     if models.settings.ray:
+        # Ray reads this as it is imported. Its handler aborts the process 3 s after a SIGTERM,
+        # which is too soon to stop the runners.
+        os.environ.setdefault("RAY_DISABLE_FAILURE_SIGNAL_HANDLER", "1")
         from reasoning_consensus.ingest.work.ray_cluster import run_on_ray
 
         with heartbeat.busy():
