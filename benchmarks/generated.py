@@ -29,6 +29,16 @@ def trace_text(question: int, trace: int, steps: int = 4) -> str:
     return f"{'. '.join(facts)}. Therefore {last[0].lower()}{last[1:]}.\nAnswer: {verdict}"
 
 
+def thought(number: int, words: int) -> dict[str, Any]:
+    """A question with one trace, all of whose reasons are in its thinking."""
+    chance, sentences = random.Random(f"thought {number}"), []
+    for claim in range(words // 10):
+        sentence = _sentence(number, claim, chance)
+        sentences.append(sentence if claim % 3 < 2 else f"So {sentence[0].lower()}{sentence[1:]}")
+    text = f"<think>{'. '.join(sentences)}.</think>\nAnswer: A"
+    return question(number, 0) | {"traces": [{"model": "m", "text": text}]}
+
+
 def question(number: int, traces: int = 4) -> dict[str, Any]:
     """With no traces, it is to be sampled."""
     line = {"id": f"q{number}", "question": f"Does claim {number} succeed?", "choices": CHOICES}

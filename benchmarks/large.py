@@ -1,7 +1,8 @@
-"""Time one large question: 200 traces against 20, a graph of 2^40 proofs, and 500 claims."""
+"""Time one large question: many traces, a long thought, 2^40 proofs, and 500 claims."""
 
 import argparse
 import random
+import time
 from collections.abc import Sequence
 from functools import partial
 from itertools import count, cycle
@@ -9,7 +10,7 @@ from typing import Any
 
 import httpx2
 
-from benchmarks.generated import question
+from benchmarks.generated import question, thought
 from benchmarks.report import Row, print_rows
 from benchmarks.scratch import scratch_store
 from benchmarks.servers import serving, uvicorn
@@ -35,6 +36,18 @@ def many_traces(store: Consensus, judge: str, url: str) -> list[Row]:
     if requests[20]:
         rows.append(_row("judge requests", *(n / (1 + _ROUNDS) for n in requests.values())))
     return rows
+
+
+def long_thought(store: Consensus) -> list[Row]:
+    """This process's CPU time, which leaves Neo4j's out."""
+    numbers = count(10**5)
+
+    def ingest(words: int) -> None:
+        assert store.ingest(thought(next(numbers), words)).done == 1
+
+    works = (partial(ingest, words) for words in (3_000, 30_000))
+    short, long = medians(*works, rounds=_ROUNDS, clock=time.process_time)
+    return [{"work": "CPU, s", "3,000 words": short, "30,000 words": long, "ratio": long / short}]
 
 
 def ladder(rungs: int) -> dict[str, Any]:
@@ -104,6 +117,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         ) as judged,
     ):
         print_rows([*many_traces(store, "built-in", url), *many_traces(judged, "LLM", url)], False)
+        print_rows(long_thought(store), False)
         print_rows(large_graphs(store), False)
 
 

@@ -1,6 +1,5 @@
 """The part of the merge candidates by exact cosine that the vector index finds."""
 
-from collections import defaultdict
 from contextlib import closing
 from functools import partial
 
@@ -18,17 +17,14 @@ def candidate_recall(store: Consensus, questions: int) -> float:
     settings, tally = load_settings(home=store.db_status().home), Tally()
     uids, threshold = [found.uid for found in store.list()], settings.threshold(None)
     steps = f"""MATCH (:Question {{uid: $uid}})<-[:ABOUT]-()-[:HAS_STEP]->(s)
-        RETURN s.type AS type, s.uid AS uid, s.text AS text, s.{index_name(settings.embedder)}"""
+        RETURN s.uid AS uid, s.text AS text, s.{index_name(settings.embedder)}"""
     search = partial(neighbours, embedder=settings.embedder, min_similarity=threshold)
     with closing(Database(settings)) as db:
         for uid in uids[:: max(1, len(uids) // questions)]:
-            by_type = defaultdict(list)
-            for row in store.query(steps, {"uid": uid}).rows:
-                by_type[row.pop("type")].append(tuple(row.values()))
-            for rows in by_type.values():
-                text_of = {step: text for step, text, _ in rows}
-                probes, texts, vectors = zip(*{row[1]: row for row in rows}.values(), strict=True)
-                found = db.read(partial(search, text_of=text_of, probes=probes))
-                exact = exact_neighbours(texts, np.array(vectors, dtype=np.float32), threshold)
-                tally.add({near[:2] for near in found}, {near[:2] for near in exact})
+            rows = [tuple(row.values()) for row in store.query(steps, {"uid": uid}).rows]
+            text_of = {step: text for step, text, _ in rows}
+            probes, texts, vectors = zip(*{row[1]: row for row in rows}.values(), strict=True)
+            found = db.read(partial(search, text_of=text_of, probes=probes))
+            exact = exact_neighbours(texts, np.array(vectors, dtype=np.float32), threshold)
+            tally.add({near[:2] for near in found}, {near[:2] for near in exact})
     return tally.scores()["recall"]

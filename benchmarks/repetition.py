@@ -17,6 +17,7 @@ from reasoning_consensus.verdicts.reading import read_verdict
 
 SIZE = 10_000  # characters
 _CHOICES = ("The buyer", "The seller")
+_QUESTION = Question(id="q", collection="c", text="?", choices=_CHOICES)
 _PIECES = [
     *' \n*([$".?a9十',
     *["\\boxed{", "\\boxed{1}, ", "\\[", "x^", "1 = ", "1,", "1 000 ", "5 a ", "hundred ", "un"],
@@ -26,14 +27,13 @@ _PIECES = [
 
 
 def _judge(text: str) -> object:
-    question, pair = Question(id="q", collection="c", text="?"), Pair("Fact", text, f"{text}x", 0.9)
-    return asyncio.run(RuleJudge().compare(question, [pair]))
+    return asyncio.run(RuleJudge().compare(_QUESTION, [Pair("Fact", text, f"{text}x", 0.9)]))
 
 
 _RULES: dict[str, Callable[[str], object]] = {
     "choice": lambda text: read_verdict(f"The answer is B. Answer: {text}", _CHOICES),
     "value": lambda text: read_verdict(text, ()),
-    "extractor": lambda text: extract_dag(f"Since x = {text} ends.", "B", _CHOICES),
+    "extractor": lambda text: extract_dag(_QUESTION, f"Since x = {text} ends.", "B"),
     "judge": _judge,
 }
 

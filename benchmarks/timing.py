@@ -4,13 +4,17 @@ import time
 from collections.abc import Callable
 from statistics import median
 
+Clock = Callable[[], float]
 
-def seconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
+
+def seconds(work: Callable[[], object], clock: Clock = time.perf_counter) -> float:
+    started = clock()
     work()
-    return time.perf_counter() - started
+    return clock() - started
 
 
-def medians(*works: Callable[[], object], rounds: int, warm_up: int = 1) -> list[float]:
-    times = [[seconds(work) for work in works] for _ in range(warm_up + rounds)]
+def medians(
+    *works: Callable[[], object], rounds: int, warm_up: int = 1, clock: Clock = time.perf_counter
+) -> list[float]:
+    times = [[seconds(work, clock) for work in works] for _ in range(warm_up + rounds)]
     return [median(column) for column in zip(*times[warm_up:], strict=True)]

@@ -20,6 +20,8 @@ from reasoning_consensus.errors import InputError
 from reasoning_consensus.records.dags import Name
 from reasoning_consensus.records.recipes import Samples, Strategy
 
+DEFAULT_MAX_TOKENS = 4096
+
 Temperature = Annotated[float, Field(ge=0, le=2)]
 
 
@@ -54,7 +56,7 @@ class Model(BaseModel):
     vllm_args: tuple[str, ...] = ()
 
     temperature: Temperature = 0.3  # the paper's, for extracting and judging
-    max_tokens: PositiveInt = 4096
+    max_tokens: PositiveInt = DEFAULT_MAX_TOKENS
     context_length: PositiveInt | None = None
     extra_body: dict[str, JsonValue] = {}
 

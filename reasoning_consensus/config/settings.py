@@ -99,6 +99,7 @@ class Settings(BaseSettings):
 
     embedder: str = Field(default=DEFAULT_EMBEDDER, min_length=1)
     min_similarity: float | None = Field(default=None, gt=0, le=1)
+    across_types: bool = True  # whether a Fact and a Reasoning step may be one claim
 
     preset: Preset | None = None
     generators: Annotated[tuple[Generator, ...], AfterValidator(_checked_panel)] = ()

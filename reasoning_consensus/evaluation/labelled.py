@@ -13,7 +13,7 @@ from reasoning_consensus.formats.readers.known_formats import read_sources
 from reasoning_consensus.ingest.intake.plans import check_size
 from reasoning_consensus.llm.chat import Reply, Request, estimate_tokens, seed_for, with_value
 from reasoning_consensus.merging.llm_judge import LlmJudge
-from reasoning_consensus.merging.wordings import Item, distinct_wordings
+from reasoning_consensus.merging.wordings import Item, compared_as, distinct_wordings
 from reasoning_consensus.records.evidence import Comparison, Evidence, Judgement
 from reasoning_consensus.records.questions import Question
 
@@ -27,11 +27,11 @@ class Labelled:
     labels: dict[str, str]  # each item's cluster in the file, by uid
 
 
-def read_labelled(path: Path) -> list[Labelled]:
+def read_labelled(path: Path, across_types: bool) -> list[Labelled]:
     questions = []
     for line in read_sources([path]):
         try:
-            questions.append(_labelled(parse_line(line, Replacements())))
+            questions.append(_labelled(parse_line(line, Replacements()), across_types))
         except FieldError as error:
             field = f", {error.field}" if error.field else ""
             raise InputError(f"{line.file}, line {line.number}{field}: {error}.") from None
@@ -40,7 +40,7 @@ def read_labelled(path: Path) -> list[Labelled]:
     return questions
 
 
-def _labelled(evidence: Evidence) -> Labelled:
+def _labelled(evidence: Evidence, across_types: bool) -> Labelled:
     """As in a store, a trace with no verdict or no valid DAG takes no part."""
     check_size(evidence.traces)
     items, labels = [], {}
@@ -54,9 +54,8 @@ def _labelled(evidence: Evidence) -> Labelled:
                 )
             uid = f"{trace.id}/{step.id}"
             answer = trace.verdict_key if step.type == "Conclusion" else None
-            items.append(
-                Item(uid=uid, trace=trace.id, type=step.type, text=step.text, answer=answer)
-            )
+            type = compared_as(step.type, across_types)
+            items.append(Item(uid=uid, trace=trace.id, type=type, text=step.text, answer=answer))
             labels[uid] = step.cluster
     if not items:
         reason = next((f" ({t.discard_reason})" for t in evidence.traces if t.discard_reason), "")

@@ -24,7 +24,7 @@ from reasoning_consensus.merging.llm_judge import LlmJudge, judge_name
 from reasoning_consensus.merging.placement import Merge
 from reasoning_consensus.merging.rule_judge import RuleJudge
 from reasoning_consensus.merging.strategies import merge_steps, merge_verified
-from reasoning_consensus.merging.wordings import Pair, Verifier, wording
+from reasoning_consensus.merging.wordings import Item, Pair, Verifier, embedded_form, wording
 from reasoning_consensus.records.evidence import Comparison, Judgement
 from reasoning_consensus.records.questions import Question
 from reasoning_consensus.records.recipes import Strategy
@@ -137,7 +137,7 @@ async def evaluate_merge(
     paths: Sequence[Path], settings: Settings, labels: Labels | None, progress: Progress
 ) -> MergeReport:
     """Without `labels`, the judge is the one in the settings."""
-    files = [read_labelled(path) for path in paths]  # all of them, before anything is paid for
+    files = [read_labelled(path, settings.across_types) for path in paths]  # before any is paid for
     questions = list(chain.from_iterable(files))
     log.info("Loading %s", settings.embedder)
     embedder = Embedder(settings.embedder)
@@ -145,7 +145,7 @@ async def evaluate_merge(
     strategy = labels.strategy if labels else model.strategy if model else None
     threshold, candidates = settings.threshold(strategy), []
     for question in questions:
-        candidates.append(await _candidates(question, embedder, threshold))
+        candidates.append(await candidates_of(question.items, embedder, threshold))
         progress("embed", len(candidates), len(questions))
 
     run = partial(_run, questions, candidates, progress)
@@ -178,11 +178,16 @@ async def evaluate_merge(
     )
 
 
-async def _candidates(question: Labelled, embedder: Embedder, min_similarity: float) -> list[Pair]:
+async def candidates_of(
+    items: Sequence[Item], embedder: Embedder, min_similarity: float
+) -> list[Pair]:
+    """What the store's index would propose."""
     pairs = []
-    for kind in sorted({item.type for item in question.items}):
-        texts = list(dict.fromkeys(wording(i.text) for i in question.items if i.type == kind))
-        found = exact_neighbours(texts, await embedder.embed(texts), min_similarity)
+    for kind in sorted({item.type for item in items if not item.answer}):
+        texts = list(dict.fromkeys(wording(i.text) for i in items if i.type == kind))
+        found = exact_neighbours(
+            texts, await embedder.embed([*map(embedded_form, texts)]), min_similarity
+        )
         pairs += [Pair(kind, *near) for near in found]
     return pairs
 

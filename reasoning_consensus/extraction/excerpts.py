@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from reasoning_consensus.text.replies import blank, without_marks
+from reasoning_consensus.text.replies import blank, without_marks, without_thinking
 from reasoning_consensus.text.sentences import Span, mask
 from reasoning_consensus.verdicts.json_fields import find_field
+
+ARGUES = 5  # claims; with fewer, a reply only sums up, and the reasons are in the thinking
 
 _REASONING_FIELDS = (
     "reasoning|rationale|explanation|analysis|thoughts?|thinking|chain.of.thought|solution|steps"
@@ -26,6 +28,13 @@ class Excerpt:
 
     def in_trace(self, span: Span) -> Span:
         return self.offsets[span[0]], self.offsets[span[1]]
+
+
+def reply_passage(trace: str) -> Excerpt | None:
+    """What a model said after it had thought, if it did think first. Where that ARGUES, it is the
+    model's own account of what its thinking found, without the false starts."""
+    reply, start = without_thinking(trace)
+    return reasoning_passage(reply) if start else None
 
 
 def reasoning_passage(trace: str) -> Excerpt:

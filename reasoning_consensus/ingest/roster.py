@@ -80,7 +80,8 @@ class Models:
     def extractor(self, name: str, asker: Callable[[Model], Ask]) -> Extractor:
         if name == BUILTIN:
             return self._builtin_extractor
-        return LlmExtractor(name, asker(self.served("extract", name)))
+        model = self.served("extract", name)
+        return LlmExtractor(name, asker(model), model.max_tokens)
 
     def extractor_name(self, recipe: Recipe) -> str:
         """As its extractions record it."""
@@ -89,9 +90,10 @@ class Models:
 
     def judge_name(self, recipe: Recipe) -> str:
         """As the steps that it places record it."""
+        types = ", types apart" * (not recipe.across_types)
         if recipe.judge == BUILTIN:
-            return self.builtin_judge.name
-        return judge_name(recipe.judge) + ", pairwise" * (recipe.strategy == "pairwise")
+            return self.builtin_judge.name + types
+        return judge_name(recipe.judge) + ", pairwise" * (recipe.strategy == "pairwise") + types
 
     @cached_property
     def local(self) -> LocalSampler:

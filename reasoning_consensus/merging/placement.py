@@ -3,21 +3,22 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from reasoning_consensus.merging.linkage import Edge, Group, edge
-from reasoning_consensus.merging.wordings import Item, Wording
+from reasoning_consensus.merging.wordings import Item, Wording, wording
 from reasoning_consensus.records.ids import digest
 
 
 @dataclass(frozen=True, kw_only=True)
 class Merge:
-    """A step founded its claim, is worded like `matched`, or was judged the same as `matched`."""
+    """A step founded its claim, or else it is worded like `matched`, gives the same answer, or was
+    judged the same."""
 
     uid: str
     cluster: str
-    how: Literal["first", "identical", "same"]
+    how: Literal["first", "identical", "answer", "same"]
     matched: str  # a member's uid, its own for "first"
     similarity: float  # cosine with `matched`
 
@@ -30,7 +31,13 @@ def place(
 ) -> list[Merge]:
     """One for each item that has no cluster, in the items' order."""
     merges = {merge.uid: merge for merge in _merges(wordings, groups, similarities)}
-    return [merges[item.uid] for item in items if item.cluster is None]
+    texts = {item.uid: wording(item.text) for item in items}
+    return [
+        replace(merge, how="answer")
+        if merge.how == "identical" and texts[merge.uid] != texts[merge.matched]
+        else merge
+        for merge in (merges[item.uid] for item in items if item.cluster is None)
+    ]
 
 
 def _merges(

@@ -12,7 +12,7 @@ from reasoning_consensus.merging.wordings import Item
 from reasoning_consensus.records.ids import digest
 from reasoning_consensus.records.questions import Question
 from reasoning_consensus.text.meaning import conflicts, lexicon
-from reasoning_consensus.text.meaning.additions import says_more
+from reasoning_consensus.text.meaning.additions import Topic, differences
 from reasoning_consensus.text.meaning.statement import Statement, read_statement
 from reasoning_consensus.text.meaning.tokens import stem
 
@@ -184,7 +184,7 @@ def sameness(a: Stance, b: Stance, cosine: float, topic: frozenset[str]) -> floa
     if conflicts.conflicting(a.statement, b.statement):
         return 0.0
     are_assertions = not (a.move or b.move) and (a.has_tense or b.has_tense)
-    if are_assertions and says_more(a.statement, b.statement, topic):
+    if are_assertions and differences(a.statement, b.statement, Topic(topic)).is_pointed:
         return 0.0
     only_a, only_b, shared = a.terms - b.terms, b.terms - a.terms, a.terms & b.terms
     if not shared or _adds_a_point(a, b, topic) or _adds_a_point(b, a, topic):

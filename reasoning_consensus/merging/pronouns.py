@@ -7,6 +7,7 @@ from dataclasses import replace
 from reasoning_consensus.merging.wordings import Item
 from reasoning_consensus.records.questions import Question
 from reasoning_consensus.text.meaning.statement import read_terms
+from reasoning_consensus.text.subjects import predication
 
 _OPENING = re.compile(
     r"(?:(?:so|and|but|then|now|also|thus|hence|therefore|however|since|because|if)\b,? )*", re.I
@@ -19,6 +20,7 @@ _PRONOUN = re.compile(
     r"|\A(?:[Ii]ts|[Hh]is|[Hh]er|[Tt]heir) "
     r"|\A[Tt](?:his|hat|hese|hose) (?:is|are|was|were|has|have|does|do|can|could|will|would)\b"
 )
+_PERSON = re.compile(r"(?:He|She|His|Her|This makes h(?:im|er)) ")
 # The "it" of "it is clear that" stands for nothing.
 _EMPTY_IT = re.compile(r"[Ii]t(?:['’]s)?(?: [\w'’]+){0,4} (?:that|to|whether|if)\b")
 
@@ -26,14 +28,19 @@ _EMPTY_IT = re.compile(r"[Ii]t(?:['’]s)?(?: [\w'’]+){0,4} (?:that|to|whether
 def with_referents(question: Question, items: Sequence[Item]) -> list[Item]:
     """A step with a pronoun that it does not explain leans on the step before it in its trace.
 
-    No word of that step is picked as the one that is meant, so all of its words are the referent.
+    An opening "he" or "she" is taken for that step's subject. Any word of it may be what an "it"
+    stands for, so all of its words are then the referent.
     """
     given = " ".join((question.context or "", question.text, *question.choices))
     latest: dict[str, str] = {}
     read = []
     for item in items:
         if item.type != "Conclusion" and _leans(item.text) and item.text not in given:
-            item = replace(item, referent=" ".join(sorted(read_terms(latest.get(item.trace, "")))))
+            before = latest.get(item.trace, "")
+            said = predication(before) if _PERSON.match(item.text) else None
+            item = replace(
+                item, referent=" ".join(sorted(read_terms(said.subject if said else before)))
+            )
         else:
             latest[item.trace] = item.text
         read.append(item)

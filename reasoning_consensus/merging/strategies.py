@@ -21,6 +21,7 @@ from reasoning_consensus.merging.wordings import (
     candidate_edges,
     distinct_wordings,
     seed_groups,
+    with_one_conclusion,
 )
 from reasoning_consensus.records.evidence import Comparison
 from reasoning_consensus.records.questions import Question
@@ -39,7 +40,7 @@ async def merge_steps(
     question: Question, items: Sequence[Item], candidates: Iterable[Pair], judge: Judge
 ) -> list[Merge]:
     """Place each item that has no cluster. `items` are in order of trace id, then position."""
-    wordings = distinct_wordings(with_referents(question, items))
+    wordings = distinct_wordings(with_referents(question, with_one_conclusion(items)))
     similarities = candidate_edges(wordings, candidates)
     seeds = seed_groups(wordings)
     scores = await _score(question, wordings, sorted(similarities), similarities, judge)
@@ -89,7 +90,7 @@ async def merge_verified(
 
     The same input and judgements give the same comparisons, so stored judgements replay a run.
     """
-    wordings = distinct_wordings(with_referents(question, items))
+    wordings = distinct_wordings(with_referents(question, with_one_conclusion(items)))
     similarities = dict(sorted(candidate_edges(wordings, candidates).items()))
     ask = partial(verify_all, question, verifier=verifier)
     join = join_pairs if strategy == "pairwise" else partition

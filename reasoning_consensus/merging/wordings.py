@@ -3,19 +3,20 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
 from reasoning_consensus.merging.linkage import Edge, Group
 from reasoning_consensus.records.dags import StepType
 from reasoning_consensus.records.evidence import Comparison, Judgement, Shown
 from reasoning_consensus.records.questions import Question
+from reasoning_consensus.text.meaning.notation import plain
 
 _LITERAL_OR_SPACE = re.compile(r"""((?<!\w)b?(?:'[^'\n]*'|"[^"\n]*"|`[^`\n]*`)(?!\w))|\s+""")
 
 
 class Pair(NamedTuple):
-    """Two different wordings of one type. Conclusions are paired only within one answer."""
+    """Two different wordings, of steps that are compared as one type."""
 
     type: StepType
     left: str
@@ -47,9 +48,9 @@ class Item:
 
     uid: str  # opaque: it never influences the outcome
     trace: str
-    type: StepType
+    type: StepType  # see `compared_as`
     text: str
-    answer: str | None = None  # the answer's key, on Conclusions only
+    answer: str | None = None  # the answer's key or the side that it takes, on Conclusions only
     referent: str = ""  # what a pronoun in it leans on, if that is outside the step
     cluster: str | None = None  # merged earlier or given by the user, and never changed
 
@@ -77,7 +78,30 @@ class Wording:
 
     @property
     def shown(self) -> Shown:
-        return Shown(self.type, self.text, self.answer)
+        return Shown(self.type, self.text)
+
+
+def compared_as(type: StepType, across_types: bool) -> StepType:
+    """Whether a trace gave premises for a sentence does not change what the sentence says."""
+    return "Fact" if across_types and type == "Reasoning" else type
+
+
+def with_one_conclusion(items: Sequence[Item]) -> list[Item]:
+    """The new Conclusions of an answer take one wording, so that no judge can part them."""
+    settled = [item for item in items if item.answer and item.cluster]
+    known = {(item.answer, wording(item.text)) for item in settled}
+    first = {item.answer: item.text for item in reversed([*settled, *items])}
+    return [
+        replace(item, text=first[item.answer])
+        if item.answer and (item.answer, wording(item.text)) not in known
+        else item
+        for item in items
+    ]
+
+
+def embedded_form(text: str) -> str:
+    """With formulas in one notation, which an embedder would otherwise take for other matter."""
+    return plain(wording(text))
 
 
 def wording(text: str) -> str:

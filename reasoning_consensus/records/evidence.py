@@ -30,7 +30,6 @@ Metadata = dict[str, JsonValue]
 class Shown(NamedTuple):
     type: StepType
     text: str
-    answer: str | None = None  # the answer's key, on Conclusions only
 
 
 class Comparison(NamedTuple):

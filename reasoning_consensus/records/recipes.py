@@ -27,6 +27,7 @@ class Recipe:
     embedder: str
     judge: str
     min_similarity: float
+    across_types: bool = True  # whether a Fact and a Reasoning step may be one claim
     strategy: Strategy = "partition"  # of an LLM judge
     panel: dict[str, int] = field(default_factory=dict)  # how many samples of each generator
     template: str | None = None

@@ -76,7 +76,7 @@ def neighbours(
     probes: Sequence[str],
     min_similarity: float,
 ) -> list[Neighbour]:
-    """The other texts near each probe's, among one question's steps of one type.
+    """The other texts near each probe's, among some of one question's steps.
 
     `text_of` maps the uids of those steps to their texts, and `probes` are some of the uids.
     """

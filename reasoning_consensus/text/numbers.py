@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from reasoning_consensus.text.numerals import FIGURE, read_eastern, with_point, written
-from reasoning_consensus.text.units import CURRENCY_SIGNS, unit_symbol
+from reasoning_consensus.text.units import CURRENCY_SIGNS, in_base_unit, unit_symbol
 from reasoning_consensus.text.words import respellings
 
 NUMBER_WORDS = dict(
@@ -49,6 +49,9 @@ _EXPONENT = re.compile(
 _LABEL = re.compile(
     rf"{_SIGNED}(?>\d*\.\d++|\d++)"
     r"(?:(?:\(\w{1,4}\))+|(?:\.\d+)+|(?::\d+)+|(?:[-/]\d\d?\b){2}|/\d\d?/\d{4})"
+)
+_LONE_FRACTION = re.compile(
+    r"(?:(?<=[a-z=] )|(?<==))(\d{1,9})/([1-9]\d{0,8})(?=[.,;]?\Z|[.,;] | [a-z]{2})"
 )
 _LONE_WORD = re.compile(r"(?:[a-zA-Z]++|1/2)\b")
 _ORDINAL_ENDING = re.compile(r"(?:st|nd|rd|th)\b")
@@ -105,6 +108,22 @@ def read_number(text: str, start: int) -> tuple[str, int] | None:
     end = ordinal.end() if ordinal else amount.end
     unit, end = (amount.currency, end) if amount.currency else _unit(text, end)
     return f"{written(amount.value)} {unit}".strip(), end
+
+
+def by_value(key: str) -> str:
+    """ "0.4 m" for the key "40 cm", so that equal quantities are spelled alike."""
+    figure, _, unit = key.partition(" ")
+    size, base = in_base_unit(unit)
+    return key if size == 1 else f"{written(Fraction(figure) * size)} {base}".strip()
+
+
+def with_decimals(text: str) -> str:
+    """With 0.75 for 3/4, where that fraction is a value by itself, and no part of a working."""
+
+    def decimal(fraction: re.Match[str]) -> str:
+        return written(Fraction(int(fraction[1]), int(fraction[2])))
+
+    return _LONE_FRACTION.sub(decimal, text)
 
 
 def _implied(text: str, start: int) -> Amount | None:

@@ -70,6 +70,8 @@ _NAMED_LETTER = re.compile(
 )
 _ITEM_NUMBER = re.compile(r"(?:\A|[.:] )[*#]{0,4} ?(?:Step )?\(?(?:\d{1,4}|[A-Za-z]|[ivx]+)\Z")
 _FORMULA = re.compile(rf"[$\\`]{HIDDEN}|(?:[^\s=≈→]{{1,60}}+ ){{0,4}}[^\s=≈→]{{0,60}}+[=≈→]")
+_DISPLAY = re.compile(rf"[$\\]{HIDDEN}++[$\]]")  # a formula on a line of its own
+_DRAWS_ON = re.compile(r"(?:so|thus|hence|therefore|and|but)\b")
 _UNFINISHED = re.compile(r"(?: (?:is|are|by|as|get|have|gives|to)|,)$")
 # No list has every abbreviation, but "Pres. Lincoln" is too short to be two sentences.
 _REST_OF_NAME = re.compile(
@@ -100,9 +102,13 @@ class _Line:
 
 
 def sentence_spans(masked: str) -> Iterator[Span]:
-    """The sentences of a passage of many lines, which has been through `mask`."""
+    """The sentences of a passage of many lines, which has been through `mask`.
+
+    A table's row counts as one.
+    """
     for start, end in _blocks(masked):
-        yield from spans_within(masked, start, end)
+        is_row = masked[start] == masked[end - 1] == "|"
+        yield from [(start, end)] if is_row else spans_within(masked, start, end)
 
 
 def spans_within(masked: str, start: int, end: int) -> Iterator[Span]:
@@ -162,6 +168,10 @@ def _continues(masked: str, line: _Line, following: _Line, leads_in: bool) -> bo
         return False
     if re.match(r"where\b", next_text):
         return True
+    if _DISPLAY.fullmatch(text):
+        return bool(re.match(r"[a-z]{2}", next_text)) and not _DRAWS_ON.match(next_text)
+    if _DISPLAY.fullmatch(next_text) and not re.match(r"#|\*\*.*\*\*\Z", text):
+        return leads_in or text[-1].isalpha() or text[-1] in ",)"
     if _FORMULA.match(next_text):
         return leads_in or next_text[0] in "=≈→" or bool(_UNFINISHED.search(text[-8:]))
     is_next_line = masked.count("\n", line.end, following.start) <= 1

@@ -1,9 +1,11 @@
 """What can be told from a clause's words alone, with no parser."""
 
 import re
+from functools import lru_cache
 
 _VERB = re.compile(
-    r"[=≈<>]|\S \b(?:is|are|was|were|be|has|have|had|do|does|did|can|cannot|could|will|would|shall"
+    r"[=≈<>≡≤≥≠]|\S \b(?:is|are|was|were|be|has|have|had|do|does|did|can|cannot|could|will|would"
+    r"|shall"
     r"|should|may|might|must|\w+n['’]t|paid|gave|took|made|knew|sold|held|won|lost|left|ran|told"
     r"|(?<!the )(?<!\ba )(?<!\bof )[a-z]{2,20}(?:ed|[^s\W]s)(?= (?!of )\S|(?<=ed)\.$))\b"
 )
@@ -44,6 +46,7 @@ def has_verb(text: str) -> bool:
     return bool(_VERB.search(text))
 
 
+@lru_cache(maxsize=256)  # a step is compared with each of the few before it
 def terms(text: str) -> frozenset[str]:
     """The numbers and the stems of the content words."""
     words = (word for word in _TERM.findall(text.lower()) if word not in _STOP_WORDS)

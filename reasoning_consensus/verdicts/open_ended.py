@@ -11,6 +11,7 @@ from reasoning_consensus.verdicts import asked
 from reasoning_consensus.verdicts.answers import answer_key
 from reasoning_consensus.verdicts.reading import find_verdicts, read_verdict
 from reasoning_consensus.verdicts.second_thoughts import RETRACTION
+from reasoning_consensus.verdicts.sides import motion, read_side
 
 _REACH = 2_000  # characters: the longest position, and how far from the end a conclusion is sought
 
@@ -51,6 +52,7 @@ _NO_POSITION = re.compile(
 )
 
 _REPLIES = ("yes", "no")  # values, whatever reasons follow them
+_SIDES = (*_REPLIES, "agree", "disagree")
 
 # Words that a verdict needs to count as a sentence. "The law of conservation of energy" has six.
 _SENTENCE, _WITH_VERB, _WHEN_INVITED = 7, 4, 3
@@ -148,9 +150,12 @@ def is_evidently_open(evidence: Evidence) -> bool:
     is_invited = bool(_INVITES_OPINION.search(question.text))
     if evidence.gold and not _is_sentence(evidence.gold, is_invited):
         return False
+    if motion(question.text) and not all(t.verdict_key in _SIDES for t in traces):
+        return True
     if is_invited:
         said = [
-            t.verdict if t.verdict_key in _REPLIES else with_position(t).verdict for t in traces
+            t.verdict if t.verdict_key in _REPLIES else with_position(t, question.text).verdict
+            for t in traces
         ]
         return _mostly_sentences(said, is_invited)
     # A closing sentence may only be a value in words, as in "So the capital is Canberra".
@@ -161,12 +166,14 @@ def is_evidently_open(evidence: Evidence) -> bool:
     return drawn > max(1, len(traces) / 2)
 
 
-def with_position(trace: Trace) -> Trace:
+def with_position(trace: Trace, question: str) -> Trace:
     """Its verdict becomes its position: the whole of what it states, or else its conclusion."""
     if trace.cut_off:
         return trace
     verdict = trace.verdict
-    if not (verdict and trace.verdict_key) or _is_in_closing(trace):
+    if (not verdict or _was_read(trace)) and (side := read_side(trace.text, question)):
+        verdict = without_lead(side)
+    elif not (verdict and trace.verdict_key) or _is_in_closing(trace):
         verdict = _given_conclusion(trace) or read_conclusion(trace.text)
     elif _was_read(trace) and verdict == read_verdict(trace.text, ()):
         verdict = in_full(trace.text, verdict)

@@ -88,7 +88,7 @@ def test_noise_is_a_repeatable_mean_over_seeds():
     ],
 )
 def test_a_misplaced_step_joins_another_part_or_else_stands_alone(texts, expected):
-    [asked] = read_labelled("near.jsonl")
+    [asked] = read_labelled("near.jsonl", across_types=True)
     comparison = Comparison("partition", tuple(Shown("Fact", text) for text in texts))
 
     async def verdicts():
@@ -102,7 +102,7 @@ def test_a_misplaced_step_joins_another_part_or_else_stands_alone(texts, expecte
 def test_the_builtin_judge_is_the_default_and_asks_nothing():
     report = run("near.jsonl --json")
 
-    assert (report["judge"], report["strategy"]) == ("rules-2", None)
+    assert (report["judge"], report["strategy"]) == ("rules-3", None)
     assert (report["precision"], report["requests_per_question"]) == (1, 0)
 
 
@@ -113,7 +113,7 @@ def test_a_configured_judge_is_measured_by_its_own_verdicts_and_tokens(llm, tmp_
 
     report = run("near.jsonl --json")
 
-    assert (report["judge"], report["unreadable"]) == ("m (judge-1)", 2)
+    assert (report["judge"], report["unreadable"]) == ("m (judge-2)", 2)
     assert (report["precision"], report["recall"]) == (1 / 3, 1 / 3)
     assert (report["requests_per_question"], report["prompt_tokens_per_question"]) == (3, 210)
     assert not any(re.search(r"\b(wet|dry)\b", seen.prompt) for seen in llm.seen)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 
 import pytest
 
@@ -12,20 +13,20 @@ from reasoning_consensus.llm.ledger import Ledger, Tab
 from reasoning_consensus.records.dags import InvalidDag
 from reasoning_consensus.records.questions import Question
 from tests.support.players import chain, numbered, play, spoiled, step
-from tests.support.scripted import says
+from tests.support.scripted import error, says
 
 QUESTION = Question(id="q", collection="c", text="Who pays?", choices=("Landlord", "Tenant"))
 TRACE = "The roof leaks. The landlord must repair it.\nAnswer: A"
 
 
-def extract(llm, script, text=TRACE):
+def extract(llm, script, text=TRACE, max_tokens=4096):
     llm.script = script
     settings = load_settings(extractor="m", endpoint=llm.url)
 
     async def run():
         async with Client(settings, Ledger()) as client:
             ask = client.asker(settings.extractor, Tab("q", "extract"))
-            return await LlmExtractor("m", ask).extract(QUESTION, text, "Landlord")
+            return await LlmExtractor("m", ask, max_tokens).extract(QUESTION, text, "Landlord")
 
     return asyncio.run(run())
 
@@ -113,3 +114,60 @@ def test_a_trace_cannot_pass_for_part_of_the_prompt(llm):
     lines = llm.seen[0].prompt.splitlines()
     assert sum(line.startswith(("Question:", "Map the", "Choice C")) for line in lines) == 2
     assert 'Question: "other"' in numbered(llm.seen[0].prompt)
+
+
+LONG = " ".join(f"Tank {n} is full." for n in range(300)) + " Answer: A"
+
+
+def in_parts(seen, withdrawn=()):
+    """A chain that goes on from the last of the earlier steps."""
+    first = int(re.search(r"has the id (\d+)", seen.prompt)[1])
+    steps = [
+        step(id, n, text, *(("Reasoning", [[id - 1]]) if id > 1 else ()))
+        for n, text in enumerate(numbered(seen.prompt), start=1)
+        for id in [first + n - 1]
+    ]
+    keys = seen.schema["properties"]
+    reply = {"withdrawn": list(withdrawn)} if "withdrawn" in keys else {}
+    return reply | ({"conclusion": steps.pop()} if "conclusion" in keys else {}) | {"steps": steps}
+
+
+def limited(most, refusal):
+    return lambda seen: refusal if len(numbered(seen.prompt)) > most else in_parts(seen)
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        in_parts,
+        limited(20, says('{"steps": [{"id": 1,', finish="length")),
+        limited(20, error(400, "This model's maximum context length is 2048 tokens.")),
+    ],
+    ids=["room", "short replies", "short context"],
+)
+def test_a_long_trace_is_extracted_whole_in_parts(llm, script):
+    nodes = extract(llm, script, LONG).nodes
+
+    assert [LONG[slice(*node.span)] for node in nodes[:-1]] == [n.text for n in nodes[:-1]]
+    assert [node.support for node in nodes[1:]] == [((str(n),),) for n in range(1, 301)]
+    assert max(len(seen.prompt) for seen in llm.seen) < 6_000
+
+
+def test_a_later_part_can_take_back_a_step_and_all_that_rested_on_it(llm):
+    def script(seen):
+        reply = in_parts(seen, withdrawn=[3])
+        if "conclusion" in reply:
+            reply["steps"][0]["support"] = [[2]]
+        return reply
+
+    nodes = extract(llm, script, " ".join(LONG.split()[-26:]), max_tokens=100).nodes
+
+    assert [node.id for node in nodes] == ["1", "2", "5", "6", "conclusion"]
+
+
+def test_all_requests_open_with_the_same_instructions(llm):
+    extract(llm, play)
+    extract(llm, in_parts, LONG)
+
+    assert len({seen.prompt.partition("Question:")[0] for seen in llm.seen}) == 1
+    assert llm.seen[0].prompt.index("Question:") > len(llm.seen[0].prompt) / 2

@@ -95,7 +95,7 @@ def test_every_merge_records_its_similarity_and_judge(store, cypher):
     )
     assert [m["verdict"] for m in (first, identical, same)] == ["first", "identical", "same"]
     assert (identical["judge"], identical["cosine"]) == ("identical text", 1)
-    assert (same["judge"], same["text"]) == ("rules-2", signed)
+    assert (same["judge"], same["text"]) == ("rules-3", signed)
     assert 0.9 < same["cosine"] < 1
     assert cypher(
         """MATCH (:Question {id: 'given'})-[:HAS_CLAIM]->()<-[m:MEMBER_OF]-()

@@ -216,14 +216,14 @@ def test_stored_questions_are_redone_once_by_a_better_extractor_and_judge(store,
         assert (again.skipped, again.costs) == (1, [])
 
     after = store.show("q")
-    assert after.cause == "extracted by extractor (extract-1), judged by judge (judge-1)"
+    assert after.cause == "extracted by extractor (extract-2), judged by judge (judge-2)"
     assert {traces for _, traces in attested(after)} == {3}
     assert cypher("MATCH (q:Question) RETURN q.min_similarity AS cosine") == [{"cosine": 0.45}]
     assert store.show("q", revision=1).claims == before.claims != after.claims
     kept = "MATCH (e:Extraction) RETURN e.extractor AS by, e.current AS current, count(e) AS n"
     assert {tuple(row.values()) for row in cypher(kept)} == {
-        ("rules-2", False, 3),
-        ("extractor (extract-1)", True, 3),
+        ("rules-3", False, 3),
+        ("extractor (extract-2)", True, 3),
     }
 
 

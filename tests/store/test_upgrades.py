@@ -102,11 +102,11 @@ def test_merges_of_an_earlier_judge_stay_until_they_are_redone(store, cypher):
         return facts, {row["judge"] for row in cypher(judges, uid=result.uid)}
 
     store.ingest({"id": "rabbit", "question": line["question"], "traces": [late]})
-    assert standing() == ([4], {"rules-1", "rules-2", "identical text"})
+    assert standing() == ([4], {"rules-1", "rules-3, types apart", "identical text"})
 
     with Consensus(judge="builtin") as redoing:
         assert redoing.redo("rabbit").done == 1
-    assert standing() == ([4], {"rules-2", "identical text"})
+    assert standing() == ([4], {"rules-3", "identical text"})
     assert store.check("rabbit").findings == []
 
 

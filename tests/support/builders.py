@@ -5,6 +5,7 @@ from pathlib import Path
 
 from reasoning_consensus.formats.file_format import Replacements, parse_line
 from reasoning_consensus.formats.lines import Line
+from reasoning_consensus.records.questions import Question
 from reasoning_consensus.records.results import QuestionResult
 from reasoning_consensus.scoring.derive import derive
 
@@ -86,3 +87,7 @@ def write_lines(path, *lines):
 def demo_lines():
     path = Path(__file__).parents[2] / "reasoning_consensus/examples/demo.jsonl"
     return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def asking(choices=(), text="Which is it?", **fields):
+    return Question(id="q", collection="c", text=text, choices=tuple(choices), **fields)

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from reasoning_consensus.text.words import has_verb
 from reasoning_consensus.verdicts.mentions import Force
 from reasoning_consensus.verdicts.reading import find_verdicts
+from reasoning_consensus.verdicts.second_thoughts import RETRACTION
 
 
 class Role(Enum):
@@ -15,11 +16,18 @@ class Role(Enum):
     PLAN = auto()
     OBJECTION = auto()  # a consideration that the trace raises against its own line
     ELIMINATION = auto()  # rules a choice out
-    RETRACTION = auto()  # takes back what was just said
+    GUESS = auto()  # only tried out: "Maybe 36 is prime"
     VERDICT = auto()
 
 
-NO_STEP = (Role.FILLER, Role.RETRACTION, Role.VERDICT)  # the verdict is the Conclusion's to state
+class Turn(Enum):
+    """How a sentence turns on what came before it."""
+
+    DOUBTS = auto()  # "Wait, ..."
+    RETRACTS = auto()  # "No, that is wrong."
+
+
+NO_STEP = (Role.FILLER, Role.GUESS, Role.VERDICT)  # the verdict is the Conclusion's to state
 
 _LET_US = r"let(?:['’]?s| us| me)"
 _INTENT = (
@@ -62,10 +70,47 @@ _FILLER = re.compile(
     r"|[\W_]*+$",
     re.IGNORECASE,
 )
+# A thinking model's remarks on how its own work is going.
+_SELF_TALK = re.compile(
+    rf"(?:(?:but|maybe|perhaps|wait a \w+|just to be \w+),? )*+(?:{_INTENT}|(?:we|I) (?:should"
+    r"|can|must)|to) "
+    r"(?:(?:just|also|quickly) )?(?:(?:double|cross|re)[- ]?check|verify|confirm|make sure|be "
+    r"(?:sure|careful)"
+    r"|redo|re-?(?:think|read|visit|examine|calculate|compute)|start (?:over|again)|(?:try"
+    r"|check) (?:\w+ )?again)"
+    r"|(?:(?:I think|I guess|great|good),? )?(?:that|this|it|which|everything|all|both)"
+    r"(?: \w+)?(?: (?:seems?|looks?|sounds?|feels?)(?: \w+){1,4}"
+    r"|(?:['’]s| is| are)(?: \w+)? (?:right|correct|fine|good|ok|okay|it|odd|strange|messy"
+    r"|complicated"
+    r"|confusing|tricky|tedious|promising|helpful|consistent)"
+    r"| (?:checks? out|makes sense|match(?:es)?|works|holds up|(?:does|do)(?: not|n['’]t) "
+    r"(?:help|seem right)))"
+    r"(?: (?:too|as well|again|now|so far|then))?\W*+$"
+    r"|I(?:['’]m| am| feel| was) (?:\w+ ){0,3}(?:sure|confident|confused|stuck|lost|missing)\b"
+    r"|I (?:\w+ ){0,3}(?:made an? (?:\w+ )?(?:mistake|error)|messed up|confused|misread"
+    r"|miscalculated)\b"
+    r"|(?:I think |I guess )?that(?:['’]s| is) (?:it|all|what I|solid|the (?:final )?answer)\b"
+    r"|(?:that|this|which) (?:\w+ )?(?:matches|agrees with|confirms|is consistent with) (?:my"
+    r"|what I|the (?:earl|prev))"
+    r"|(?:good|great|perfect|same|correct|right|interesting|nice|yep|yeah|check|alright|oops)\W*+$",
+    re.IGNORECASE,
+)
+_GUESS = re.compile(
+    r"(?:(?:or|alternatively),? )?(?:maybe|perhaps|what if|I guess|my (?:first )?guess)\b"
+    r"|alternatively, (?:if|suppose)\b",
+    re.IGNORECASE,
+)
+_DOUBTS = re.compile(r"(?:(?:but|oh),? )?(?:wait|hm+|oops|actually|hold on)\b", re.IGNORECASE)
+_RETRACTS = re.compile(
+    r"(?:(?:but|oh|hm+|wait|actually)\W{1,3}+)++(?:no|nope)(?=[.,!:]|\Z)|(?:no|nope), wait\b|oops\b"
+    r"|(?:(?:but|oh|hm+|wait|no|so)\W{1,3}+)*+"
+    rf"(?:(?:that|this) (?:doesn['’]t|does not) work|{_LET_US} (?:redo|start over|correct)"
+    r"|I (?:miscalculated|misread|messed up))\b",
+    re.IGNORECASE,
+)
 _PLAN = re.compile(
     rf"(?:(?:in order )?to {_TASK}[^,]{{0,200}}+, (?:first,? )?|first |now |next )?{_INTENT} "
     rf"(?:{_TASK}|(?:start|begin|break|go|think|trace|recall|take|examine)\b)"
-    rf"|(?:first |now |next )?{_LET_US} (?!assume|suppose|say|denote|call|define)"
     r"|(?:we|I) (?:can|will) use\b.{0,80} to (?:solve|answer) (?:this|the)\b[ a-z]{0,12}\W$"
     r"|to (?:solve|answer) (?:this|the)\b[ a-z]{0,12}, (?:we|I)\b"
     rf"|{_TASK} (?:the|each|whether|if|how|what|which|for)\b"
@@ -73,6 +118,22 @@ _PLAN = re.compile(
     r"|(?:the|this) (?:question|problem|user) (?:asks|is asking|wants)\b"
     r"|(?:the|our|my) (?:goal|task|plan|aim) is to\b",
     re.IGNORECASE,
+)
+_INTENDS = re.compile(
+    r"(?:(?:first|now|next|then|anyway|alternatively|maybe|perhaps|to \w+ [^,]{0,80}+),? )*+"
+    rf"(?:{_LET_US} (?!assume|suppose|say|denote|call|define)|I(?:['’]ll| (?:need to|should|can"
+    r"|could|will)) )",
+    re.IGNORECASE,
+)
+OPERATION = re.compile(
+    r"\b(?:(?:plugg?|add|subtract|multiply|simplify|expand|factor|set|convert|plug|insert)(?:ing)?"
+    r"|(?:substitut|divid|solv|rearrang|distribut|comput|calculat|combin|tak|us|equat|rewrit"
+    r"|squar|differentiat|integrat|evaluat)(?:e|ing))\b(?<!the square)(?<!the set)(?<!factor)",
+    re.IGNORECASE,
+)
+_RESTATES = re.compile(
+    r"\b(?:question|problem|user|goal|task|asked|output|check|verify|(?:right|correct|sense)\?)",
+    re.I,
 )
 _OBJECTION = re.compile(
     r"(?:one|some|someone|you|critics|the \w+) (?:might|may|could) (?:argue|contend)\b"
@@ -100,15 +161,36 @@ _LONGEST_VALUE = 3  # words; "the answer is the sum of both parts" explains and 
 def role_of(claim: str, choices: Sequence[str]) -> Role:
     if _is_verdict(claim, choices):
         return Role.VERDICT
-    if _FILLER.match(claim):
+    if RETRACTION.fullmatch(claim.rstrip(".!…")):
         return Role.FILLER
-    if claim.endswith(("?", "？")) or (_PLAN.match(claim) and "=" not in claim):
+    if _FILLER.match(claim) or (_SELF_TALK.match(claim) and "=" not in claim):
+        return Role.FILLER
+    if _GUESS.match(claim) and not is_intent(claim):
+        return Role.GUESS
+    if claim.endswith(("?", "？")) or (_PLAN.match(claim) and "=" not in claim) or is_intent(claim):
         return Role.PLAN
     if claim.endswith(":") and not has_verb(claim):
         return Role.FILLER  # a heading
     if _OBJECTION.match(claim):
         return Role.OBJECTION
     return Role.ELIMINATION if choices and _ELIMINATION.match(claim) else Role.CLAIM
+
+
+def is_intent(claim: str) -> bool:
+    """Whether it only says what the writer is about to do, as "Let me expand the square" does."""
+    return bool(_INTENDS.match(claim)) and "=" not in claim
+
+
+def is_method(plan: str) -> bool:
+    """Whether a plan says how the next step is worked out, and is no check or restated task."""
+    return not _RESTATES.search(plan)
+
+
+def turn_of(sentence: str) -> Turn | None:
+    """`sentence` is as it was written, with its openers."""
+    if RETRACTION.match(sentence.rstrip(".!…")) or _RETRACTS.match(sentence):
+        return Turn.RETRACTS
+    return Turn.DOUBTS if _DOUBTS.match(sentence) else None
 
 
 def _is_verdict(claim: str, choices: Sequence[str]) -> bool:

@@ -12,17 +12,23 @@ class Cue(Enum):
     NONE = auto()
     INFERRED = auto()  # "therefore"
     CONTINUED = auto()  # "substituting, we get": it works on the step just before
+    THEN = auto()
+    REMARKS = auto()  # "..., which is": it speaks of the clause just before, and of nothing else
     GIVEN = auto()  # "from premise 3 we know"
     ADDED = auto()  # "moreover"
     CONTRASTED = auto()  # "however"
     EXPLAINS = auto()  # "this is because"
 
 
+_RANKED = (
+    Cue.INFERRED, Cue.CONTINUED, Cue.EXPLAINS, Cue.THEN, Cue.CONTRASTED, Cue.GIVEN, Cue.ADDED
+)  # fmt: skip
 _ORDINAL = r"(?:first|second|third|fourth|fifth|sixth|seventh|eighth|last|final|next|previous)"
 _SOURCE = (
     r"(?:(?:the|these|our) )?(?:(?:given|provided|above|same) )?"
     rf"(?:{_ORDINAL}(?:,? (?:and )?{_ORDINAL}){{0,4}} )?"
-    r"(?:premises?|information|facts|problem(?: statement)?|question|passage|context)"
+    r"(?:premises?|(?:background )?(?:information|knowledge)(?: \(\w+\))?|facts|problem"
+    r"(?: statement)?|question|passage|context)"
     r"(?: \(?\d{1,3}\)?(?:(?:, and|,| and) (?:premise )?\d{1,3}){0,6})?(?: given| provided)?"
 )
 _FROM_SOURCE = rf"(?:from|by|according to|based on|given|per|using|looking at|in) {_SOURCE}"
@@ -42,12 +48,12 @@ _OPENERS = [
         r"|so\b(?! (?:long|far|many|much|as|too)\b|-)(?! that\b[^,]*+,)[,:]?"
         r"|(?:as a result|as such|in conclusion|in summary|to summari[sz]e|in short|overall"
         r"|in other words|for (?:this|that|these) reasons?|because of this"
-        r"|putting (?:it|this|these) (?:all )?together),"
+        r"|putting (?:all (?:of )?)?(?:it|this|these) (?:all )?together),"
         r"|(?:from|given|based on|combining|considering) (?:all )?"
         r"(?:(?:this|that(?=,)|these|the above)(?: two)?(?: [a-z]+)?|the (?:analysis|reasoning)),"
         r"|from this(?= we)"
         rf"|{_WE}(?:conclude|infer|deduce)(?: {_FROM_SOURCE}| from this)?{_THAT}"
-        rf"|{_THIS}(?:means|implies|follows|shows|tells us|must be the case){_THAT}"
+        rf"|{_THIS}(?:means|implies|indicates|follows|shows|tells us|must be the case){_THAT}"
         r"|(?:this|which) (?:means|implies)(?= (?:the|he|she|it|they|we|there|(?-i:[A-Z]))\w* )"
         r"|it can be (?:concluded|inferred|deduced) that",
     ),
@@ -61,7 +67,8 @@ _OPENERS = [
     (
         Cue.GIVEN,
         rf"{_FROM_SOURCE}(?:,|(?= we ))"
-        rf"|{_WE}(?:know|see|learn|note|are (?:also )?(?:told|given))(?: {_FROM_SOURCE})?{_THAT}"
+        rf"|{_WE}(?:(?:only )?know|have established|see|learn|note|are (?:also )?(?:told"
+        rf"|given))(?: {_FROM_SOURCE})?{_THAT}"
         rf"|{_WE}know(?= (?!that |what |how |who |which )\w+ (?:is|are|was|has|does)\b)"
         rf"|{_WE}know {_FROM_SOURCE}|we are given:?{_BEFORE_EQUATION}"
         rf"|{_SOURCE} (?:also )?(?:states?|says?|tells? us|mentions?){_THAT}"
@@ -78,10 +85,13 @@ _OPENERS = [
         r"(?:also|moreover|furthermore|further|additionally|in addition|similarly|likewise|besides"
         r"|(?:first|second|third|last)(?:ly)?|next),|and\b,?",
     ),
+    (Cue.THEN, r"then\b,?"),
     (
         Cue.NONE,
-        r"(?:now|then|finally|here|well|ok(?:ay)?|alright|wait|hm+|oh|actually|indeed|in fact"
-        r"|of course|clearly|specifically|importantly|notably|to (?:begin|start)(?: with)?"
+        r"(?:(?:wait|hm+|oh),? no|yes|now|finally|here|well|ok(?:ay)?|alright|wait|hm+|oh"
+        r"|actually|indeed|in fact"
+        r"|again|as before|of course|clearly|specifically|importantly|notably|to (?:begin"
+        r"|start)(?: with)?"
         r"|in (?:this|the present) (?:case|scenario|situation|problem|question))[,.!…]++"
         rf"|we have:?{_BEFORE_EQUATION}"
         r"|step \d{1,5} ?[:.)–-]|(?:\d{1,4}[.)]|\(\d{1,2}\))(?= )|#{1,6}(?= )"
@@ -107,12 +117,12 @@ _EMPHASIS = re.compile(
 _LINE_BREAK = re.compile(rf"(:?)\s?[\r\n]\s*+({LIST_MARKER})?")
 _PLAIN_WORD = re.compile(
     r"(?!(?:log|ln|sin|cos|tan|exp|lim|mol)\b)"
-    r"(?:a|[a-z]{2,}|[^\W\d_a-zA-Z\u0370-\u03ff]{2,})(?:['’-][a-z]+)*,? (?![-=+*/<>≈×] |\()"
+    r"(?:a|[a-z]{2,}|[^\W\d_a-zA-Z\u0370-\u03ff]{2,})(?:['’-][a-z]+)*,? (?![-=+*/<>≈×≡≠≤≥∈] |\()"
 )
 
 
 def claim_of(written: str, *, supposing: bool) -> tuple[Cue, str]:
-    """The cue that opens `written`, and the rest as a sentence.
+    """The cue that opens `written`, and the rest.
 
     When the trace is `supposing` something, "in this case" is a condition, and stays.
     """
@@ -129,8 +139,7 @@ def claim_of(written: str, *, supposing: bool) -> tuple[Cue, str]:
     text, inferences = _INNER_INFERENCE.subn("", text)
     text, sources = _TRAILING_SOURCE.subn("", text)
     cues += [Cue.INFERRED] * inferences + [Cue.GIVEN] * sources
-    ranked = (Cue.INFERRED, Cue.CONTINUED, Cue.EXPLAINS, Cue.CONTRASTED, Cue.GIVEN, Cue.ADDED)
-    return next((cue for cue in ranked if cue in cues), Cue.NONE), _as_sentence(text)
+    return next((cue for cue in _RANKED if cue in cues), Cue.NONE), text.rstrip(" ,;")
 
 
 def _without_markup(written: str) -> str:
@@ -146,9 +155,8 @@ def _one_line(verbatim: str) -> str:
     return " ".join(verbatim.split()) if verbatim[0] in "$\\" else verbatim
 
 
-def _as_sentence(text: str) -> str:
-    text = text.rstrip(" ,;")
+def as_sentence(text: str) -> str:
     if _PLAIN_WORD.match(text):  # not a symbol such as pH or x, whose case matters
         text = text[0].upper() + text[1:]
-    is_closed = re.search(rf"[{STOPS}:][\"'”’)$]?\Z|```\Z", text[-3:])
+    is_closed = re.search(rf"[{STOPS}:][\"'”’)$]?\Z|(?:```|\\\]|\$\$)\Z", text[-3:])
     return text if is_closed or not text else f"{text}."

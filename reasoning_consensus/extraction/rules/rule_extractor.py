@@ -6,10 +6,25 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
-from reasoning_consensus.extraction.excerpts import Excerpt, reasoning_passage
-from reasoning_consensus.extraction.rules.clauses import Clause, ClauseSplitter
+from reasoning_consensus.extraction.excerpts import (
+    ARGUES,
+    Excerpt,
+    reasoning_passage,
+    reply_passage,
+)
+from reasoning_consensus.extraction.rules.abandoned import standing
+from reasoning_consensus.extraction.rules.clauses import Clause
 from reasoning_consensus.extraction.rules.discourse import NO_STEP, Role
-from reasoning_consensus.extraction.rules.linking import LinkedStep, link
+from reasoning_consensus.extraction.rules.linking import (
+    Chooser,
+    LinkedStep,
+    fitted_odds,
+    link,
+    signposted,
+)
+from reasoning_consensus.extraction.rules.rewording import Cue
+from reasoning_consensus.extraction.rules.splitting import ClauseSplitter
+from reasoning_consensus.extraction.rules.tables import with_rows_worded
 from reasoning_consensus.records.dags import MAX_STEPS, Dag, InvalidDag, Step
 from reasoning_consensus.records.questions import Question, lettered
 from reasoning_consensus.text.latex import restore_commands
@@ -21,61 +36,88 @@ from reasoning_consensus.verdicts.reading import find_verdicts, read_verdict
 
 _HEADING = re.compile(r"#{1,6} .*+|\*\*(?:Step \d|[^*\d])++\*\*")
 
+_SHORT = 24  # clauses; past this, the model's links beat those of the wording alone
 _SHORT_CHOICE = 24  # characters; up to here a choice reads as a label, such as "Not guilty"
 _FORM_LINE = re.compile(r"(?:(?:final )?answer: ?)?[a-z]{2,}\.", re.IGNORECASE)
 
 
 class RuleExtractor:
-    name = "rules-2"
+    name = "rules-3"
 
     async def extract(self, question: Question, text: str, verdict: str) -> Dag:
-        return extract_dag(text, verdict, question.choices, bool(question.open_ended))
+        return extract_dag(question, text, verdict)
 
 
-def extract_dag(text: str, verdict: str, choices: Sequence[str], is_position: bool = False) -> Dag:
+def extract_dag(question: Question, text: str, verdict: str, choose: Chooser | None = None) -> Dag:
+    choices = question.choices
     key = answer_key(verdict, choices)
     if key is None:
         raise InvalidDag(f"the verdict {verdict!r} names no answer to the question")
 
     verdicts = find_verdicts(text, choices)
     stated_at = [s.span for s in verdicts.statements if answer_key(s.verdict, choices) == key]
-    if is_position and (span := position_span(text, verdict)):
+    if question.open_ended and (span := position_span(text, verdict)):
         stated_at.append(span)
-    passage = reasoning_passage(text[: verdicts.end])
-    splitter = ClauseSplitter(passage, choices)
-    split = map(splitter.split, without_loops(sentence_spans(passage.masked), passage.text))
-    sentences = _within_limit(screen(split, passage, stated_at, key, choices))
-    argument = link(sentences)
 
-    ids = {node: f"s{number}" for number, node in enumerate(argument.nodes, start=1)}
-    arrival = concluding_clause(list(chain.from_iterable(sentences)), key, choices)
+    def read(passage: Excerpt) -> list[Clause]:
+        spans = without_loops(sentence_spans(passage.masked), passage.text)
+        sentences = map(ClauseSplitter(passage, choices).split, spans)
+        clauses = chain.from_iterable(screen(sentences, passage, stated_at, key, choices))
+        return standing(_within_limit(with_rows_worded(clauses)))
+
+    passage = reply = reply_passage(text[: verdicts.end])
+    clauses = read(reply) if reply else []
+    if not passage or sum(clause.role is Role.CLAIM for clause in clauses) < ARGUES:
+        passage = reasoning_passage(text[: verdicts.end])
+        clauses = read(passage)
+
+    arrival = concluding_clause(clauses, key, choices)
+    wording = verdict.strip() if question.open_ended else conclusion_text(verdict, key, choices)
+    said = [clause for clause in clauses if clause.role not in NO_STEP]
+    is_thought = len(said) > _SHORT or bool(reply)
+    *steps, end = link(
+        [*said, _verdict_clause(arrival or next(reversed(clauses), None), wording)],
+        f"{question.context or ''} {question.text}",
+        choose or (fitted_odds if is_thought else signposted),
+    )
+    ids = {step: f"s{number}" for number, step in enumerate(steps, start=1)}
     conclusion = Step(
         id=f"s{len(ids) + 1}",
         type="Conclusion",
-        text=verdict.strip() if is_position else conclusion_text(verdict, key, choices),
+        text=wording,
         span=passage.in_trace(arrival.span) if arrival else next(reversed(stated_at), None),
-        support=_bundle(argument.support, ids),
-        defeats=_bundle(argument.defeaters, ids),
+        support=_bundle(end.support, ids),
+        defeats=_bundle(end.defeaters, ids),
     )
-    return Dag(nodes=(*(_step(node, ids, passage) for node in argument.nodes), conclusion))
+    return Dag(nodes=(*(_step(step, ids, passage) for step in steps), conclusion))
 
 
-def _within_limit(sentences: Iterable[list[Clause]]) -> list[list[Clause]]:
+def _verdict_clause(last: Clause | None, wording: str) -> Clause:
+    """What the Conclusion's premises are chosen for: the trace's own words, if it has any."""
+    last = last or Clause(wording, (0, 0), Cue.NONE, Role.VERDICT)
+    text = wording if last.role in (Role.FILLER, Role.PLAN) else last.text
+    cue = last.cue if last.cue is Cue.CONTRASTED else Cue.INFERRED
+    return replace(last, text=text, cue=cue, role=Role.VERDICT)
+
+
+def _within_limit(clauses: Iterable[Clause]) -> Iterator[Clause]:
     """Stop reading as soon as the steps, with the Conclusion, outnumber MAX_STEPS."""
-    kept, steps = [], set[str]()
-    for sentence in sentences:
-        kept.append(sentence)
-        steps.update(clause.text for clause in sentence if clause.role not in NO_STEP)
+    steps = set[str]()
+    for clause in clauses:
+        if clause.role not in NO_STEP:
+            steps.add(clause.text)
         if len(steps) >= MAX_STEPS:
             raise InvalidDag(f"the trace has more than {MAX_STEPS:,} steps")
-    return kept
+        yield clause
 
 
 def _step(node: LinkedStep, ids: dict[LinkedStep, str], passage: Excerpt) -> Step:
     is_plan = node.clause.role is Role.PLAN
+    # What is only recalled under a plan, such as "Let me list the clauses", is still a fact.
+    is_inferred = any(node.clause.is_drawn or p.clause.role is not Role.PLAN for p in node.support)
     return Step(
         id=ids[node],
-        type="Planning" if is_plan else "Reasoning" if node.support else "Fact",
+        type="Planning" if is_plan else "Reasoning" if is_inferred else "Fact",
         text=node.clause.text,
         span=passage.in_trace(node.clause.span),
         support=_bundle(node.support, ids),

@@ -38,7 +38,7 @@ def compared(evidence: Evidence, open_ended: bool | None) -> Evidence:
     """No key tells whether a position is the gold answer, so an open question has none."""
     question = replace(evidence.question, open_ended=open_ended)
     if open_ended:
-        traces = tuple(map(with_position, evidence.traces))
+        traces = tuple(with_position(trace, question.text) for trace in evidence.traces)
         return replace(evidence, question=question, traces=traces, gold_key=None)
     return replace(
         evidence, question=question, gold_key=answer_key(evidence.gold, question.choices)

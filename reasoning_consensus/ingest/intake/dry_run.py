@@ -4,8 +4,8 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from reasoning_consensus.config.models import Generator
-from reasoning_consensus.extraction.llm_extractor import extraction_request
+from reasoning_consensus.config.models import DEFAULT_MAX_TOKENS, Generator
+from reasoning_consensus.extraction.llm_extractor import extraction_requests
 from reasoning_consensus.formats.readers.files import File
 from reasoning_consensus.ingest.intake.admit import IdTaken
 from reasoning_consensus.ingest.intake.plans import Plan
@@ -70,10 +70,12 @@ class Estimator:
         traces = [trace for trace in plan.after.traces if trace.verdict_key]
         raw = [trace for trace in traces if not trace.extraction]
         if recipe.extractor != BUILTIN and (raw or to_come):
-            bare = estimate_tokens(extraction_request(question, "", "").prompt)
+            served = self._models.serving("extract")
+            room = served[0].max_tokens if served else DEFAULT_MAX_TOKENS
+            bare = estimate_tokens(extraction_requests(question, "", "", room)[0].prompt)
             prompts = [bare + round(tokens * _NUMBERING) for tokens in to_come]
-            requests = (extraction_request(question, t.text, t.verdict or "") for t in raw)
-            prompts += (estimate_tokens(request.prompt) for request in requests)
+            parts = (extraction_requests(question, t.text, t.verdict or "", room) for t in raw)
+            prompts += (estimate_tokens(request.prompt) for part in parts for request in part)
             yield self._cost("extract", recipe.extractor, prompts)
 
         steps = [step for trace in traces if trace.dag for step in trace.dag.nodes]

@@ -108,6 +108,7 @@ def recipe_for(settings: Settings, standing: Standing | None) -> Recipe:
     blank = Recipe(extractor=BUILTIN, judge=BUILTIN, embedder="", min_similarity=0)
     old = standing.recipe if standing else blank
     is_embedded = standing and standing.embedded
+    is_named = settings.extractor or settings.judge
     new = replace(
         old,
         extractor=_name(settings.extractor) or old.extractor,
@@ -116,6 +117,7 @@ def recipe_for(settings: Settings, standing: Standing | None) -> Recipe:
         if isinstance(settings.judge, JudgeModel)
         else old.strategy,
         embedder=old.embedder if is_embedded else settings.embedder,
+        across_types=old.across_types if is_embedded and not is_named else settings.across_types,
     )
     if is_embedded and (new.judge, new.strategy) == (old.judge, old.strategy):
         return new

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from reasoning_consensus.ingest.stages.job import Job
 from reasoning_consensus.merging.positions import gist
-from reasoning_consensus.merging.wordings import wording
+from reasoning_consensus.merging.wordings import embedded_form
 from reasoning_consensus.records.questions import Question
 from reasoning_consensus.store.steps import StoredStep, read_steps
 from reasoning_consensus.store.vectors import set_embeddings
@@ -31,5 +31,5 @@ def steps_by_text(question: Question, steps: Sequence[StoredStep]) -> dict[str, 
     steps_of = defaultdict(list)
     for step in steps:
         text = gist(step.position, question.text) if step.position else step.text
-        steps_of[wording(text)].append(step.uid)
+        steps_of[embedded_form(text)].append(step.uid)
     return steps_of

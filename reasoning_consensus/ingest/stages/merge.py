@@ -10,12 +10,12 @@ from reasoning_consensus.merging.llm_judge import LlmJudge, judge_request
 from reasoning_consensus.merging.placement import Merge
 from reasoning_consensus.merging.positions import without_opposites
 from reasoning_consensus.merging.strategies import merge_steps, merge_verified
-from reasoning_consensus.merging.wordings import Item, Pair, wording
+from reasoning_consensus.merging.wordings import Item, Pair, compared_as, wording
 from reasoning_consensus.records.dags import StepType
 from reasoning_consensus.records.evidence import GIVEN, Comparison, Judgement
 from reasoning_consensus.records.ids import digest
 from reasoning_consensus.records.questions import Question
-from reasoning_consensus.records.recipes import BUILTIN
+from reasoning_consensus.records.recipes import BUILTIN, Recipe
 from reasoning_consensus.scoring.overrides import Overruled, Place
 from reasoning_consensus.store.database import Transaction
 from reasoning_consensus.store.judgements import (
@@ -26,6 +26,7 @@ from reasoning_consensus.store.judgements import (
 )
 from reasoning_consensus.store.locking import Locked, read_whole
 from reasoning_consensus.store.steps import (
+    SAME_ANSWER,
     Membership,
     StoredStep,
     read_steps,
@@ -35,6 +36,7 @@ from reasoning_consensus.store.steps import (
 from reasoning_consensus.store.traces import none_erased, read_evidence
 from reasoning_consensus.store.vectors import neighbours
 from reasoning_consensus.verdicts.answers import Answers, Said
+from reasoning_consensus.verdicts.sides import side_of
 
 IDENTICAL = "identical text"  # stands for the judge where none was needed
 _NEAR_POSITIONS = 0.3  # a cosine: wordings of one position may share no word, and an LLM can tell
@@ -44,7 +46,7 @@ async def merge(job: Job) -> None:
     stored = await asyncio.to_thread(read_steps, job.db, job.uid)
     if not stored or stored.stage != "merge":  # traces arrived, and they merge along with these
         return
-    steps = _as_compared(stored.question, [step for step in stored.steps if step.verdict_key])
+    steps = _as_compared(stored.question, [s for s in stored.steps if s.verdict_key], job.recipe)
     candidates = await job.read(lambda tx: _candidates(tx, job, steps))
     parts = _parts(steps, await _claims(job) if any(step.merged for step in steps) else {})
     items = [replace(_item(step), cluster=parts.get(step.uid)) for step in steps]
@@ -57,10 +59,10 @@ async def merge(job: Job) -> None:
             Membership(
                 step=m.uid,
                 cluster=clusters.get(m.cluster, m.cluster),
-                judge=IDENTICAL if m.how == "identical" else judge,
+                judge={"identical": IDENTICAL, "answer": SAME_ANSWER}.get(m.how, judge),
                 how=m.how,
                 matched=m.matched,
-                similarity=m.similarity,
+                similarity=None if m.how == "answer" else m.similarity,
             )
             for m in merges
         ),
@@ -73,8 +75,10 @@ async def merge(job: Job) -> None:
     await job.write(write)
 
 
-def _as_compared(question: Question, steps: Sequence[StoredStep]) -> list[StoredStep]:
-    """An open question's Conclusions are compared as their positions, whatever their answers.
+def _as_compared(
+    question: Question, steps: Sequence[StoredStep], recipe: Recipe
+) -> list[StoredStep]:
+    """An open question's Conclusions are compared as their positions, or by the sides they take.
 
     Spellings of one key take one wording, so that "1,000" is identical to "1000".
     """
@@ -83,9 +87,10 @@ def _as_compared(question: Question, steps: Sequence[StoredStep]) -> list[Stored
 
     def as_position(step: StoredStep, position: str) -> StoredStep:
         text = spelling.setdefault(answers.key(Said(position)), position)
-        return step._replace(text=text, verdict_key=None)
+        return step._replace(text=text, verdict_key=side_of(position, question.text))
 
-    return [as_position(step, step.position) if step.position else step for step in steps]
+    typed = (step._replace(type=compared_as(step.type, recipe.across_types)) for step in steps)
+    return [as_position(step, step.position) if step.position else step for step in typed]
 
 
 async def _claims(job: Job) -> Mapping[Place, str]:
@@ -141,19 +146,18 @@ def _candidates(tx: Transaction, job: Job, steps: Sequence[StoredStep]) -> list[
     """Search once for each distinct wording that still needs a cluster, and has a rival."""
     wordings: dict[StepType, dict[str, str]] = defaultdict(dict)
     probes: dict[StepType, dict[str, str]] = defaultdict(dict)
-    items, texts_of = [*map(_item, steps)], defaultdict(set)
-    for item in items:
-        wordings[item.type][item.uid] = wording(item.text)
-        texts_of[item.type, item.answer].add(wordings[item.type][item.uid])
-    for item in items:
-        if item.cluster is None and len(texts_of[item.type, item.answer]) > 1:
-            probes[item.type].setdefault(wordings[item.type][item.uid], item.uid)
+    for item in map(_item, steps):
+        if not item.answer:
+            text = wordings[item.type][item.uid] = wording(item.text)
+            if item.cluster is None:
+                probes[item.type].setdefault(text, item.uid)
     embedder, least = job.recipe.embedder, dict.fromkeys(probes, job.recipe.min_similarity)
     if job.recipe.judge != BUILTIN and any(step.position for step in steps):
         least["Conclusion"] = min(job.recipe.min_similarity, _NEAR_POSITIONS)
     return [
         Pair(type, *near)
         for type, uids in probes.items()
+        if len(set(wordings[type].values())) > 1
         for near in neighbours(tx, embedder, wordings[type], list(uids.values()), least[type])
     ]
 

@@ -61,7 +61,8 @@ async def sample(job: Job) -> None:
 
     async def store(batches: list[list[Trace]]) -> None:
         if traces := [trace for batch in batches for trace in batch]:
-            traces = list(map(with_position, traces)) if stored.question.open_ended else traces
+            if stored.question.open_ended:
+                traces = [with_position(trace, stored.question.text) for trace in traces]
             await write(lambda tx, state: add_samples(tx, job.uid, state, traces))
             job.client.ledger.traces += len(traces)
 

@@ -4,7 +4,7 @@ Nothing here knows what a word means. "Waived", "in cash" and "concave" are caug
 stand: in one statement alone, with nothing or a single other word in their place.
 """
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -17,11 +17,19 @@ from reasoning_consensus.text.meaning.tokens import Token, stem
 LIGHT = frozenset(map(stem, lexicon.LIGHT))
 
 _PHRASE = 3  # words
+_FEW_PLACES = 4  # where either has words of its own; with more, they are a paraphrase
 _CLAUSE_OPENERS = lexicon.SEPARATORS | lexicon.RELATIVES | lexicon.CONNECTIVES
 _ATTACHING = lexicon.PREPOSITIONS - {"of"} | {"about", "regarding"}
 _JOINING = {"and", "but", "because", "so", "which", "who"}
 _DEFINITE = lexicon.DETERMINERS - {"a", "an", "any", "another", "such"}
 _VERBS = lexicon.VERB_OPENERS | {"=", "passive"}
+
+
+class Topic(NamedTuple):
+    """The terms of a question."""
+
+    terms: frozenset[str]
+    given: frozenset[str] = frozenset()  # those of its facts alone, and not of what it asks
 
 
 class _Addition(NamedTuple):
@@ -35,19 +43,29 @@ class _Addition(NamedTuple):
     in_subject: bool
 
 
-def says_more(a: Statement, b: Statement, topic: Set[str]) -> bool:
-    """Either of them does. `topic` has the question's terms."""
+class Differences(NamedTuple):
+    """Between two statements, the one with fewer words of its own first."""
+
+    fewer: int
+    more: int
+    is_pointed: bool  # they are so alike that the difference must be meant
+
+
+def differences(a: Statement, b: Statement, topic: Topic) -> Differences:
     in_a, in_b = list(_additions(a, b)), list(_additions(b, a))
-    if (not in_b and _adds_a_conjunct(a, b)) or (not in_a and _adds_a_conjunct(b, a)):
-        return True
-    if _has_replacement(in_a, in_b) or (_opens_alone(a, b) and _opens_alone(b, a)):
-        return True
+    fewer, more = sorted(sum(len(x.words) for x in own) for own in (in_a, in_b))
     new_a, new_b = ([x for x in own if not _names(x, topic)] for own in (in_a, in_b))
-    size_a, size_b = (sum(len(x.words) for x in own) for own in (in_a, in_b))
-    # Only a paraphrase, in which both have words of their own, is left to the embedding.
-    if not (size_a and size_b) or size_a == size_b == 1 or "terse" in (a.language, b.language):
-        return bool(new_a or new_b)
-    return _has_own_clause(new_a, in_b) or _has_own_clause(new_b, in_a)
+    if (not in_b and _adds_a_conjunct(a, b)) or (not in_a and _adds_a_conjunct(b, a)):
+        is_pointed = True
+    elif not fewer or "terse" in (a.language, b.language):
+        is_pointed = bool(new_a or new_b)
+    elif _has_replacement(in_a, in_b):
+        is_pointed = True
+    elif more == 1:
+        is_pointed = bool(new_a or new_b)
+    else:  # each has words of its own, as paraphrases do
+        is_pointed = fewer <= 2 and (_adds_a_verb(new_a, in_b) or _adds_a_verb(new_b, in_a))
+    return Differences(fewer, more, is_pointed)
 
 
 def _additions(a: Statement, b: Statement) -> Iterator[_Addition]:
@@ -91,18 +109,24 @@ def _subject_end(tokens: Sequence[Token]) -> int:
     return 0
 
 
-def _names(addition: _Addition, topic: Set[str]) -> bool:
+def _names(addition: _Addition, topic: Topic) -> bool:
     """It only tells which thing is meant. Outside the subject, that takes the question's words."""
     words, before, after, lead, trail, in_subject = addition
     describes = lead[0] in _ATTACHING if lead else is_participle(words[0].text)
     if in_subject and before and describes:
         return True  # "the tax [on imports] is", "the power [used] is"
-    if any(word.key not in topic for word in words):
+    if any(word.key not in topic.terms for word in words):
         return False
-    if lead[:1] == ["of"]:
+    is_phrase = bool(lead) and lead[0] in _ATTACHING and _JOINING.isdisjoint(lead + trail)
+    is_given = all(word.key in topic.given for word in words)
+    if is_phrase and is_given:
+        return True  # "left it [in the kitchen]", as the question says he did
+    if lead[:1] == ["of"] or trail[:1] == ["'s"]:
         return True  # "the deed [of the farm]"
     if after and _DEFINITE.intersection(lead[-1:]) and not trail:
-        return not is_participle(words[-1].text)  # "the [original] deed", but no "[forged] deed"
+        return is_given or not is_participle(
+            words[-1].text
+        )  # "the [original] deed", but no "[forged] deed"
     if in_subject:
         # "the stock [price] is"
         return not (lead or is_finite(words[0]) or words[0].text.endswith("ly"))
@@ -115,28 +139,20 @@ def _has_replacement(in_a: Sequence[_Addition], in_b: Sequence[_Addition]) -> bo
     there from an opposite."""
     longest = _PHRASE if len(in_a) == len(in_b) == 1 else 1
     places = [{(x.before, x.after) for x in own if len(x.words) <= longest} for own in (in_a, in_b)]
-    return not places[0].isdisjoint(places[1])
+    return len(in_a) + len(in_b) <= _FEW_PLACES and not places[0].isdisjoint(places[1])
 
 
-def _has_own_clause(additions: Sequence[_Addition], others: Sequence[_Addition]) -> bool:
-    """A verb, a clause or a long phrase, with nothing in its place in the other."""
+def _adds_a_verb(own: Sequence[_Addition], others: Sequence[_Addition]) -> bool:
+    """With nothing in its place in the other: a verb anywhere, or a clause at the end."""
     befores, afters = {x.before for x in others}, {x.after for x in others}
-    unmatched = (x for x in additions if x.before not in befores and x.after not in afters)
-    return any(map(_is_clause, unmatched))
-
-
-def _is_clause(addition: _Addition) -> bool:
-    words, lead = addition.words, addition.lead
-    is_verb = is_finite(words[0]) and not lead and words[0].key != stem("states")
-    is_joined = not _JOINING.isdisjoint(lead + addition.trail)
-    return len(words) >= _PHRASE or is_verb or is_joined or not lexicon.COPULAS.isdisjoint(lead)
+    for words, before, after, lead, trail, _ in own:
+        is_verb = is_finite(words[0]) and not lead and words[0].key != stem("states")
+        is_clause = _JOINING.intersection(lead + trail) or lexicon.COPULAS.intersection(lead)
+        if before not in befores and after not in afters and (is_verb or (is_clause and not after)):
+            return True
+    return False
 
 
 def _adds_a_conjunct(a: Statement, b: Statement) -> bool:
     """Even one of old words, as in "Ann sued Raj, and Raj sued Ann"."""
     return bool({"and", "all"} & (a.marks - b.marks)) and len(a.sequence) > len(b.sequence) + 1
-
-
-def _opens_alone(a: Statement, b: Statement) -> bool:
-    """With a subject that the other never mentions."""
-    return bool(a.sequence) and a.sequence[0] not in b.terms | LIGHT

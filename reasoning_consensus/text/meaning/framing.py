@@ -39,6 +39,7 @@ _LEAD_IN = re.compile(
     r"|according to (?:the )?(?-i:[^,]{0,40}?(?:Act|Article|Code|Convention|Law|Rule|Section))\b"
     r"[^,]{0,40},|this (?:directly )?(?:tells|informs|shows) us that"
     r"|as (?:stated|noted|mentioned|shown|established)(?: above| earlier| before)?,"
+    r"|(?-i:[A-Z])[^,=]{0,40}? (?:law|principle|theorem) (?:states|says|tells us) that"
     r"|(?:recall|remember|notice|observe|we (?:can )?(?:see|find)|we are (?:told|given)"
     r"|it is (?:clear|given|known|(?:important to|worth) not(?:e|ing))) that"
     # How an equation was reached is no part of it.
@@ -50,6 +51,11 @@ _ASIDE = re.compile(
     rf"(?:(?<=,)|(?<=know)|(?<=then)|(?<=information)|(?= based)) {_BY} {_GIVEN}"
     rf"(?:,|(?= that | about |\.?\Z))| \((?:{_BY} )?{_GIVEN}\)",
     re.IGNORECASE,
+)
+# What a formula's letters stand for, as in "where m is the mass". One that sets a value stays.
+_GLOSS = re.compile(
+    r",? where (?![a-z]{3})[^=,]{1,20}? is (?:the|its) (?:[^=<>\d]|(?<=[_^])\d){1,400}+\Z"
+    r"|(?<=[a-z]) \([A-Za-zα-ω]\)(?<!ption \(.\))(?<!hoice \(.\))(?<!nswer \(.\))(?=.{0,200}= )"
 )
 _KNOWN = re.compile(r"\bwe (?:also )?know +(?:that\b)?", re.IGNORECASE)
 _VERDICT = re.compile(
@@ -69,7 +75,7 @@ def assertion(wording: str) -> str:
     start = 0
     while lead_in := _LEAD_IN.match(wording, start):
         start = lead_in.end()
-    return _ASIDE.sub("", wording[start:])
+    return _GLOSS.sub("", _ASIDE.sub("", wording[start:]))
 
 
 def reason(sentence: str) -> str:

@@ -18,7 +18,7 @@ RESPELLINGS = respellings("""
     notso: not the case that, not true that, false that, untrue that, myth that,
         mistake to think that;
     some notso: not all, not every, not everyone; sometimes notso: not always;
-    may notso: not necessarily, need not, not have to, not required to, not obliged to;
+    may notso: not necessarily, need not, not have to, not need to, not required to, not obliged to;
     if: provided that, as long as, so long as, assuming, assuming that, suppose, supposing,
         in the event that, on condition that, even if;
     when the: once the; when it: once it; when: whenever, wherever; onlyif: only if, only when;
@@ -45,6 +45,7 @@ RESPELLINGS = respellings("""
         not exceed, not exceeding, a maximum of, or less, or fewer, or lower, less than or equal to;
     1 year: a year, per year; 1 month: a month, per month; 1 week: a week, per week;
     =: equals, equal, equal to, is equal to, are equal to, is given by, is the same as,
+        is calculated as, can be calculated as, is expressed as,
         is identical to, are identical to, is equivalent to;
     *: times, multiplied by; /: divided by; +: plus; -: minus; ^ 2: squared; ^ 3: cubed;
     before: prior to; after: subsequent to, as soon as, upon;
@@ -126,11 +127,6 @@ REPORTING = word_set("""
 SYMMETRIC = word_set("""
     married marries marry spouse sibling siblings cousin cousins similar adjacent related parallel
     perpendicular same different differs differ meets met borders resembles friends next * +
-""")
-
-VERDICT_WORDS = word_set("""
-    answer option choice verdict statement conclusion claim hypothesis output result correct right
-    best final true uncertain unknown yes
 """)
 
 IRREGULAR_VERBS = respellings("""

@@ -8,18 +8,22 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from reasoning_consensus.text import latex
 from reasoning_consensus.text.meaning import lexicon
 from reasoning_consensus.text.numbers import read_number
+from reasoning_consensus.text.units import unit_symbol
 from reasoning_consensus.text.words import respellings, word_set
 
 # Those that `latex.plain` leaves, since no answer has them.
 _COMMANDS = respellings("""
-    ∓: mp; →: to, rightarrow; ⇒: Rightarrow, implies; ⇔: iff, Leftrightarrow; ∉: notin; ∩: cap;
+    ∓: mp; →: to, rightarrow; ⇒: Rightarrow, Longrightarrow, implies; ⇔: iff, Leftrightarrow;
+    ∉: notin; ∩: cap;
     ⊂: subset; ⊆: subseteq; ∧: land, wedge; ∨: lor, vee; ¬: neg, lnot; ∀: forall; ∃: exists;
-    ∑: sum; ∏: prod; ∫: int; ∂: partial; |: mid, vert; Δ: Delta
+    ∑: sum; ∏: prod; ∫: int; ∂: partial; |: mid, vert; Δ: Delta; ≡: equiv; ∝: propto; ∠: angle;
+    mod: bmod
 """)
 _FUNCTIONS = word_set("sin cos tan cot sec csc sinh cosh tanh log ln exp sqrt lim det mod")
 _QUOTED = re.compile(r"""((?<![\w)}])(?:'[^'\n]{0,80}+'|"[^"\n]{0,80}+"|`[^`\n]{0,400}+`)(?!\w))""")
@@ -28,6 +32,24 @@ _TILDE = re.compile(r"(?<![\w}])~(?=[^\W\d]|\()")  # logic's "not", and no space
 _BRACED = re.compile(
     r"\\frac\{(?P<above>[^{}]*)\}\{(?P<below>[^{}]*)\}|(?P<sign>[_^]|\\sqrt)\{(?P<argument>[^{}]*)\}"
 )
+# The ways to write one thing, in order, each with its one spelling.
+_COUNT = r"(\d++|[a-z]\b)"
+_NOTATIONS = [
+    (re.compile(pattern), spelling)
+    for pattern, spelling in (
+        (r"\\[dt]?binom\s?\{([^{}]*+)\}\s?\{([^{}]*+)\}", r"C(\1,\2)"),
+        (r"\{([^{}\\]{1,40}?) ?\\choose ?([^{}]{1,40}+)\}", r"C(\1,\2)"),
+        (rf"(?<!\w)(?:\{{\}})?[_^]\{{?{_COUNT}\}}? ?([CP])_\{{?{_COUNT}\}}?", r"\2(\1,\3)"),
+        (rf"\({_COUNT} choose {_COUNT}\)", r"C(\1,\2)"),
+        (rf"\b{_COUNT} choose {_COUNT}", r"C(\1,\2)"),
+        (r"(?<![\w.])(\d++)([CP])(\d++)(?![\w.]\w|\w)", r"\2(\1,\3)"),
+        (r"\b(?:C|binom(?:ial)?|comb|nCr)\(([^(),]{1,20}+), ?([^(),]{1,20}+)\)", r"C(\1,\2)"),
+        (r" ?(?:\\pmod\s?\{?(\w++)\}?|\(mod (\w++)\))", r" mod \1\2"),
+        (r"\\tag\{[^{}]*+\}", ""),
+        (r"(?<=[^\W\d_])_(?:\{(\d++)\}|(\d))", r"\1\2"),
+    )
+]
+_MARKUP = re.compile(r"[^ -~]|[\\$*^_~{\d(]| choose |  ")  # a text with none is plain already
 _DEPTH = 6  # of braces within braces; deeper ones stay as they are written
 _SUPERSCRIPT = re.compile("[⁺⁻⁰¹²³⁴-⁹ⁿⁱ]+")
 # A product sign between single letters, or the space that LaTeX needs in "\pi r".
@@ -45,6 +67,8 @@ _SIGNS |= {"≤": "<=", "≥": ">=", "≠": "!=", "√": "sqrt", "′": "'", "�
 _PRODUCT = re.compile(r"(?<=[\d)])×|×(?=[\d(])")
 _IMPLIED = re.compile(r"(?<=[\w)])\*(?=[^\W\d]|\()")
 _EQUALS = re.compile(r"(?<![-+*/<>!=%^|&])==?")
+_MEASURES = re.compile(r"[\d.]++[^\W\d]*+(?:[*/×][\d.]++[^\W\d]*+)++")  # as in 40W/12V
+_UNIT = re.compile(r"[^\W\d]++")
 _SIGNLESS = re.compile(r"[-+]?[\d.]+(?:[^\W\d]+/\w+|\w*[%$€£]?)|[\w.]*")
 
 _Kind = Literal["word", "operand", "unit", "sign", "opener", "closer", "pause", "stop"]
@@ -72,8 +96,11 @@ class Formulas:
         return bool(mine) and frozenset().union(*mine) == frozenset().union(*theirs)
 
 
+@lru_cache(maxsize=8192)  # each stage asks again, soon after the one before
 def plain(text: str) -> str:
     """LaTeX and superscripts, as they would be typed. Quoted strings stay as they are."""
+    if not _MARKUP.search(text):
+        return text.strip()
     pieces = _QUOTED.split(text)
     return " ".join(piece if at % 2 else _typed(piece) for at, piece in enumerate(pieces)).strip()
 
@@ -88,6 +115,8 @@ def read_formulas(text: str) -> Formulas:
 
 def _typed(text: str) -> str:
     text = latex.plain(_TILDE.sub("¬", _BOLD.sub(" ", text)))
+    for pattern, spelling in _NOTATIONS:
+        text = pattern.sub(spelling, text)
     for _ in range(_DEPTH):
         text, changes = _BRACED.subn(_unbraced, text)
         if not changes:
@@ -187,6 +216,8 @@ def _sides(run: Sequence[_Token]) -> frozenset[str]:
 def _spelling(side: str) -> str:
     """Arithmetic may leave out its units. Beside a symbol, the "m" of "2 m" may be one too."""
     bare = re.sub(r" \S+ ", "", side)
+    if _MEASURES.fullmatch(bare) and all(map(unit_symbol, _UNIT.findall(bare))):
+        bare = _UNIT.sub("", bare)
     side = side.replace(" ", "") if re.search(r"[^\W\d]", bare) else bare
     side = re.sub(r"(?<=[\d)])(?=\()|(?<=\))(?=\d)", "*", _PRODUCT.sub("*", _unbracketed(side)))
     side = _IMPLIED.sub("", re.sub(r"(?<!\w)\(([\d.]+)\)", r"\1", side))

@@ -25,6 +25,7 @@ from reasoning_consensus.text.meaning.tokens import (
     terms_after,
     tokenise,
 )
+from reasoning_consensus.text.numbers import with_decimals
 
 ScalePoint = tuple[str, str]  # a scale, and a place on it
 
@@ -147,7 +148,7 @@ def polarity(text: str) -> Polarity:
 
 @lru_cache(maxsize=4096)  # scoring reads a question's facts again, soon after merging has
 def read_statement(wording: str) -> Statement:
-    typed = plain(wording)
+    typed = with_decimals(plain(wording))
     text = respell_signs(typed)
     written = tokenise(text)
     clauses = split_clauses(written)

@@ -11,7 +11,7 @@ from snowballstemmer.english_stemmer import EnglishStemmer  # type: ignore[impor
 
 from reasoning_consensus.text.meaning import lexicon
 from reasoning_consensus.text.meaning.notation import plain
-from reasoning_consensus.text.numbers import NUMBER, read_number
+from reasoning_consensus.text.numbers import NUMBER, by_value, read_number
 
 Kind = Literal["function", "operator", "word", "name", "symbol", "number"]
 
@@ -55,6 +55,7 @@ _COMPOUNDS = (
     (re.compile(r"\b(\w+)-free\b"), r"no \1"),
     (re.compile(r"(?<=\w{3})fold\b"), " fold"),
     (re.compile("[-=]>"), " implies "),
+    (re.compile(r", or (?:about |approximately )(?=\d)"), ", or "),
 )
 _SHORT = ("go", "up")  # other words of two letters are function words or symbols
 _NOT = Token("function", "not", "not")
@@ -89,7 +90,7 @@ def tokenise(text: str) -> list[Token]:
                 key = f"-{key}"
             elif [token.key for token in tokens[-2:]] == [",", "or"]:
                 tokens[-2:] = [Token("operator", "=", "=")]  # "3 times 2, or 6"
-            tokens.append(Token("number", key, found))
+            tokens.append(Token("number", by_value(key), found))
         elif match["operator"] and found in _OPERATORS:
             tokens += _word(_OPERATORS[found], opening=True)
         elif match["operator"]:

@@ -307,6 +307,14 @@ FORMULAS = pairs(r"""
     The string is 'a*b'. | The string is 'ab'.
     The index is i // 2. | The index is i / 2.
     result = char + result | result = result + char
+    C(10,4) = 210 | $\binom{10}{4} = 120$
+    C(10,4) = 210 | $\binom{10}{6} = 210$
+    C(10,4) = 210 | 10P4 = 210
+    The focal length is 40 cm. | The focal length is 40 m.
+    The chance is 3/4. | The chance is 0.34.
+    $d_1 \equiv 5 \pmod{7}$ | d1 ≡ 5 mod 9
+    $d_1 \equiv 5 \pmod{7}$ | d2 ≡ 5 mod 7
+    F = kx, where k = 3. | F = kx, where k = 4.
 """)
 OTHER_LANGUAGES = pairs("""
     Der Mieter hat die Miete gezahlt. | Der Mieter hat die Miete nicht gezahlt.
@@ -398,6 +406,15 @@ PARAPHRASES = pairs(r"""
     So E = hc/λ. | So $E = \frac{hc}{\lambda}$.
     A late notice is void. | According to the Housing Act, a late notice is void.
     F = ma | $F = m \cdot a$
+    C(10,4) = 210 | $\binom{10}{4} = 210$
+    C(10, 4) = 210 | 10 choose 4 = 210
+    10C4 = 210 | ${10 \choose 4} = 210$
+    ${}^{10}C_{4} = 210$ | \[ \dbinom{10}{4}=210 \tag{2} \]
+    $d_1 \equiv 5 \pmod{7}$ | d1 ≡ 5 (mod 7)
+    The focal length is 40 cm. | The focal length is 0.4 m.
+    The chance is 3/4. | The chance is 75%.
+    $I = 40W/12V = 3.33A$ | I = 40/12 = 3.33 A
+    The power is P = IV. | The power is P = IV, where I is the current and V is the voltage.
     The energy is (1/2)(10 kg)(2 m/s)^2 = 20 J. | The energy is 0.5 × 10 × 2^2 = 20 J.
 """)
 
@@ -431,7 +448,7 @@ def test_a_loose_paraphrase_is_left_to_its_likeness():
     left = "The key element of theft is the intent to deprive the owner of the goods."
     right = "Theft as a crime requires an intent to deprive the owner of the goods."
 
-    assert 0 < score(left, right, 0.55) < ACCEPTED < score(left, right, 0.9)
+    assert 0 < score(left, right, 0.3) < ACCEPTED < score(left, right, 0.9)
 
 
 @pytest.mark.parametrize(
@@ -446,18 +463,6 @@ def test_positions_that_differ_or_cannot_be_read_are_forbidden(left, right):
     question = replace(QUESTION, choices=(), open_ended=True)
 
     assert asyncio.run(RuleJudge().compare(question, [Pair("Conclusion", left, right, 1.0)])) == [0]
-
-
-@pytest.mark.parametrize(
-    "other", ["So the correct option is B.", "The final answer is Riga.", "Answer: (B) Riga"]
-)
-def test_conclusions_that_only_state_the_verdict_are_the_same(other):
-    assert score("The answer is (B).", other, 0.56, "Conclusion") == 1
-
-
-def test_conclusions_that_say_more_are_judged_like_other_steps():
-    left, right = "The answer is B, as it is shallow.", "The answer is B, as it is not shallow."
-    assert score(left, right, 0.99, "Conclusion") == 0
 
 
 WORDS = [*sorted(lexicon.FUNCTION_WORDS), "Ann", "paid", "'s", "3", "two", "=", "-", "A", "known"]

@@ -65,7 +65,7 @@ def test_a_sign_of_one_right_value_keeps_it_closed(fields):
     ],
 )
 def test_a_position_is_read_from_the_trace(text, position):
-    assert with_position(parsed(line(text)).traces[0]).verdict == position
+    assert with_position(parsed(line(text)).traces[0], ASKED).verdict == position
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import pytest
 from reasoning_consensus.extraction.rules.rule_extractor import extract_dag
 from reasoning_consensus.verdicts.answers import answer_key
 from reasoning_consensus.verdicts.reading import read_verdict
+from tests.support.builders import asking
 
 METALS = ["copper", "iron", "zinc", "tin"]
 HARMONY = "<|channel|>analysis<|message|>Zinc protects steel.<|end|><|start|>assistant"
@@ -45,7 +46,7 @@ def test_a_guess_in_unfinished_thinking_is_no_verdict(text):
 )
 def test_gpt_oss_answers_in_its_final_channel(text):
     assert key(text, METALS) == "C"
-    assert extract_dag(text, "C", METALS).nodes[0].text == "Zinc protects steel."
+    assert extract_dag(asking(METALS), text, "C").nodes[0].text == "Zinc protects steel."
 
 
 def test_a_tag_that_is_only_spoken_of_opens_no_thinking():

@@ -7,6 +7,7 @@ import pytest
 from reasoning_consensus.extraction.rules.rule_extractor import extract_dag
 from reasoning_consensus.verdicts.answers import answer_key
 from reasoning_consensus.verdicts.reading import read_verdict
+from tests.support.builders import asking
 
 PARTIES = ["the landlord", "the tenant", "the guarantor", "the agent"]
 TRUTH = ["True", "False", "Uncertain"]
@@ -229,7 +230,7 @@ REPLY = {"reasoning": REASONING, "answer": "[1, 2]"}
 )
 def test_a_json_replys_reasoning_is_the_trace(text):
     assert read_verdict(text, []) == "[1, 2]"
-    steps = extract_dag(text, "[1, 2]", []).nodes
+    steps = extract_dag(asking([]), text, "[1, 2]").nodes
     assert [(step.text, text[slice(*step.span)].replace("\\", "")) for step in steps] == [
         ("The list starts empty.", "The list starts empty."),
         ('The loop adds "1" and then 2.', 'The loop adds "1" and then 2.'),

@@ -5,6 +5,7 @@ USING INDEX q:Question(uid)  // or the planner may start from the index of statu
 FILTER q.status IS NOT NULL
 RETURN q {
   .extractor, .embedder, .judge, .min_similarity, .strategy,
+  across_types: coalesce(q.across_types, false),  // the first release kept types apart
   .panel_models, .panel_samples, .template, .seed
 } AS recipe, q.status AS status, q.revision > 0 OR EXISTS {
   (q)<-[:ABOUT]-(:Trace)-[:HAS_STEP]->(s) WHERE s.embedder IS NOT NULL

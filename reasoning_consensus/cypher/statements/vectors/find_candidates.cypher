@@ -1,4 +1,4 @@
-// The filter runs inside the index, so the limit counts only this question's steps of this type.
+// The filter runs inside the index, so the limit counts only this question's steps.
 // A score is (1 + cosine) / 2.
 CYPHER 25
 UNWIND $steps AS uid
@@ -7,7 +7,7 @@ CALL (a) {
   MATCH (s:Step)
   SEARCH s IN (
     VECTOR INDEX embedding_all_minilm_l6_v2 FOR a.embedding_all_minilm_l6_v2
-    WHERE s.question = a.question AND s.type = a.type
+    WHERE s.question = a.question
     LIMIT $limit
   ) SCORE AS score
   FILTER score >= $min_score

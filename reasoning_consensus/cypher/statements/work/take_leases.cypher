@@ -12,5 +12,6 @@ SET q.deaths = CASE WHEN q.lease_owner IS NULL THEN q.deaths ELSE coalesce(q.dea
 SET q.lease_owner = $owner, q.lease_until = datetime() + duration({seconds: $seconds})
 RETURN q.uid AS uid, q {
   .extractor, .embedder, .judge, .min_similarity, .strategy,
+  across_types: coalesce(q.across_types, false),  // the first release kept types apart
   .panel_models, .panel_samples, .template, .seed
 } AS recipe
