@@ -3,7 +3,7 @@
 import json
 import random
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,7 +43,7 @@ def read_labelled(path: Path, across_types: bool) -> list[Labelled]:
 def _labelled(evidence: Evidence, across_types: bool) -> Labelled:
     """As in a store, a trace with no verdict or no valid DAG takes no part."""
     check_size(evidence.traces)
-    items, labels = [], {}
+    items, labels, types = [], {}, {}
     for number, trace in sorted(enumerate(evidence.traces), key=lambda entry: entry[1].id):
         for step in trace.dag.nodes if trace.dag and trace.verdict_key else ():
             if not step.cluster:
@@ -56,14 +56,26 @@ def _labelled(evidence: Evidence, across_types: bool) -> Labelled:
             answer = trace.verdict_key if step.type == "Conclusion" else None
             type = compared_as(step.type, across_types)
             items.append(Item(uid=uid, trace=trace.id, type=type, text=step.text, answer=answer))
-            labels[uid] = step.cluster
+            labels[uid], types[uid] = step.cluster, step.type
     if not items:
         reason = next((f" ({t.discard_reason})" for t in evidence.traces if t.discard_reason), "")
         raise FieldError(
             "traces",
             f"none has a verdict and a valid dag{reason}; give each a dag with clusters",
         )
-    return Labelled(evidence.question, items, labels)
+    return Labelled(evidence.question, items, _bridged(items, labels, types))
+
+
+def _bridged(
+    items: Sequence[Item], labels: dict[str, str], types: Mapping[str, str]
+) -> dict[str, str]:
+    """Labels made by the paper's rule part a sentence as a Fact from that sentence as Reasoning.
+    Where the two types are compared, such clusters are one."""
+    for entry in distinct_wordings(items):
+        first = entry.items[0].uid
+        if same := {labels[item.uid] for item in entry.items if types[item.uid] != types[first]}:
+            labels = {uid: labels[first] if c in same else c for uid, c in labels.items()}
+    return labels
 
 
 class LabelJudge:

@@ -16,7 +16,7 @@ from reasoning_consensus.extraction.llm_prompt import (
     request_for,
     retry_of,
 )
-from reasoning_consensus.llm.chat import Ask, Request, TooLong
+from reasoning_consensus.llm.chat import Ask, Reply, Request, TooLong
 from reasoning_consensus.records.dags import MAX_STEPS, Dag, InvalidDag, Step, validate_dag
 from reasoning_consensus.records.endings import CutOff
 from reasoning_consensus.records.questions import Question
@@ -60,7 +60,7 @@ class LlmExtractor:
                     recalled //= 2
                     continue
             if mapped:
-                steps = _without([*steps, *mapped.steps], mapped.withdrawn)
+                steps = [*_without(steps, mapped), *mapped.steps]
                 first_id, seed = mapped.next_id, mapped.seed
             else:
                 middle = len(sentences) // 2
@@ -72,13 +72,19 @@ class LlmExtractor:
     async def _map(self, request: Request, part: Part, text: str) -> Mapped | None:
         """None if the reply had no room. An invalid one gets one retry, which is told its fault."""
         reply = await self._ask(request)
-        if reply.problem and reply.cut_off is CutOff.LIMIT and len(part.sentences) > _SMALL_PART:
+        if _had_no_room(reply, part):
             return None
         try:
             return read_reply(reply, request, part, text)
         except InvalidDag as error:
             request = retry_of(request, reply, error)
-        return read_reply(await self._ask(request), request, part, text)
+        reply = await self._ask(request)
+        return None if _had_no_room(reply, part) else read_reply(reply, request, part, text)
+
+
+def _had_no_room(reply: Reply, part: Part) -> bool:
+    is_cut_off = bool(reply.problem) and reply.cut_off is CutOff.LIMIT
+    return is_cut_off and len(part.sentences) > _SMALL_PART
 
 
 def extractor_name(model: str) -> str:
@@ -134,10 +140,13 @@ def _recall(steps: Sequence[Step], sentences: Sequence[Quoted], most: int) -> li
     return [*(steps[at] for at in sorted(alike)), *steps[latest:]]
 
 
-def _without(steps: Sequence[Step], withdrawn: set[str]) -> list[Step]:
-    """The steps that stand once these are taken back, with all that rested on them alone."""
+def _without(steps: Sequence[Step], later: Mapped) -> list[Step]:
+    """The steps that stand once a later part has taken some back, with all that rested on those
+    alone. One that the part itself still uses stays, as a Fact."""
+    used = {id for step in later.steps for bundle in step.support + step.defeats for id in bundle}
+    withdrawn = later.withdrawn
     while withdrawn:
-        kept = [
+        steps = [
             step.model_copy(
                 update={
                     "support": tuple(filter(withdrawn.isdisjoint, step.support)),
@@ -147,5 +156,9 @@ def _without(steps: Sequence[Step], withdrawn: set[str]) -> list[Step]:
             for step in steps
             if step.id not in withdrawn
         ]
-        steps, withdrawn = kept, {s.id for s in kept if s.type == "Reasoning" and not s.support}
-    return list(steps)
+        withdrawn = {step.id for step in steps if _is_unfounded(step)} - used
+    return [s.model_copy(update={"type": "Fact"}) if _is_unfounded(s) else s for s in steps]
+
+
+def _is_unfounded(step: Step) -> bool:
+    return step.type == "Reasoning" and not step.support

@@ -47,7 +47,7 @@ _KIND = re.compile(
 )
 _IS_A_KIND = re.compile(r"(?:is|was)(?: also)? an? |are(?: also)? (?:[\w-]+ ){0,3}[a-z]+s\b")
 _OTHER_NOUN = re.compile(
-    r"\b(?:the|an?|his|her|its|their|this|that)\b|[a-z]s\b(?<!\b[ihw].)(?<!as)"
+    r"\b(?:the|an?|his|her|its|their|this|that|any|some|no)\b|[a-z]s\b(?<!\b[ihw].)(?<!as)"
 )
 _NAME = re.compile(r"\b(?!January|February|March|April|May|June|July|August|\w+ber)[A-Z][a-z]")
 
@@ -107,6 +107,7 @@ def with_subject(text: str, before: str) -> str:
     has_rival = _OTHER_NOUN.search(said.predicate.partition(" ")[2]) or _NAME.search(said.predicate)
     if is_plural != (pronoun["pronoun"] == "They"):
         return text
-    if has_rival and not _IS_A_KIND.match(said.predicate):
+    may_be_a_name = " " not in said.subject and " the " in said.predicate
+    if has_rival and (may_be_a_name or not _IS_A_KIND.match(said.predicate)):
         return text
     return f"{said.subject} {text[pronoun.end() :]}"

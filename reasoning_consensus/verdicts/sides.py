@@ -13,11 +13,13 @@ from reasoning_consensus.verdicts.second_thoughts import RETRACTION
 TakenSide = Literal["agree", "disagree"]
 
 _REACH = 2_000  # characters: of a question, a position, and the end of a reply that sums it up
+_ROOT = 5  # letters, which "abolish" and "abolition" share
 
 _ASKS = re.compile(
     r"\b(?:(?:do|would) you (?:dis)?agree(?: or (?:dis)?agree| or not)?|agree or disagree"
     r"|(?:are you )?for or against|(?:do you )?support or oppose)\b"
-    r"(?: (?:with )?(?:the following|this|the)(?: (?:statement|claim|motion|proposition))?\b)?"
+    r"(?: (?:with )?(?:the following|this|the)(?: (?:statement|claim|motion|proposition|opinion"
+    r"|view|idea))?\b)?"
     r"(?: that\b| with\b)?",
     re.IGNORECASE,
 )
@@ -44,10 +46,12 @@ _OF_THE_MOTION = re.compile(
     r"| (?:with )?(?:it|this|that(?=\W*\Z)|(?:the|this|that) (?:statement|claim|motion"
     r"|propos\w+))\b"
 )
-_DENIAL = re.compile(r"\b(?:not|never|cannot)\b|n['’]t\b")
+_DENIAL = re.compile(r"\b(?:not|never|cannot|no longer)\b|n['’]t\b")
 _RESERVATION = re.compile(
     r"[;:]|,? (?:but|because|although|though|provided|unless|if|so that)\b|, \w+ "
 )
+_TURNS = re.compile(r"\b(?:reject|oppos|resist|avoid|lift|repeal|end|stop|drop|against)", re.I)
+_UNSURE = re.compile(r"(?:n['’]t|not) (?:think|sure|believe|say)|\bdoubt\b")
 _HEDGED = re.compile(r"\b(?:neither|if|whether|some|others|critics|opponents|proponents)\b", re.I)
 _OPINION = re.compile(
     r".{0,120}?\b(?:I (?:believe|think|conclude|find)|my \w+ is)(?: that)? |[^,]{0,60}, "
@@ -66,7 +70,9 @@ def motion(question: str) -> str | None:
     after = re.sub(r"\A\W+", "", question[asks.end() :]).partition("\n")[0]
     before = question[: asks.start()].strip().rpartition("\n")[2]
     is_order = re.match(
-        r"(?:Explain|Explore|Discuss|Give|Why|Justify|Support your|Answer|Use)\b", after
+        r"(?:Please|Explain|Explore|Discuss|Give|Why|Justify|Support your|Answer|Use|Write|State"
+        r"|Provide|Think)\b",
+        after,
     )
     stated = sentences_of(after)[0] if after and not is_order else sentences_of(before)[-1]
     return stated.strip(" \"'“”.?:") or None
@@ -78,7 +84,8 @@ def side_of(position: str, question: str) -> TakenSide | None:
         return None
     position = position[:_REACH].replace("*", "")
     agrees = _declared(position, put)
-    agrees = _urged(position, put) if agrees is None else agrees
+    for clause in (position, position.rpartition(", but ")[2]):
+        agrees = _urged(clause, put) if agrees is None else agrees
     return None if agrees is None else "agree" if agrees else "disagree"
 
 
@@ -96,24 +103,31 @@ def read_side(text: str, question: str) -> str | None:
     if sentences and RETRACTION.match(sentences[-1][0]):
         return None
     for words in _DECLARATIONS:
-        for sentence, _ in reversed(sentences):
-            if words.search(sentence) and _declared(sentence, put) is not None:
-                return sentence
+        sides = {text: _declared(text, put) for text, _ in sentences if words.search(text)}
+        declared = [text for text, _ in sentences if sides.get(text) is not None]
+        # "Agree: ..." and "Disagree: ..." together are the headings of two lists.
+        if declared and (words is _DECLARATIONS[0] or len({*map(sides.get, declared)}) == 1):
+            return declared[-1]
     closing = (sentence for sentence, is_near_end in reversed(sentences) if is_near_end)
     return next((sentence for sentence in closing if _urged(sentence, put) is not None), None)
 
 
 def _declared(position: str, put: str) -> bool | None:
     """As in "I disagree". One that agrees with something else, such as an objection, is none."""
-    found = _DECLARES.search(position)
-    if not found or _HEDGED.search(position, 0, found.end()):
+    sides = (_side_declared(found, put) for found in _DECLARES.finditer(position))
+    return next((side for side in sides if side is not None), None)
+
+
+def _side_declared(found: re.Match[str], put: str) -> bool | None:
+    position = found.string
+    if _HEDGED.search(position, 0, found.end()) or _UNSURE.search(position, 0, found.end()):
         return None
     word = (found["verb"] or found["reply"]).lower()
     is_for = word.startswith(("agree", "support", "in", "yes")) != bool(_DENIAL.search(found[0]))
     rest = position[found.end() :]
     if _OF_THE_MOTION.match(rest) and ("agree" in word or found["reply"] or rest[1:2].isalpha()):
         return is_for  # but "what I support:" goes on to something else
-    is_motion = _restates(rest, put, share=0.5)
+    is_motion = _restates(rest, put, in_part=True)
     return None if is_motion is None else is_for == is_motion
 
 
@@ -124,13 +138,19 @@ def _urged(position: str, put: str) -> bool | None:
     is_bare = read_statement(said).terms <= read_statement(put).terms
     if _HEDGED.search(_RESERVATION.split(said)[0]) or not (is_bare or _URGES.search(said)):
         return None
-    return _restates(said, put, share=1)
+    return _restates(said, put, in_part=False)
 
 
-def _restates(said: str, put: str, share: float) -> bool | None:
-    """Whether its first clause affirms the motion, if it has that `share` of the motion's terms."""
-    a, b = read_statement(_RESERVATION.split(said)[0]), read_statement(put)
+def _restates(said: str, put: str, in_part: bool) -> bool | None:
+    """Whether its first clause affirms the motion, if it has all of the motion's terms. `in_part`,
+    half of them will do where it has no others."""
+    clause = _RESERVATION.split(said)[0]
+    a, b = read_statement(clause), read_statement(put)
     is_opposite = opposites(a, b)
-    if not b.terms or len(a.terms & b.terms) + is_opposite < share * len(b.terms):
+    own, motions = ({term[:_ROOT] for term in each.terms} for each in (a, b))
+    shared = len(own & motions) + is_opposite
+    is_short_form = in_part and shared >= max(len(own), len(motions) / 2)
+    is_turned = len(_TURNS.findall(clause)) > len(_TURNS.findall(put)) and not is_opposite
+    if not motions or is_turned or not (is_short_form or shared >= len(motions)):
         return None
     return (sum(a.negations) + sum(b.negations) + is_opposite) % 2 == 0

@@ -165,6 +165,14 @@ def test_a_later_part_can_take_back_a_step_and_all_that_rested_on_it(llm):
     assert [node.id for node in nodes] == ["1", "2", "5", "6", "conclusion"]
 
 
+def test_a_step_that_a_later_part_still_uses_outlives_its_premise(llm):
+    text = " ".join(LONG.split()[-26:])
+
+    nodes = extract(llm, lambda seen: in_parts(seen, withdrawn=[3]), text, max_tokens=100).nodes
+
+    assert [(node.id, node.type) for node in nodes[2:4]] == [("4", "Fact"), ("5", "Reasoning")]
+
+
 def test_all_requests_open_with_the_same_instructions(llm):
     extract(llm, play)
     extract(llm, in_parts, LONG)

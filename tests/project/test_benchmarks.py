@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from benchmarks import answers, verdicts, weights
+from benchmarks import agreement, answers, verdicts, weights
 from benchmarks.extraction import main
 from tests.support.builders import question, trace, write_lines
 
@@ -45,7 +45,7 @@ def test_an_edge_from_a_sentence_that_the_labels_dropped_is_wrong(path, capsys):
             "precision": 3 / 4,
             "recall": 1,
             "f1": 6 / 7,
-            "chain_f1": 4 / 7,
+            "chain_f1": 2 / 3,
         }
     ]
 
@@ -53,7 +53,7 @@ def test_an_edge_from_a_sentence_that_the_labels_dropped_is_wrong(path, capsys):
 def test_prints_a_table(path, capsys):
     main([path])
     row = capsys.readouterr().out.splitlines()[1]
-    assert row.split() == ["deeds.jsonl", "1", "0.750", "1.00", "0.857", "0.571"]
+    assert row.split() == ["deeds.jsonl", "1", "0.750", "1.00", "0.857", "0.667"]
 
 
 def test_a_wrong_weight_is_measured(store, tmp_path):
@@ -92,3 +92,19 @@ def test_only_traces_that_end_on_the_gold_number_are_scored(tmp_path):
     *_, row = answers.score_endings(write_lines(tmp_path / "f.jsonl", line))
 
     assert (row["traces"], row["right"], row["other"], row["none"]) == (3, 1, 1, 1)
+
+
+def test_agreement_is_scored_from_raw_text_beside_its_baselines(tmp_path, capsys):
+    def saying(text, cluster):
+        fact = {"id": 1, "type": "Fact", "text": text, "span": [0, len(text)], "cluster": cluster}
+        end = {"id": 2, "type": "Conclusion", "text": "A", "support": [[1]], "cluster": "end"}
+        return {"text": f"{text} Answer: A", "answer": "A", "dag": {"nodes": [fact, end]}}
+
+    said = {"Ann signed the deed.": "signed", "The deed was signed by Ann.": "signed"}
+    traces = [saying(*pair) for pair in (said | {"Ann never signed the deed.": "not"}).items()]
+    path = write_lines(tmp_path / "f.jsonl", question(*traces, choices=["Yes", "No"]))
+
+    agreement.main([str(path), "--json"])
+
+    [row] = json.loads(capsys.readouterr().out)
+    assert (row["f1"], row["text_f1"]) == (1, 0)

@@ -17,8 +17,8 @@ _SUPPOSED = re.compile(
     r"(?:(?:for (?:the sake of |a )?\w+|instead|on the contrary),? )?(?:that )?",
     re.IGNORECASE,
 )
+_ADOPTS = re.compile(r"assum|\bsay\b", re.IGNORECASE)
 _IN_THAT_CASE = re.compile(r"\A(?:in (?:this|that) case|if so),? ", re.IGNORECASE)
-_TOKEN = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]{2,}")
 _FIGURE = re.compile(r"\d+(?:\.\d+)?")
 _ABOUT = re.compile(r"=|≈| (?:is|are|was|were|has|have) ")
 _VARIABLE = re.compile(r"(?<![A-Za-z\\])(?<!\d )[b-z](?![A-Za-z])")
@@ -39,9 +39,9 @@ def _under_suppositions(clauses: Iterable[Clause]) -> list[Clause]:
             clause.role is Role.CLAIM and _SUPPOSED.match(clause.text)
         ):
             # An assumption that is simply adopted, as of an ideal gas, is a premise like any other.
-            is_adopted = clause.role is Role.CLAIM and "assum" in clause.text[:16].lower()
-            kept.append(clause if is_adopted else replace(clause, role=Role.GUESS))
-            supposed, has_begun = clause, False
+            is_adopted = clause.role is Role.CLAIM and _ADOPTS.search(clause.text, 0, 16)
+            supposed, has_begun = clause if is_adopted else replace(clause, role=Role.GUESS), False
+            kept.append(supposed)
         elif supposed and _is_under(clause, supposed, has_begun):
             if not has_begun:
                 kept[-1] = replace(kept[-1], role=Role.GUESS)
@@ -54,12 +54,16 @@ def _under_suppositions(clauses: Iterable[Clause]) -> list[Clause]:
 
 
 def _is_under(clause: Clause, supposed: Clause, has_begun: bool) -> bool:
-    if clause.role is not Role.CLAIM or clause.turn or clause.paragraph != supposed.paragraph:
+    if clause.role is not Role.CLAIM or clause.turn or clause.cue is Cue.CONTRASTED:
         return False
+    if clause.paragraph != supposed.paragraph:
+        return clause.cue is Cue.THEN and not has_begun
     if re.search(r"\b(?:contradict|impossible|absurd|violat)", clause.text):
         return False
     opens = clause.cue is Cue.THEN or _IN_THAT_CASE.match(clause.text) or " would " in clause.text
     is_guessed = supposed.role is Role.GUESS
+    if is_guessed and not has_begun and _SUPPOSED.match(supposed.text):
+        return bool(opens or re.search("[A-Za-z]", clause.text))  # plain arithmetic holds anyway
     return bool(opens) or ((has_begun or is_guessed) and clause.is_drawn)
 
 
@@ -74,8 +78,9 @@ def _without_retracted(clauses: Sequence[Clause]) -> list[Clause]:
     kept: list[Clause] = []
     doubted = -_REACH  # the sentence of the latest second thought
     for clause in clauses:
-        if clause.turn is Turn.RETRACTS and kept and kept[-1].sentence == clause.sentence - 1:
-            del kept[_retracted_from(kept) :]
+        is_next = kept and kept[-1].sentence == clause.sentence - 1
+        if is_next and clause.turn and clause.turn is not Turn.DOUBTS:
+            del kept[_retracted_from(kept, clause.turn) :]
         doubted = clause.sentence if clause.turn else doubted
         if clause.role is Role.CLAIM and clause.sentence - doubted <= 3:
             _drop_corrected(kept, clause, doubted)
@@ -83,21 +88,25 @@ def _without_retracted(clauses: Sequence[Clause]) -> list[Clause]:
     return [clause for clause in kept if clause.role is not Role.GUESS]
 
 
-def _retracted_from(kept: Sequence[Clause]) -> int:
-    """A retraction takes back the claim before it. If that only points out a fault, as "Wait,
-    4 * 3 is 12" does, it takes back everything since the claim that has the fault."""
-    last = len(kept) - 1
-    objection = next((at for at in range(last, max(0, last - 2), -1) if kept[at].turn), None)
-    if objection is not None:
-        said = set(_TOKEN.findall(" ".join(clause.text for clause in kept[objection:])))
-        earlier = [
-            (len(said.intersection(_TOKEN.findall(kept[at].text))), at)
-            for at in range(max(0, objection - _REACH), objection)
-            if kept[at].role is Role.CLAIM
-        ]
-        if earlier and max(earlier)[0] > 1:
-            return max(earlier)[1]
-    return last if kept[last].role is Role.CLAIM else len(kept)
+def _retracted_from(kept: Sequence[Clause], turn: Turn) -> int:
+    """A retraction takes back the claim before it. If that only points out a slip, as "Wait,
+    4 * 3 is 12, not 36" does, it takes back everything since the claim that has the slip."""
+    last = kept[-1]
+    if last.role is not Role.CLAIM:
+        return len(kept)
+    if last.turn and _DENIAL.search(last.text):
+        figures = set(_FIGURE.findall(last.text))
+        shared, at = max(
+            (
+                (len(figures.intersection(_FIGURE.findall(kept[at].text))), at)
+                for at in range(max(0, len(kept) - 1 - _REACH), len(kept) - 1)
+            ),
+            default=(0, 0),
+        )
+        if shared > 1:
+            return at
+    is_taken_back = turn is Turn.RETRACTS or (last.is_drawn and not last.turn)
+    return len(kept) - is_taken_back
 
 
 def _drop_corrected(kept: list[Clause], clause: Clause, doubted: int) -> None:
@@ -117,6 +126,8 @@ def _corrects(later: Clause, earlier: Clause) -> bool:
     a, b = (_DENIAL.sub("", clause.text) for clause in (later, earlier))
     if a == b:
         return later.text != earlier.text
+    if earlier.supposes and a.partition(", ")[0] != b.partition(", ")[0]:
+        return False  # another case
     parts_a, parts_b = _ABOUT.split(a, maxsplit=1), _ABOUT.split(b, maxsplit=1)
     if len(parts_a) == 1 or parts_a[0] != parts_b[0] or _VARIABLE.search(parts_a[1]):
         return False  # an equation with unknowns may only have been rewritten

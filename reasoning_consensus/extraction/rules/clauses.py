@@ -14,7 +14,8 @@ from reasoning_consensus.text.words import has_verb
 _SUPPOSITION = re.compile(
     r"(?<!know )(?<!determine )(?<!conclude )(?<!us )\bif\b"
     r"|(?:^|, )when\b|\b(?:whenever|unless|suppos\w+|assum\w+|otherwise|perhaps|maybe"
-    r"|not (?:true|the case) that"
+    r"|not (?:true|the case) that|[as][so] long as|provided that|once (?:the|an?|it|he|she|they)"
+    r"|(?:to|must|not) (?:show|prove|establish)|alleg\w+|den(?:y|ies|ied)"
     r"|argu(?:e|es|ed)|claim(?:s|ed)? that|believ\w+|contends?|said|testified)\b"
     r"|^(?:in|for|at|after|before|under|with|without|during|on)\b[^,]{1,80},",
     re.IGNORECASE,
@@ -26,6 +27,7 @@ _LEANS_ON_CONTEXT = re.compile(
     r"|whether|how|what|why|who)\b",
     re.IGNORECASE,
 )
+_COMMON_OPENING = re.compile(r"(?:The|An?(?= [a-z]{3})|There|This|It|He|She|They|We|Each|All|No) ")
 _PRONOUN = re.compile(r"(?:He|She|It|They|This|These)\b")
 
 
@@ -68,7 +70,8 @@ class Clause:
 
     def after(self, opening: str) -> Self:
         """With these words before it, such as the subject that it lacks."""
-        rest = self.text[:1].lower() + self.text[1:] if self.was_lower_case else self.text
+        is_common = self.was_lower_case or _COMMON_OPENING.match(self.text)
+        rest = self.text[:1].lower() + self.text[1:] if is_common else self.text
         return replace(self, text=f"{opening} {rest}", role=Role.CLAIM, was_lower_case=False)
 
 

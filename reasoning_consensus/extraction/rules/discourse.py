@@ -25,6 +25,7 @@ class Turn(Enum):
 
     DOUBTS = auto()  # "Wait, ..."
     RETRACTS = auto()  # "No, that is wrong."
+    REDOES = auto()  # "Let me redo this."
 
 
 NO_STEP = (Role.FILLER, Role.GUESS, Role.VERDICT)  # the verdict is the Conclusion's to state
@@ -103,11 +104,15 @@ _GUESS = re.compile(
 _DOUBTS = re.compile(r"(?:(?:but|oh),? )?(?:wait|hm+|oops|actually|hold on)\b", re.IGNORECASE)
 _RETRACTS = re.compile(
     r"(?:(?:but|oh|hm+|wait|actually)\W{1,3}+)++(?:no|nope)(?=[.,!:]|\Z)|(?:no|nope), wait\b|oops\b"
-    r"|(?:(?:but|oh|hm+|wait|no|so)\W{1,3}+)*+"
-    rf"(?:(?:that|this) (?:doesn['’]t|does not) work|{_LET_US} (?:redo|start over|correct)"
-    r"|I (?:miscalculated|misread|messed up))\b",
+    r"|(?:(?:but|oh|hm+|wait|no|so)\W{1,3}+)*+(?:that|this) (?:doesn['’]t|does not) work\b",
     re.IGNORECASE,
 )
+_REDOES = re.compile(
+    r"(?:(?:but|oh|hm+|wait|no|so)\W{1,3}+)*+"
+    rf"(?:{_LET_US} (?:redo|start over|correct)|I (?:miscalculated|misread|messed up))\b",
+    re.IGNORECASE,
+)
+_STANDS = re.compile(r"\b(?:that|this|it|I)(?:['’]s| is| was) (?:right|correct|fine|ok)", re.I)
 _PLAN = re.compile(
     rf"(?:(?:in order )?to {_TASK}[^,]{{0,200}}+, (?:first,? )?|first |now |next )?{_INTENT} "
     rf"(?:{_TASK}|(?:start|begin|break|go|think|trace|recall|take|examine)\b)"
@@ -189,7 +194,9 @@ def is_method(plan: str) -> bool:
 def turn_of(sentence: str) -> Turn | None:
     """`sentence` is as it was written, with its openers."""
     if RETRACTION.match(sentence.rstrip(".!…")) or _RETRACTS.match(sentence):
-        return Turn.RETRACTS
+        return None if _STANDS.search(sentence) else Turn.RETRACTS
+    if _REDOES.match(sentence):
+        return Turn.REDOES
     return Turn.DOUBTS if _DOUBTS.match(sentence) else None
 
 

@@ -15,7 +15,8 @@ from reasoning_consensus.text.meaning.notation import plain
 # From a clause, those on offer as its premises and their features, the odds that it uses each.
 Chooser = Callable[[Clause, Sequence[Clause], Matrix], Sequence[float]]
 
-_IDLE = re.compile(r"\b(?:indeed|again|still|also)\b|[\s,]|\W+\Z")
+_IDLE = re.compile(r"\b(?:indeed|again|still|also)\b,?|[.,:;\s]+\Z")
+_SPACE = re.compile(r"""((?<!\w)(?:'[^']*'|"[^"]*"))|\s""")  # outside quotes, which group 1 keeps
 
 
 @dataclass(eq=False)
@@ -113,5 +114,5 @@ class _Linker:
 
 def _gist(text: str) -> str:
     """Equal for a claim and its repeats, whatever their notation and the words that lead in."""
-    gist = _IDLE.sub("", plain(assertion(text)))
+    gist = _SPACE.sub(r"\1", _IDLE.sub("", plain(assertion(text))))
     return (gist[:1].lower() if gist[1:3].islower() else gist[:1]) + gist[1:]

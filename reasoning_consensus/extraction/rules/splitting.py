@@ -32,6 +32,7 @@ _BECAUSE = re.compile(
     r"(?<!\bnot)(?<!just)(?<!only)(?<!merely)(?<!simply)(?<!solely)(?<!partly)(?<!\bis)(?<!\bbut)"
     r"(?<!\band)(?<!\bor)(?:,? because(?! of\b)|, since|, as(?! (?:well|if|long|in|per|\w+ed)\b)) "
 )
+_OTHER_REASON = re.compile(r"\b(?:but|rather) because\b")  # "not because Y, but because Z"
 _SINCE = re.compile(r"\b(?:since|because(?! of\b)|given that|as(?= the\b)) ", re.IGNORECASE)
 _ALTHOUGH = re.compile(r"\b(?:although|even though|though|while it is true that) ", re.IGNORECASE)
 _CLAUSE_COMMA = re.compile(r", (?!and |or |but |which |who |where )")
@@ -151,6 +152,8 @@ class ClauseSplitter:
         if not (joint := _BECAUSE.search(self._masked, *whole.span)):
             return []
         result, reason = self._around(joint, whole)
+        if _OTHER_REASON.search(whole.text):
+            return []
         is_safe = result.can_lead and reason.stands_alone
         if result.role is Role.VERDICT or (is_safe and not result.supposes):
             return [*self._split(reason), *self._drawn(result)]

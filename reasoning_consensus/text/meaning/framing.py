@@ -39,7 +39,8 @@ _LEAD_IN = re.compile(
     r"|according to (?:the )?(?-i:[^,]{0,40}?(?:Act|Article|Code|Convention|Law|Rule|Section))\b"
     r"[^,]{0,40},|this (?:directly )?(?:tells|informs|shows) us that"
     r"|as (?:stated|noted|mentioned|shown|established)(?: above| earlier| before)?,"
-    r"|(?-i:[A-Z])[^,=]{0,40}? (?:law|principle|theorem) (?:states|says|tells us) that"
+    r"|(?:[\w-]+['’]s? (?:\w+ )?(?:law|principle|theorem)|the [\w -]{1,30}? (?:principle|theorem))"
+    r" (?:states|says|tells us) that"
     r"|(?:recall|remember|notice|observe|we (?:can )?(?:see|find)|we are (?:told|given)"
     r"|it is (?:clear|given|known|(?:important to|worth) not(?:e|ing))) that"
     # How an equation was reached is no part of it.
@@ -53,9 +54,15 @@ _ASIDE = re.compile(
     re.IGNORECASE,
 )
 # What a formula's letters stand for, as in "where m is the mass". One that sets a value stays.
+_NAMING = (
+    r"(?![a-z]{3})[^=,]{1,20}? is (?:the|its)"
+    r"(?: (?!(?:of the|and|but|is|not)\b)[A-Za-z'’-]++){1,6}+"
+    r"(?: of the (?:object|body|particle|system|substance))?"
+)
 _GLOSS = re.compile(
-    r",? where (?![a-z]{3})[^=,]{1,20}? is (?:the|its) (?:[^=<>\d]|(?<=[_^])\d){1,400}+\Z"
-    r"|(?<=[a-z]) \([A-Za-zα-ω]\)(?<!ption \(.\))(?<!hoice \(.\))(?<!nswer \(.\))(?=.{0,200}= )"
+    rf",? where {_NAMING}(?:(?:,? and|,) {_NAMING}){{0,8}}\.?\Z"
+    r"|(?<=[a-z]) \((?P<letter>[A-Za-zα-ω])\)(?<!ption \(.\))(?<!hoice \(.\))(?<!nswer \(.\))"
+    r"(?= = |.{0,200}\b(?P=letter) = )"
 )
 _KNOWN = re.compile(r"\bwe (?:also )?know +(?:that\b)?", re.IGNORECASE)
 _VERDICT = re.compile(

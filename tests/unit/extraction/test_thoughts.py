@@ -132,3 +132,41 @@ def test_a_list_of_congruences_is_a_step_a_line():
         "a ≡ 0 mod 7.",
         "b ≡ 1 mod 7.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("thinking", "steps"),
+    [
+        ("The area is 12. Wait, the area is 16. Let me correct that.", ["The area is 16."]),
+        ("The sum is 12. Wait, no, that's right.", ["The sum is 12."]),
+        ("The formula is R = V/I. Let me redo this.", ["The formula is R = V/I."]),
+        ("Ann is Bo's parent. Wait, is Bo Ann's parent? Hmm, no.", ["Ann is Bo's parent."]),
+        (
+            "For n = 1, the sum is 3. Hmm. For n = 2, the sum is 7.",
+            ["For n = 1, the sum is 3.", "For n = 2, the sum is 7."],
+        ),
+        (
+            "The pair is (1, 12). The pair is (11, 2).",
+            ["The pair is (1, 12).", "The pair is (11, 2)."],
+        ),
+        ("The text is 'a b'. The text is 'ab'.", ["The text is 'a b'.", "The text is 'ab'."]),
+        ("Suppose Ann paid. The bank has no claim.", ["If Ann paid, then the bank has no claim."]),
+        ("Suppose Ann paid.\n\nThen the bank lost.", ["If Ann paid, then the bank lost."]),
+    ],
+)
+def test_what_the_trace_stands_by_stays_as_it_was_meant(thinking, steps):
+    assert [step.text for step in extract(thinking)[:-1] if step.type != "Planning"] == steps
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "The deed is valid as long as it is in writing, and the buyer has notice.",
+        "The buyer failed to show the roof was unsound and the seller was negligent.",
+        "The driver is not liable because he was drunk, but because he was asleep.",
+        "Bob is a tenant of the building. It has three floors.",
+        "The attorney did not give any advice. It is not privileged.",
+    ],
+)
+def test_no_claim_is_cut_out_of_its_scope_or_given_a_wrong_subject(sentence):
+    assert " ".join(said(sentence)) == sentence

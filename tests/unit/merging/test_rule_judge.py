@@ -251,6 +251,11 @@ IDIOMS_AND_HEDGES = pairs("""
     The tenant has the right to sublet. | The tenant waived the right to sublet.
     The tenant has the right to sublet. | The tenant's right to sublet has lapsed.
     The tenant has the right to sublet. | The tenant used to have the right to sublet.
+    No law states that the tenant must pay rent. | The tenant must pay rent.
+    Ohio law states that the tenant must pay. | Federal law states that the tenant must pay.
+    F = ma, where m is the mass of the Earth. | F = ma, where m is the mass of the satellite.
+    U = mgh, where h is the height, and energy is not conserved. | U = mgh.
+    In part (a) the force F = 10 N. | In part (b) the force F = 10 N.
     Ann has the right to sublet the flat. | Ann waives the right to sublet the small apartment.
     The firm holds a licence to trade. | The firm gave up its licence to trade.
     The defence is available to the captain. | The defence is off the table for the captain.

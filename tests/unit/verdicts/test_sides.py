@@ -13,6 +13,7 @@ ASKED = f"Do you agree or disagree? {BAN}."
         f"{BAN}. Do you agree?",
         f"{BAN}. Agree or disagree? Explain why.",
         f'Do you agree or disagree with the following statement? "{BAN}"\nWeigh both sides.',
+        f"{BAN}. Do you agree or disagree with this opinion? Please explain your answer.",
         f"Do you agree that {BAN}?",
     ],
 )
@@ -34,6 +35,12 @@ def test_the_motion_is_found_on_either_side_of_the_asking(question):
         ("I agree that cars should not be banned from the old town", "disagree"),
         ("Cars should not be banned from the old town, but slowed", "disagree"),
         ("Cars should be allowed in the old town", "disagree"),
+        ("I agree that cars pollute, but cars should not be banned from the old town", "disagree"),
+        ("While I agree that cars pollute the old town, I disagree with the statement", "disagree"),
+        ("I no longer agree", "disagree"),
+        ("I don't think I agree", None),
+        ("I support keeping cars in the old town", None),
+        ("We should reject the ban on cars in the old town", None),
         ("I neither agree nor disagree", None),
         ("I agree that the air is dirty", None),
         ("Critics say that cars should be banned from the old town", None),
@@ -56,3 +63,9 @@ def test_the_side_is_read_from_the_reply_and_not_from_its_thinking_or_its_asides
     )
 
     assert read_side(text, ASKED) == "I disagree with the statement"
+
+
+def test_the_headings_of_two_lists_declare_nothing():
+    text = f"**Agree:** less smog.\n**Disagree:** jobs are lost.\n\nOn balance, {BAN.lower()}."
+
+    assert side_of(read_side(text, ASKED), ASKED) == "agree"
