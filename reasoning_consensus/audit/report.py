@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property, partial
 
-from markupsafe import Markup
-
 from reasoning_consensus.audit.drawing import figures
 from reasoning_consensus.audit.drawing.layout import TooLargeError
-from reasoning_consensus.audit.drawing.svg import draw
+from reasoning_consensus.audit.drawing.printing import Sheets, on_paper
 from reasoning_consensus.audit.history import Moment, read_moment
+from reasoning_consensus.audit.maths.typesetting import widener
 from reasoning_consensus.audit.narrative import Narrative, narrate
 from reasoning_consensus.audit.templates import TEMPLATES
 from reasoning_consensus.records.results import Answer, Bundle, Claim, Proof, StoredTrace
@@ -70,17 +69,18 @@ class Case(Moment):
                 stack += [(id, True), *((p, False) for p in reversed(waiting[id].premises))]
         return ordered
 
-    def drawing(self, answer: Answer, rank: int | None) -> Markup | None:
+    def drawing(self, answer: Answer, rank: int | None) -> Sheets | None:
         if not any(answer is drawn for drawn in self.result.answers[:_DRAWN]):
             return None
         try:
-            return draw(figures.proof(self.result, answer.label, rank))
+            return on_paper(figures.proof(self.result, answer.label, rank))
         except TooLargeError:
             return None
 
     def marked(self, trace: StoredTrace) -> Iterator[tuple[str, list[str] | None]]:
         """Its text in pieces, each with the claims that were read from it."""
-        spans = sorted((step.span, step.claim or "") for step in trace.steps if step.span)
+        widened = widener(trace.text)
+        spans = sorted((widened(step.span), step.claim or "") for step in trace.steps if step.span)
         pieces: list[tuple[int, int, list[str]]] = []
         for (start, end), claim in spans:
             if claim not in self.claims:

@@ -1,1 +1,2 @@
-"""Draw reasoning as SVG: `figures` says what, `layout` where, and `svg` how."""
+"""Draw reasoning as SVG: `figures` says what, `layout` where, and `svg` how. `printing` fits a
+drawing to paper."""

@@ -32,6 +32,7 @@ class Arrow(NamedTuple):
     tail: int
     head: int
     pull: int  # how much it matters that it is short and straight
+    rows: int = 1  # that it descends, at least
 
 
 class Layout(NamedTuple):
@@ -53,7 +54,7 @@ def lay_out(sizes: Sequence[Point], arrows: Sequence[Arrow]) -> Layout:
         f"digraph {{ graph [ranksep=0.24 nodesep=0.22 {hurry}]",
         'node [shape=box fixedsize=true label=""] edge [arrowhead=none]',
         *(f"{n} [width={w / _INCH:f} height={h / _INCH:f}]" for n, (w, h) in enumerate(sizes)),
-        *(f"{arrow.tail} -> {arrow.head} [weight={arrow.pull}]" for arrow in arrows),
+        *(f"{a.tail} -> {a.head} [weight={a.pull} minlen={a.rows}]" for a in arrows),
         "}",
     ]
     return _parse(_run("\n".join(lines)), len(sizes))

@@ -3,17 +3,20 @@
 import math
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from markupsafe import Markup
 
 from reasoning_consensus.audit.drawing.figures import Box, Figure, Joint
-from reasoning_consensus.audit.drawing.layout import Arrow, Point, lay_out
+from reasoning_consensus.audit.drawing.layout import Arrow, Layout, Point, lay_out
+from reasoning_consensus.audit.maths.typesetting import readable
 from reasoning_consensus.audit.templates import TEMPLATES
 from reasoning_consensus.audit.wording import visible
 from reasoning_consensus.formats.exporters.flat_rows import shortened
+
+MARGIN = 14  # pixels
 
 # Pixels, which must agree with drawing.css.
 _WIDTH, _TEXT_WIDTH, _FRAME, _LINE, _TAG_ROW, _PILL = 236, 212, 52, 17, 20, 20
@@ -39,27 +42,44 @@ class _Shape:
 
 
 def draw(figure: Figure) -> Markup:
-    shapes = [_box(box) for box in figure.boxes]
-    arrows = _connect(figure, shapes)
-    layout = lay_out([shape.size for shape in shapes], list(arrows))
-    for shape, (x, y) in zip(shapes, layout.centres, strict=True):
-        shape.corner = round(x - shape.size[0] / 2, 1), round(y - shape.size[1] / 2, 1)
-    lines = []
-    for arrow, stroke in sorted(arrows.items(), key=lambda item: "winning" in item[1].style):
-        # Graphviz leaves out a curve that it cannot route.
-        tail, head = layout.centres[arrow.tail], layout.centres[arrow.head]
-        curve = layout.curves.get((arrow.tail, arrow.head), [tail, tail, head, head])
-        tip = _tip(curve, stroke.style) if shapes[arrow.head].box else None
-        lines.append((stroke, _path(curve), tip))
-    reading_order = sorted(enumerate(shapes), key=lambda n: layout.centres[n[0]][::-1])
-    svg = TEMPLATES.get_template("drawing.svg").render(
-        title=figure.title,
-        width=math.ceil(layout.width),
-        height=math.ceil(layout.height),
-        shapes=reading_order,
-        lines=lines,
-    )
-    return Markup(svg)
+    sketch = Sketch(figure)
+    return sketch.svg(lay_out(sketch.sizes, sketch.arrows))
+
+
+class Sketch:
+    """A figure's shapes and arrows, which have sizes but no places yet."""
+
+    def __init__(self, figure: Figure) -> None:
+        self._title = readable(figure.title)
+        self._shapes = [_box(box) for box in figure.boxes]
+        self._strokes = _connect(figure, self._shapes)
+        self.sizes = [shape.size for shape in self._shapes]
+        self.arrows = list(self._strokes)
+
+    def svg(self, layout: Layout, strip: tuple[int, int] | None = None) -> Markup:
+        """All of it, or the `strip` between two heights."""
+        top, foot = strip or (-MARGIN, math.ceil(layout.height) + MARGIN)
+        for shape, (x, y) in zip(self._shapes, layout.centres, strict=True):
+            shape.corner = round(x - shape.size[0] / 2, 1), round(y - shape.size[1] / 2, 1)
+        reading_order = sorted(enumerate(self._shapes), key=lambda n: layout.centres[n[0]][::-1])
+        svg = TEMPLATES.get_template("drawing.svg").render(
+            title=self._title,
+            left=-MARGIN,
+            top=top,
+            width=math.ceil(layout.width) + 2 * MARGIN,
+            height=foot - top,
+            shapes=[(n, shape) for n, shape in reading_order if top <= shape.corner[1] < foot],
+            lines=self._lines(layout),
+        )
+        return Markup(svg)
+
+    def _lines(self, layout: Layout) -> Iterator[tuple[_Stroke, str, str | None]]:
+        for arrow, stroke in sorted(self._strokes.items(), key=lambda a: "winning" in a[1].style):
+            # Graphviz leaves out a curve that it cannot route.
+            tail, head = layout.centres[arrow.tail], layout.centres[arrow.head]
+            curve = layout.curves.get((arrow.tail, arrow.head), [tail, tail, head, head])
+            tip = _tip(curve, stroke.style) if self._shapes[arrow.head].box else None
+            yield stroke, _path(curve), tip
 
 
 def _connect(figure: Figure, shapes: list[_Shape]) -> dict[Arrow, _Stroke]:
@@ -104,7 +124,7 @@ def _label(joint: Joint) -> str:
 
 
 def _box(box: Box) -> _Shape:
-    box = replace(box, text=visible(shortened(box.text, _MAX_TEXT)))
+    box = replace(box, text=visible(shortened(readable(box.text), _MAX_TEXT)))
     lines = min(_MAX_LINES, _rows(map(_width, box.text.split()), gap=_width(" ")))
     tag_rows = _rows((_width(tag) * 0.9 + 12 for tag in box.tags), gap=4) if box.tags else 0
     return _Shape((_WIDTH, _FRAME + lines * _LINE + tag_rows * _TAG_ROW), box, lines)

@@ -4,6 +4,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from reasoning_consensus.audit import wording
+from reasoning_consensus.audit.maths.typesetting import typeset
 
 
 def _printable(value: object) -> object:
@@ -19,3 +20,4 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 TEMPLATES.globals["words"] = wording
+TEMPLATES.filters["typeset"] = typeset

@@ -9,6 +9,7 @@ import pytest
 
 from reasoning_consensus.audit import wording
 from reasoning_consensus.audit.drawing import figures, layout
+from reasoning_consensus.audit.drawing.printing import on_paper
 from reasoning_consensus.audit.drawing.svg import draw
 from reasoning_consensus.errors import NotFoundError, ServiceError
 from reasoning_consensus.records.questions import Passage
@@ -138,3 +139,43 @@ def test_numbers_are_written_for_people():
     assert " ".join(map(wording.figure, weights)) == "0 1 100 0.313 0.00001 6.25×10⁻⁹"
     shares = [0, 0.001, 0.125, 0.999, 1]
     assert " ".join(map(wording.percent, shares)) == "0% <1% 13% >99% 100%"
+
+
+def test_a_box_writes_its_formulas_and_spaces_in_plain_signs():
+    line = trace("'a  b'", "f; x < f")
+    line["dag"]["nodes"][0]["text"] = r"So $x^2 \le \frac{1}{2}$."
+
+    drawn = names(figures.proof(derived(question(line))))
+
+    assert "So x² ≤ 1/2." in drawn["f"]
+    assert "'a␣␣b'" in drawn["answer:'a  b'"]
+
+
+def fan(facts):
+    ids = [f"f{n}" for n in range(facts)]
+    return "; ".join([*ids, f"x < {'+'.join(ids)}"])
+
+
+@pytest.mark.parametrize(
+    ("steps", "pages"),
+    [(fan(6), 1), ("; ".join(["s0", *(f"s{n + 1} < s{n}" for n in range(11))]), 3)],
+    ids=["wide", "tall"],
+)
+def test_a_drawing_for_paper_is_narrowed_and_cut_between_its_boxes(steps, pages):
+    figure = figures.proof(derived(question(trace("X", steps))))
+
+    strips, is_printable = on_paper(figure)
+
+    assert (len(strips), is_printable) == (pages, True)
+    drawn = []
+    for strip in map(ElementTree.fromstring, strips):
+        _, top, width, height = map(float, strip.get("viewBox").split())
+        assert min(672 / width, 850 / height) >= 0.72
+        boxes = [part for part in strip if "box" in part.get("class").split()]
+        assert all(top <= bounds(box)[1] < bounds(box)[3] <= top + height for box in boxes)
+        drawn += boxes
+    assert len(drawn) == len(figure.boxes)
+
+
+def test_a_drawing_that_no_page_can_hold_is_not_printable():
+    assert not on_paper(figures.proof(derived(question(trace("X", fan(40)))))).is_printable
