@@ -354,9 +354,9 @@ class Consensus:
     ) -> Page[QuestionSummary]:
         """The questions that pass every filter, by `id` or with the most `doubt` first.
 
-        The filters are `collection`, `status`, `outcome`, `tied`, `partial`, `overridden`,
-        `reviewed`, `review_below`, `differs` and `contains`. For the next page, pass a page's
-        `next_cursor` as `cursor`.
+        The filters are `collection`, `status`, `outcome`, `tied`, `any_tie`, `partial`,
+        `overridden`, `reviewed`, `review_below`, `differs` and `contains`. For the next page, pass
+        a page's `next_cursor` as `cursor`.
         """
         _require_positive(limit=limit)
         _require_one_of("order", order, get_args(ListOrder))

@@ -107,6 +107,7 @@ class Filter(BaseModel):
     status: Status | None = None
     outcome: Literal["right", "wrong", "no verdict"] | None = None
     tied: bool | None = None
+    any_tie: bool | None = Field(None, description="The consensus or the majority vote is tied.")
     partial: bool | None = None
     overridden: bool | None = None
     reviewed: bool | None = Field(None, description="It has a review that is not out of date.")

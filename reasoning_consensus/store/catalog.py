@@ -37,7 +37,7 @@ _ORDERS: dict[ListOrder, tuple[str, TypeAdapter[_Place], _Place]] = {
     "id": ("list_questions", TypeAdapter(tuple[str, str]), ("", "")),
     "doubt": ("list_doubtful", TypeAdapter(tuple[FiniteFloat, str]), (2.0, "")),
 }
-_EQUAL = Filter.model_fields.keys() - {"differs", "contains", "review_below"}
+_EQUAL = Filter.model_fields.keys() - {"any_tie", "differs", "contains", "review_below"}
 
 
 def find(db: Database, id: str, collection: str | None) -> str:
@@ -159,6 +159,7 @@ def find_page(
         equal=wanted.model_dump(include=_EQUAL, exclude_none=True),
         below=wanted.review_below,
         differs=wanted.differs,
+        any_tie=wanted.any_tie,
         words=(wanted.contains or "").lower().split(),
         after=place_of(cursor, shape, start),
         limit=limit + 1,
