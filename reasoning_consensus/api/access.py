@@ -42,8 +42,8 @@ class Keys:
     def __bool__(self) -> bool:
         return bool(self._by_digest)
 
-    def authorize(self, headers: Headers, scope: Right) -> str | None:
-        """The key's name, or None where the server has no keys."""
+    def authorize(self, headers: Headers, scope: Right) -> Key | None:
+        """The caller's key, or None where the server has no keys."""
         if not self:
             return None
         scheme, _, secret = headers.get("authorization", "").partition(" ")
@@ -53,7 +53,7 @@ class Keys:
             raise HTTPException(401, "The key is not known. Send its secret alone.", _CHALLENGE)
         if scope == "write" and key.scope != "write":
             raise HTTPException(403, f"The key {key.name} may only read. Use one that may write.")
-        return key.name
+        return key
 
 
 def require_own_site(method: str, headers: Headers) -> None:

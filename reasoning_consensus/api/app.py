@@ -37,6 +37,7 @@ _ROUTERS = (
     analysis.routes,
     auditing.reads,
     auditing.writes,
+    auditing.identity,
     listing.feed,
     submissions.routes,
     listing.routes,

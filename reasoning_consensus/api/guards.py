@@ -83,7 +83,7 @@ class Read(APIRoute):
 
         async def guarded(plain: Request) -> Response:
             request, service = JsonRequest(plain.scope, plain.receive), service_of(plain)
-            request.state.caller = service.keys.authorize(request.headers, self.needs)
+            request.state.key = service.keys.authorize(request.headers, self.needs)
             self._require_known_parameters(request)
             service.watch.require_up()
             if service.in_flight[kind] >= self.at_once:

@@ -35,6 +35,7 @@ OVERRIDES: dict[str, Example] = {
     "review": {"summary": "Mark as reviewed", "value": {"action": "review"}},
     "undo": {"summary": "Undo", "value": {"action": "undo", "entry": 1, "reason": "Checked."}},
 }
+TEXTS: dict[str, Any] = {"texts": ["So $x^2 = 91$."]}
 CYPHER = {
     "query": "MATCH (q:Question {collection: $collection}) RETURN q.id AS id, q.answer AS answer",
     "parameters": {"collection": "maths"},

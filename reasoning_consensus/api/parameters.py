@@ -9,6 +9,7 @@ from fastapi import Depends, Header, Path, Query, Request, Response
 from pydantic import BaseModel
 from pydantic_core import to_json
 
+from reasoning_consensus.api.access import Key
 from reasoning_consensus.api.service import service_of
 from reasoning_consensus.consensus import Consensus
 from reasoning_consensus.records.results import QuestionResult
@@ -32,8 +33,8 @@ async def _store(request: Request) -> Consensus:
 
 
 async def _caller(request: Request) -> str | None:
-    name: str | None = request.state.caller
-    return name
+    key: Key | None = request.state.key
+    return key.name if key else None
 
 
 Store = Annotated[Consensus, Depends(_store)]

@@ -18,6 +18,7 @@ from tests.support.scripted import error
 from tests.support.serving import Relay, path, problem, serving, settled, until
 
 READ, WRITE = "r" * 16, "w" * 16
+READING_POSTS = "/cypher", "{name}", "/preview", "/formulas"
 
 
 def bearer(secret):
@@ -33,7 +34,7 @@ def test_every_route_needs_a_key_of_its_scope(cypher, monkeypatch):
                 api.request(method, url, headers=headers).status_code
                 for headers in ({}, bearer("x" * 16), bearer(READ), bearer(WRITE))
             )
-            only_reads = method == "get" or url.endswith(("/cypher", "{name}", "/preview"))
+            only_reads = method == "get" or url.endswith(READING_POSTS)
             expected = 200 if url in ("/healthz", "/readyz") else 401
             assert (anyone, stranger, reader == 403) == (expected, expected, not only_reads), url
             assert writer not in (401, 403)

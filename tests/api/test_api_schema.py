@@ -89,6 +89,8 @@ def responses(cypher, monkeypatch):
             "read_unaltered": get(path("prime", "/unaltered")),
             "add_traces": api.post(path("prime", "/traces"), json=openapi.NEW_TRACES).json(),
             "retry": api.post("/v1/retry", json={}).json(),
+            "read_caller": get("/v1/caller"),
+            "typeset_formulas": api.post("/v1/formulas", json=openapi.TEXTS).json(),
             "liveness": get("/healthz"),
             "readiness": get("/readyz"),
             "problem": get(path("composite")),

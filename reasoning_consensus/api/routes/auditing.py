@@ -2,9 +2,11 @@
 
 from typing import Annotated
 
-from fastapi import Body, Query
+from fastapi import Body, Query, Request
+from pydantic import BaseModel, Field
 
-from reasoning_consensus.api.guards import Heavy, Write, router
+from reasoning_consensus.api.access import Key, Right
+from reasoning_consensus.api.guards import Heavy, Read, Write, router
 from reasoning_consensus.api.openapi import OVERRIDES
 from reasoning_consensus.api.parameters import (
     QUESTION,
@@ -14,12 +16,28 @@ from reasoning_consensus.api.parameters import (
     Named,
     Store,
 )
+from reasoning_consensus.records.audit_log import who
 from reasoning_consensus.records.audit_requests import AuditRequest, Log, Outcome
 from reasoning_consensus.records.results import QuestionResult
 
 reads, writes = router(Heavy, "Audit"), router(Write, "Audit")
+identity = router(Read, "Audit")
 
 _Request = Annotated[AuditRequest, Body(openapi_examples=OVERRIDES)]
+
+
+class Identity(BaseModel):
+    name: str = Field(description="Under which the audit log records the caller's acts.")
+    scope: Right
+    has_key: bool = Field(description="False where the server has no keys.")
+
+
+@identity.get("/caller")
+async def read_caller(request: Request) -> Identity:
+    """Whose key this request has, and what it may do."""
+    key: Key | None = request.state.key
+    name, scope = key or Key(who(None), "write")
+    return Identity(name=name, scope=scope, has_key=key is not None)
 
 
 @writes.post(QUESTION + "/overrides")

@@ -3,11 +3,15 @@
 from typing import Annotated
 
 from fastapi import Query, Response
+from pydantic import BaseModel, ConfigDict, Field
 
 from reasoning_consensus.api.guards import Heavy, router
+from reasoning_consensus.api.openapi import TEXTS
 from reasoning_consensus.api.parameters import QUESTION, AtRevision, Named
 from reasoning_consensus.audit.auditor import View
+from reasoning_consensus.audit.maths.typesetting import MOST, Formula, formulas
 from reasoning_consensus.audit.narrative import Narrative
+from reasoning_consensus.errors import FieldError
 
 _SVG = "image/svg+xml"
 _STYLED = '<?xml-stylesheet href="/page/drawing.css"?>\n'
@@ -15,6 +19,12 @@ _STYLED = '<?xml-stylesheet href="/page/drawing.css"?>\n'
 _Unaltered = Annotated[bool, Query(description="The result without overrides.")]
 
 routes = router(Heavy, "Results")
+
+
+class Texts(BaseModel):
+    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [TEXTS]})
+
+    texts: list[str] = Field(description=f"Up to {MOST:,} characters in all.")
 
 
 @routes.get(QUESTION + "/narrative")
@@ -51,3 +61,11 @@ def read_drawing(
         id, view, of, collection=collection, rank=rank, revision=revision, unaltered=unaltered
     )
     return Response(_STYLED + svg, media_type=_SVG)
+
+
+@routes.post("/formulas")
+def typeset_formulas(body: Texts) -> list[list[Formula]]:
+    """For each text, the LaTeX in it that can be typeset, as the audit page shows it."""
+    if sum(map(len, body.texts)) > MOST:
+        raise FieldError("texts", f"have over {MOST:,} characters in all; send fewer at a time")
+    return [formulas(text) for text in body.texts]

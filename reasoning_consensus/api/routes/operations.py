@@ -24,8 +24,9 @@ _TYPES = {
     ".svg": "image/svg+xml",
 }
 _PAGE = Path(__file__).parents[1] / "page"
-_DRAWING_STYLE = Path(audit.__file__).with_name("templates") / "drawing.css"
-_FILES = {path.name: path for path in (*_PAGE.iterdir(), _DRAWING_STYLE) if path.suffix in _TYPES}
+_TEMPLATES = Path(audit.__file__).with_name("templates")
+_SHARED = _TEMPLATES / "drawing.css", _TEMPLATES / "maths.css"
+_FILES = {path.name: path for path in (*_PAGE.iterdir(), *_SHARED) if path.suffix in _TYPES}
 
 page = APIRouter(include_in_schema=False)
 
