@@ -12,7 +12,6 @@ from playwright.sync_api import expect
 from reasoning_consensus.cypher.query_library import bind, library
 from reasoning_consensus.store.local.home import Home
 from tests.support.builders import question, trace
-from tests.support.chromium import chromium  # noqa: F401
 
 ID = "a&b #1 'é'"  # no link could carry it
 LEASE = question(
@@ -79,7 +78,7 @@ def fills(frame):
     }
 
 
-def test_an_auditor_logs_in_sees_the_proof_and_runs_a_favourite(home, cli, chromium):  # noqa: F811
+def test_an_auditor_logs_in_sees_the_proof_and_runs_a_favourite(home, cli, chromium):
     found = browse(cli)
     with chromium.new_context(viewport={"width": 1440, "height": 900}) as context:
         context.set_default_timeout(PATIENCE)

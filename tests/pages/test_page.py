@@ -2,19 +2,17 @@
 
 import json
 import re
-from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
 
 from reasoning_consensus import Consensus
+from tests.support.audit_page import box, confirm, press, visit
 from tests.support.builders import question, trace, worked_example
-from tests.support.chromium import chromium  # noqa: F401
 from tests.support.serving import path, problem, serving
 
 MARKUP = "<img src=x onerror=alert(1)></svg><b>\\N &amp;"
 LATE = "The notice arrived on 4 May."
-PATIENCE = 60_000  # ms; it only keeps a broken test from hanging
 
 
 def lease():
@@ -45,7 +43,8 @@ def large():
 @pytest.fixture(scope="module")
 def options(server):
     options = {"neo4j_uri": server.uri, "neo4j_password": server.password}
-    examples = [worked_example(id=id) for id in ("read", "edit", "race", "keyed", "late", "filed")]
+    ids = "read", "edit", "race", "keyed", "late", "filed", "slow", "halved"
+    examples = [worked_example(id=id) for id in ids]
     mute = question({"model": "m", "text": "Hm."}, id="mute")
     with Consensus(**options) as store:
         store.ingest(lease(), hostile(), large(), mute, *examples, collection="page")
@@ -58,48 +57,6 @@ def api(options):
     with serving(work=False, **options) as client:
         client.params = {"collection": "page"}
         yield client
-
-
-@pytest.fixture
-def page(chromium):  # noqa: F811
-    """It fails its test on a console error, an alert or a request to another site."""
-    page, faults = chromium.new_page(viewport={"width": 1440, "height": 900}), []
-    page.set_default_timeout(PATIENCE)
-    expect.set_options(timeout=PATIENCE)
-    page.refusals = []  # the statuses that the test expects, and Chromium logs
-
-    def on_console(message):
-        if not any(f"status of {status}" in message.text for status in page.refusals):
-            faults.append(message.text)
-
-    def on_request(request):
-        if not re.match(r"(blob:)?http://127\.0\.0\.1:|file:", request.url):
-            faults.append(request.url)
-
-    page.on("console", on_console)
-    page.on("request", on_request)
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("dialog", lambda alert: (faults.append(alert), alert.dismiss()))
-    yield page
-    page.close()
-    assert faults == []
-
-
-def visit(page, api, id, **place):
-    page.goto(f"{api.base_url}/#{urlencode({'q': id, 'in': 'page', **place})}")
-
-
-def press(scope, name):
-    scope.get_by_role("button", name=name, exact=True).click()
-
-
-def box(page, claim):
-    return page.locator(f'.box[data-claim="{claim}"]')
-
-
-def confirm(page, verb, reason="Checked against the file."):
-    page.get_by_label("for the audit log").fill(reason)
-    press(page.get_by_role("dialog"), verb)
 
 
 def test_an_auditor_follows_a_claim_to_its_words_rejects_it_and_undoes_that(page, api):
@@ -258,7 +215,7 @@ def test_a_conflict_a_busy_server_and_a_question_without_an_answer_are_explained
     theirs = {"action": "reject_claim", "claim": "r", "reason": "First."}
     api.post(path("race", "/overrides"), json=theirs)
     confirm(page, "Reject the claim")
-    expect(page.get_by_role("alert")).to_contain_text("already rejected")
+    expect(page.get_by_role("alert")).to_contain_text("That claim is already rejected.")
     press(page, "Load the latest result")
     expect(page.locator(".panel")).to_contain_text("First.")
 
@@ -275,7 +232,9 @@ def test_a_conflict_a_busy_server_and_a_question_without_an_answer_are_explained
     expect(page.locator(".verdict")).to_have_text("No answer")
     expect(page.locator(".notice")).to_have_text("No trace could be scored.")
     visit(page, api, "absent")
-    expect(page.get_by_role("alert")).to_contain_text("absent")
+    expect(page.get_by_role("alert")).to_have_text(
+        "There is no question 'absent' in the collection 'page'.Try again"
+    )
 
 
 def test_a_changed_outcome_is_shown_with_the_reason_kept_and_nothing_recorded(page, api):
@@ -303,6 +262,7 @@ def test_a_changed_outcome_is_shown_with_the_reason_kept_and_nothing_recorded(pa
 
     visit(page, api, "late", claim="g")
     press(page, "Join…")
+    expect(dialog.locator("label", has_text="rejected").locator("s")).to_have_count(2)
     page.get_by_role("checkbox", name="Claim d.").check()
     expect(dialog).to_contain_text("Share after")
     theirs(action="reject_claim", claim="d")
@@ -317,6 +277,69 @@ def test_a_changed_outcome_is_shown_with_the_reason_kept_and_nothing_recorded(pa
     press(page, "Mark as reviewed…")
     expect(reason).to_have_value("A long note.")
     assert len(logged()) == 3
+
+
+def test_a_save_shows_that_it_is_busy_and_how_it_ended_after_its_dialog_is_closed(page, api):
+    def save_and_leave():
+        with page.expect_request("**/overrides?*"):
+            press(dialog, "Reject the claim")
+        expect(dialog.get_by_role("button", name="Saving…")).to_be_disabled()
+        press(dialog, "Close")
+        expect(tray).to_contain_text("saving…")
+
+    page.refusals, held = [503], []
+    dialog, tray = page.get_by_role("dialog"), page.locator("#tray")
+    page.route("**/overrides?*", lambda route: held.append(route))
+    visit(page, api, "slow", claim="r")
+    press(page, "Reject…")
+    page.get_by_label("for the audit log").fill("Mine.")
+    save_and_leave()
+    page.get_by_role("link", name="Questions").click()
+    held.pop().fulfill(status=503, json={"detail": "It stopped. `consensus db start` mends it."})
+    expect(tray.locator(".notice > span")).to_have_text(
+        "Reject the claim, in slow, may not have been recorded. It stopped."
+    )
+
+    press(tray, "Open it again")
+    expect(page.get_by_label("for the audit log")).to_have_value("Mine.")
+    save_and_leave()
+    held.pop().continue_()
+    expect(tray.locator(".notice > span")).to_have_text("Reject the claim, in slow, was recorded.")
+
+
+def test_undoing_a_split_opens_the_claim_that_the_steps_return_to(page, api):
+    first = api.get(path("halved", "/traces")).json()["items"][0]["id"]
+    steps = [{"trace": first, "step": "f"}]
+    split = {"action": "split", "claim": "f", "steps": steps, "reason": "Not the same."}
+    after = api.post(path("halved", "/overrides"), json=split).json()["after"]
+    [half] = set(after["overrides"][0]["claims"]) - {"f"}
+
+    visit(page, api, "halved", claim=half, view=f"around:{half}")
+    press(page.locator(".panel"), "Undo…")
+    confirm(page, "Undo entry 1")
+
+    expect(page.locator(".panel")).to_contain_text("3 traces: big ×2, small")
+    expect(box(page, "f")).to_have_class(re.compile("chosen"))
+
+
+def test_errors_name_no_ids_and_no_commands(page, api):
+    page.refusals = [404]
+    for place, message in [
+        ({"id": "read", "view": "around:c0123456789"}, "Revision 1 has no such claim."),
+        ({"id": "read", "view": "trace:t0123456789"}, "There is no such trace."),
+        ({"id": "q-0123456789abcdef"}, "There is no such question in the collection 'page'."),
+    ]:
+        visit(page, api, **place)
+        expect(page.get_by_role("alert").locator("span")).to_have_text(message)
+    reworded = "async said => (await import('/page/problems.js')).forReaders(said)"
+    for said, shown in {
+        "It is in 'a', 'b'. Name one with --collection (collection=NAME).": (
+            "It is in 'a', 'b'. Open it from the list of questions."
+        ),
+        "It is too long; start vLLM with a higher --max-model-len": "It is too long.",
+        "Memory ran out (set CONSENSUS_HEAP=8g).": "Memory ran out.",
+    }.items():
+        assert page.evaluate(reworded, said) == shown
 
 
 def test_the_report_and_the_drawings_are_of_the_revision_on_screen(page, api):
@@ -354,7 +377,7 @@ def test_the_most_doubtful_come_first_and_a_failed_result_says_so(page, api):
 
 
 def test_it_asks_for_a_key_and_for_another_if_that_may_only_read(page, options, monkeypatch):
-    page.refusals = [401, 403]
+    page.refusals = [401]
     monkeypatch.setenv("CONSENSUS_API_KEYS", f"clerk:read:{'r' * 16} counsel:write:{'w' * 16}")
 
     def enter(key):
@@ -366,13 +389,17 @@ def test_it_asks_for_a_key_and_for_another_if_that_may_only_read(page, options, 
         enter("wrong")
         expect(page.get_by_role("alert")).to_have_text("The server does not know that key.")
         enter("r" * 16)
+        expect(page.get_by_role("banner")).to_contain_text("Key of clerk, may only read")
         press(page, "Reject…")
         expect(page.get_by_role("dialog")).to_contain_text("Share after")
-        confirm(page, "Reject the claim")
-        expect(page.get_by_role("alert")).to_contain_text("may only read")
+        expect(page.get_by_role("alert")).to_contain_text("The key of clerk may only read")
+        expect(page.get_by_label("for the audit log")).to_be_disabled()
+        expect(page.get_by_role("button", name="Reject the claim")).to_be_disabled()
         press(page, "Use another key")
         enter("w" * 16)
-        press(page, "Reject the claim")
+        expect(page.get_by_role("dialog")).to_contain_text("logged under the name counsel")
+        expect(page.locator(".bar")).to_contain_text("Key of counsel, may write")
+        confirm(page, "Reject the claim")
         expect(page.locator(".news")).to_contain_text("by counsel")
         page.goto("about:blank")
 

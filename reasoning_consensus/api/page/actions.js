@@ -1,11 +1,12 @@
 // What an auditor can do. Each opens the dialog of override.js.
 
-import { field, h } from "./dom.js";
+import { field, h, tag } from "./dom.js";
+import { typeset } from "./maths.js";
 import { subject } from "./outcome.js";
 import { override } from "./override.js";
-import { count, hasAll, shortened } from "./words.js";
+import { count, hasAll } from "./words.js";
 
-const quote = (text) => h("blockquote", { dir: "auto" }, shortened(text, 600));
+const quote = (text) => h("blockquote", { dir: "auto" }, typeset(text, 600));
 
 export const rejectClaim = (file, claim) => override(file, {
   verb: "Reject the claim",
@@ -41,7 +42,7 @@ export const undo = (file, number) => override(file, {
 export function split(file, claim, sources) {
   const choice = checklist("Steps that do not belong", sources, (source) => {
     const position = file.traces.get(source.trace)?.position ?? NaN;
-    return [source.text, `Trace ${position + 1}: ${source.model}`];
+    return { text: source.text, note: `Trace ${position + 1}: ${source.model}` };
   });
   override(file, {
     verb: "Split the claim",
@@ -66,7 +67,7 @@ export function join(file, claim) {
     .filter((other) => other !== claim && other.type !== "Answer" && isConclusion(other) === isConclusion(claim))
     .map((other) => [likeness(other), other]).sort(([a], [b]) => b - a).map(([, other]) => other);
   const choice = checklist("Claims that say the same, the most alike in wording first", others,
-    (other) => [other.text, `${other.type}, held by ${count(other.traces, "trace")}`]);
+    (other) => ({ text: other.text, note: `${other.type}, held by ${count(other.traces, "trace")}`, rejected: other.rejected }));
   override(file, {
     verb: "Join the claims",
     of: claim.id,
@@ -80,11 +81,12 @@ export function join(file, claim) {
 
 function checklist(legend, items, describe) {
   const boxes = items.map(() => h("input", { type: "checkbox" }));
-  const rows = items.map((item, n) => {
-    const [text, note] = describe(item);
-    return h("label", boxes[n], h("span", shortened(text, 400), " ", h("span.note", note)));
+  const described = items.map(describe);
+  const rows = described.map(({ text, note, rejected }, n) => h("label", boxes[n],
+    h("span", h(rejected ? "s" : "span", typeset(text, 400)), " ", rejected && tag("rejected", "alarm"), h("span.note", note))));
+  const oninput = () => rows.forEach((row, n) => {
+    row.hidden = !boxes[n].checked && !hasAll(`${described[n].text} ${row.textContent}`, find.value);
   });
-  const oninput = () => rows.forEach((row, n) => (row.hidden = !boxes[n].checked && !hasAll(row.textContent, find.value)));
   const find = h("input", { type: "search", oninput, onkeydown: (event) => event.key === "Enter" && event.preventDefault() });
   return {
     element: h("fieldset", h("legend", legend), items.length > 8 && field("Find", find),

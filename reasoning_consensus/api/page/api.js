@@ -1,6 +1,7 @@
 // Calls to the HTTP API.
 
 import { askForKey, heldKey } from "./key.js";
+import { forReaders } from "./problems.js";
 
 const RETRIES = 2; // of a request that the server was too busy to start
 
@@ -36,7 +37,8 @@ export async function request(path, parameters = {}, body = undefined, retries =
     return request(path, parameters, body, retries - 1);
   }
   const { detail, preview } = await response.json().catch(() => ({}));
-  throw new Problem(response.status, detail ?? `The server answered with status ${response.status}.`, preview);
+  const message = detail ? forReaders(detail) : `The server answered with status ${response.status}.`;
+  throw new Problem(response.status, message, preview);
 }
 
 export const get = async (path, parameters) => (await request(path, parameters)).json();

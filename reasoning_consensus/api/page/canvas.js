@@ -4,7 +4,7 @@ import { button, h, loader } from "./dom.js";
 import { go, toClaim } from "./place.js";
 
 const STEP = 1.3;
-const LEGIBLE = 0.62; // the least scale at which a drawing opens
+const LEGIBLE = 0.8; // a drawing that would have to shrink further to fit opens at its full size
 const [LEAST, MOST] = [0.01, 2];
 const TALL = 24; // boxes; a larger drawing scrolls in a window of its own
 
@@ -54,7 +54,8 @@ export function canvas() {
 
   function settle() {
     if (!svg || isZoomed || !element.clientWidth) return;
-    resize(Math.max(LEGIBLE, Math.min(1, element.clientWidth / size().width)));
+    const fitting = Math.min(1, element.clientWidth / size().width);
+    resize(fitting < LEGIBLE ? 1 : fitting);
     const start = svg.querySelector(".chosen") ?? svg.querySelector(".wins") ?? boxes.at(-1);
     if (start) centre(start);
   }

@@ -5,9 +5,10 @@ import { about, get } from "./api.js";
 import { arithmetic } from "./arithmetic.js";
 import { claimTags } from "./claims.js";
 import { button, h } from "./dom.js";
-import { excerpt } from "./marks.js";
+import { excerpt } from "./excerpts.js";
+import { typeset } from "./maths.js";
 import { go, link } from "./place.js";
-import { count, letter, models, sentenceCase, shortened } from "./words.js";
+import { count, letter, models, sentenceCase } from "./words.js";
 
 const OPEN = 6; // source steps, before the rest fold away
 
@@ -19,8 +20,8 @@ export async function claimPanel(file, id) {
   const decisive = file.decisive.get(id);
   return [
     h("p.kicker", claim.type, " ", claimTags(file, claim)),
-    h("h2.lead.said", { tabindex: -1, dir: "auto" }, file.textOf(id)),
-    decisive && h("p", h("b", decisive)),
+    h("h2.lead.said", { tabindex: -1, dir: "auto" }, typeset(file.textOf(id))),
+    decisive && h("p", h("b", typeset(decisive))),
     overrides(file, id),
     h("div.actions",
       explanation && claim.type !== "Answer" && [
@@ -72,9 +73,9 @@ function source(file, step) {
   return h("li",
     h("p", h("b", step.model), " ",
       trace && link({ trace: trace.id }, `Read trace ${trace.position + 1}`),
-      trace && h("span.note", `, which answers ${shortened(trace.verdict ?? "nothing", 40)}`)),
+      trace && h("span.note", ", which answers ", typeset(trace.verdict ?? "nothing", 40))),
     trace && step.span
       ? h("blockquote", { dir: "auto" }, excerpt(trace.text, step.span))
-      : [h("blockquote", { dir: "auto" }, step.text), h("p.note", "This is the step as extracted. Its place in the trace is not known.")],
-    h("p.note", step.why));
+      : [h("blockquote", { dir: "auto" }, typeset(step.text)), h("p.note", "This is the step as extracted. Its place in the trace is not known.")],
+    h("p.note", typeset(step.why)));
 }

@@ -1,6 +1,7 @@
 // What decides this answer.
 
 import { h } from "./dom.js";
+import { typeset } from "./maths.js";
 import { link } from "./place.js";
 
 const LISTED = 5; // claims under one sentence, before the rest fold away
@@ -12,7 +13,8 @@ export function decides(file) {
   const { parting } = file.result.decision;
   const remarks = file.told.decides.map(({ topic, sentence, claims, in_brief }, n, all) => [
     topic !== all[n - 1]?.topic && h("h3", topic),
-    in_brief && claims.length ? h("details", h("summary", sentence), listed(file, claims)) : [h("p", sentence), listed(file, claims)],
+    in_brief && claims.length ? h("details", h("summary", typeset(sentence)), listed(file, claims))
+      : [h("p", typeset(sentence)), listed(file, claims)],
   ]);
   const compare = parting && link({ tab: null, view: null, beside: `proof:${parting.rival}` }, "Compare the two proofs side by side");
   return [heading, remarks, compare && h("p", compare)];

@@ -43,11 +43,13 @@ export function select(children, value, onchange) {
   return element;
 }
 
-/** A heading that starts with `#` is that of a column of numbers. */
+/** A heading that starts with `#` is that of a column of numbers. On a narrow screen each cell
+ * shows its own heading. */
 export function table(headings, rows) {
-  const heading = (text) =>
-    h(text.startsWith("#") ? "th.number" : "th", { scope: "col" }, text.replace(/^#/, ""));
-  return h("table", h("thead", h("tr", headings.map(heading))), h("tbody", rows));
+  const heads = headings.map((text) =>
+    h(text.startsWith("#") ? "th.number" : "th", { scope: "col" }, text.replace(/^#/, "")));
+  for (const row of rows) heads.forEach((head, n) => (row.cells[n].dataset.heading = head.textContent));
+  return h("table.stacks", h("thead", h("tr", heads)), h("tbody", rows));
 }
 
 /** A bar from 0 to 1, which only repeats a number that is written beside it. */

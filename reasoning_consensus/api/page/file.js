@@ -2,8 +2,9 @@
 
 import { about, get, getAll } from "./api.js";
 import { h } from "./dom.js";
+import { typeset } from "./maths.js";
 import { link, toClaim } from "./place.js";
-import { answerName, shortened } from "./words.js";
+import { answerName } from "./words.js";
 
 const byId = (items, key = "id") => new Map(items.map((item) => [item[key], item]));
 
@@ -32,6 +33,17 @@ export async function openFile(id, collection, at) {
     // Only the latest result can be overridden, or followed to its source steps.
     isLatest: !isUnaltered && result.revision === result.latest_revision,
     claimLink: (id, length = 240) =>
-      link(toClaim(id), h(claims.get(id).rejected ? "s" : "span", { dir: "auto" }, shortened(textOf(id), length))),
+      link(toClaim(id), h(claims.get(id).rejected ? "s" : "span", { dir: "auto" }, typeset(textOf(id), length))),
   };
+}
+
+/** What has become of a claim of `earlier`: itself, the claim that now holds its steps, or null. */
+export function successor(earlier, file, id) {
+  if (file.claims.has(id)) return id;
+  for (const trace of earlier.traces.values()) {
+    const step = trace.steps.find(({ claim }) => claim === id);
+    const now = step && file.traces.get(trace.id)?.steps.find((other) => other.id === step.id);
+    if (file.claims.has(now?.claim)) return now.claim;
+  }
+  return null;
 }

@@ -2,9 +2,10 @@
 
 import { undo } from "./actions.js";
 import { button, h, table, tag } from "./dom.js";
+import { typeset } from "./maths.js";
 import { deed, standings, subject } from "./outcome.js";
 import { link } from "./place.js";
-import { percent, shortened, when } from "./words.js";
+import { percent, when } from "./words.js";
 
 const STATES = {
   "active": ["in force", "strong"],
@@ -44,7 +45,7 @@ export function recorded(file, outcome) {
   return h("div.notice.good.news", { role: "status", tabindex: -1 },
     h("div",
       `${deed(file, entry)}. `,
-      isRevised && [h("b", outcome.effect), ` This is revision ${after.revision}. `],
+      isRevised && [h("b", typeset(outcome.effect)), ` This is revision ${after.revision}. `],
       `Logged as entry ${entry.number}, by ${entry.by}.`,
       isRevised && h("details", h("summary", "Before and after"), standings(outcome))),
     entry.action !== "undo" && button("Undo…", () => undo(file, entry.number)));
@@ -60,7 +61,7 @@ export function revisionsTab({ revisions, result, isUnaltered }) {
       h("td", open(isLatest ? null : revision, `Revision ${revision}`), " ",
         isLatest && tag("latest"), !isUnaltered && revision === result.revision && tag("on show", "strong")),
       h("td", when(revised_at)), h("td", cause, h("div.note", summary.method)),
-      h("td", shortened(answer ?? "no answer", 40), confidence !== null && h("div.note", `confidence ${percent(confidence)}`)),
+      h("td", typeset(answer ?? "no answer", 40), confidence !== null && h("div.note", `confidence ${percent(confidence)}`)),
       h("td.number", share !== null && percent(share)));
   });
   return {

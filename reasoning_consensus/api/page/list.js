@@ -2,13 +2,15 @@
 
 import { get } from "./api.js";
 import { button, failure, field, fill, gauge, h, loader, options, select, table, tag } from "./dom.js";
+import { toldApart } from "./excerpts.js";
+import { settled, typeset } from "./maths.js";
 import { address, go } from "./place.js";
-import { count, figure, percent, shortened } from "./words.js";
+import { count, figure, percent } from "./words.js";
 
 const FILTERS = {
   "": ["All questions", {}],
   differs: ["Differs from the majority", { differs: true }],
-  tied: ["Tied", { tied: true }],
+  tied: ["Tied", { any_tie: true }],
   unanswered: ["No answer", { outcome: "no verdict" }],
   unreviewed: ["Not reviewed", { reviewed: false }],
   reviewed: ["Reviewed", { reviewed: true }],
@@ -52,7 +54,11 @@ export function listPage() {
     document.title = "Questions · Reasoning Consensus";
     for (const [name, control] of Object.entries(controls)) control.value = place[name] ?? "";
     controls.only.disabled = controls.order.disabled = place.among === "claims";
-    load(() => (place.among === "claims" ? claims(place) : questions(place)));
+    load(async () => {
+      const found = await (place.among === "claims" ? claims(place) : questions(place));
+      await settled();
+      return found;
+    });
   }
   return { element, show };
 }
@@ -65,10 +71,11 @@ async function questions({ find, collection, only, order }) {
     return h("p.empty", { role: "status" }, isFiltered ? "No question matches."
       : ["No questions are stored yet. ", h("code", "consensus demo"), " adds some examples."]);
   }
-  const listed = table(["Question", "Answer", "Majority vote", "Doubt", "Standing"], page.items.map(row));
+  const items = [...page.items];
+  const listed = h("div", questionTable(items));
   const foot = h("div.foot");
   const offer = () => fill(foot,
-    h("span.note", { role: "status" }, `${count(listed.tBodies[0].rows.length, "question")} shown. `,
+    h("span.note", { role: "status" }, `${count(items.length, "question")} shown. `,
       "Doubt is 1 less the confidence. Without one it is no probability, but high when the lead is narrow or few traces give the answer."),
     page.next_cursor && button("Show more", more));
   async function more() {
@@ -78,25 +85,32 @@ async function questions({ find, collection, only, order }) {
     } catch (error) {
       return fill(foot, failure(error, more));
     }
-    const rows = page.items.map(row);
-    listed.tBodies[0].append(...rows);
-    rows[0]?.querySelector("a").focus();
+    const first = items.length;
+    items.push(...page.items);
+    const longer = questionTable(items);
+    await settled();
+    fill(listed, longer).querySelectorAll(".subject a")[first]?.focus();
     offer();
   }
   offer();
   return [listed, foot];
 }
 
-function row(q) {
+function questionTable(items) {
+  const titles = toldApart(items.map(({ question }) => question), 180);
+  return table(["Question", "Answer", "Majority vote", "Doubt", "Standing"], items.map((q, n) => row(q, titles[n])));
+}
+
+function row(q, title) {
   const differs = q.answer !== null && q.majority !== null && q.answer !== q.majority;
   return h("tr",
     h("td.subject",
-      h("a", { href: address({ q: q.uid }), dir: "auto" }, shortened(q.question, 180)),
+      h("a", { href: address({ q: q.uid }), dir: "auto" }, title),
       h("div.note", `${q.collection} / ${q.id}`)),
     h("td", q.answer === null ? h("span.note", q.revision ? "no answer" : "none yet")
-      : [h("b", shortened(q.answer, 40)), h("div.note.whole", `share ${percent(q.share)}`),
+      : [h("b", typeset(q.answer, 40)), h("div.note.whole", `share ${percent(q.share)}`),
         q.confidence !== null && h("div.note.whole", `confidence ${percent(q.confidence)}`)]),
-    h("td", q.majority_tied ? "tied" : shortened(q.majority ?? "", 40),
+    h("td", q.majority_tied ? "tied" : typeset(q.majority ?? "", 40),
       q.traces_scored > 0 && h("div.note.whole", `of ${count(q.traces_scored, "trace")}`)),
     h("td.whole", q.doubt !== null && [gauge(q.doubt), q.doubt.toFixed(2)]),
     h("td.tags",
@@ -115,7 +129,7 @@ async function claims({ find, collection }) {
   if (!hits.length) return h("p.empty", { role: "status" }, "No claim was found.");
   return table(["Claim", "Type", "#Traces", "#Weight", "#Similarity"], hits.map((hit) => h("tr",
     h("td.subject",
-      h("a", { href: address({ q: hit.question_uid, claim: hit.id }), dir: "auto" }, shortened(hit.text, 300)),
+      h("a", { href: address({ q: hit.question_uid, claim: hit.id }), dir: "auto" }, typeset(hit.text, 300)),
       h("div.note", `${hit.collection} / ${hit.question_id}`)),
     h("td", hit.type), h("td.number", hit.traces), h("td.number", figure(hit.weight)),
     h("td.number", hit.similarity.toFixed(2)))));

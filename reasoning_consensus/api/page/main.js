@@ -1,3 +1,4 @@
+import { identify } from "./caller.js";
 import { fill } from "./dom.js";
 import { listPage } from "./list.js";
 import { here } from "./place.js";
@@ -21,3 +22,4 @@ function show() {
 
 addEventListener("hashchange", show);
 show();
+identify();

@@ -1,7 +1,8 @@
 // What an auditor's act is about, and the result before and after it.
 
 import { h, table } from "./dom.js";
-import { answerName, count, figure, percent, sentenceCase, shortened } from "./words.js";
+import { typeset } from "./maths.js";
+import { answerName, count, figure, percent, sentenceCase } from "./words.js";
 
 const QUOTED = 3; // wordings of one group of steps
 
@@ -10,13 +11,14 @@ export const deed = ({ told }, { action, undoes }) => `${sentenceCase(told.deeds
 export function subject(file, { action, undoes, trace, steps }) {
   const stored = file.traces.get(trace);
   const quoted = (group, n) => {
-    const texts = [...new Set(group.map(({ text }) => `“${shortened(text, 200)}”`))];
+    const texts = [...new Set(group.map(({ text }) => text))];
+    const shown = texts.slice(0, QUOTED).map((text, place) => [place > 0 && " / ", "“", typeset(text, 200), "”"]);
     const role = action === "split" && (n ? "Left in place: " : "Split off: ");
-    return h("p.said", role, texts.slice(0, QUOTED).join(" / "), texts.length > QUOTED && " / …");
+    return h("p.said", role, shown, texts.length > QUOTED && " / …");
   };
   return [
     h("b", deed(file, { action, undoes })),
-    trace && h("p", stored ? `Trace ${stored.position + 1}: ${stored.model}` : trace),
+    trace && h("p", stored ? `Trace ${stored.position + 1}: ${stored.model}` : "A trace that is no longer stored"),
     steps.map(quoted),
   ];
 }
@@ -30,12 +32,12 @@ export function standings({ before, after }) {
   const cell = (result, label) => {
     const answer = result.answers.find((other) => other.label === label);
     if (!answer || answer.barred) return h("td", answer ? "cannot win" : "no trace");
-    return h("td.whole", label === result.answer ? h("b", `${percent(answer.share)}, wins`) : percent(answer.share),
+    return h("td", label === result.answer ? h("b", `${percent(answer.share)}, wins`) : percent(answer.share),
       h("div.note", `weight ${figure(answer.weight)}, ${traces(answer)}`));
   };
   return table(["Answer", "Share before", "Share after"], [...answers].map(([label, answer]) =>
-    h("tr", h("td", shortened(answerName(answer), 70)), cell(before, label), cell(after, label))));
+    h("tr", h("td", typeset(answerName(answer), 70)), cell(before, label), cell(after, label))));
 }
 
 export const comparison = (outcome) =>
-  [h("p", h("b", outcome.effect)), outcome.side_effects.map((sentence) => h("p", sentence)), standings(outcome)];
+  [h("p", h("b", typeset(outcome.effect))), outcome.side_effects.map((sentence) => h("p", sentence)), standings(outcome)];

@@ -10,6 +10,9 @@ export const address = (place) =>
 /** Change some parts of the place. Null removes one. */
 export const go = (change) => location.assign(address({ ...here(), ...change }));
 
+/** Likewise, but with no step for the back button, and nothing shown anew. */
+export const amend = (change) => history.replaceState(null, "", address({ ...here(), ...change }));
+
 /** A link to a change from wherever the reader is when they follow it. */
 export function link(change, ...children) {
   const aim = () => element.setAttribute("href", address({ ...here(), ...change }));

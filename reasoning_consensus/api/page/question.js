@@ -4,9 +4,10 @@ import { claimPanel } from "./claim.js";
 import { claimsTab } from "./claims.js";
 import { decides } from "./decides.js";
 import { button, fill, h, loader } from "./dom.js";
-import { openFile } from "./file.js";
+import { openFile, successor } from "./file.js";
 import { logTab, recorded, revisionsTab } from "./history.js";
-import { go, here, link } from "./place.js";
+import { settled } from "./maths.js";
+import { amend, go, here, link } from "./place.js";
 import { reasoningTab } from "./reasoning.js";
 import { summary } from "./summary.js";
 import { tracePanel, tracesTab } from "./traces.js";
@@ -25,17 +26,21 @@ export function questionPage(id, collection) {
   let at = null;
   let view = null;
 
-  /** `outcome` is that of the override which is why the question is being read again. */
-  async function open(outcome) {
+  /** `outcome` is that of the override which is why the question is being read again, and
+   * `earlier` the file that was on show. */
+  async function open(outcome, earlier) {
     view = null;
     at = here().at;
     await load(async (isWanted) => {
       const file = await openFile(id, collection, at);
       if (!isWanted()) return null;
-      file.reopen = open;
+      file.reopen = (outcome) => open(outcome, file);
+      file.isOnShow = () => element.isConnected;
+      if (earlier) follow(earlier, file);
       const news = outcome && recorded(file, outcome);
       view = fileView(file, news);
       view.show(here());
+      await settled();
       requestAnimationFrame(() => {
         if (outcome || !(here().claim || here().trace)) (news ?? element.querySelector("h1"))?.focus();
       });
@@ -44,6 +49,17 @@ export function questionPage(id, collection) {
   }
 
   return { element, show: (place) => (view && place.at === at ? view.show(place) : open()) };
+}
+
+/** Where the address names a claim that is gone, as after an undone split, it follows the steps. */
+function follow(earlier, file) {
+  const { claim, view, beside } = here();
+  const drawn = (name) => {
+    if (!name?.startsWith("around:")) return name;
+    const next = successor(earlier, file, name.slice("around:".length));
+    return next && `around:${next}`;
+  };
+  amend({ claim: claim && successor(earlier, file, claim), view: drawn(view), beside: drawn(beside) });
 }
 
 function fileView(file, news) {
@@ -87,11 +103,12 @@ function sidePanel(file) {
     shown = subject;
     if (!element.contains(document.activeElement)) opener = document.activeElement;
     const isDone = await load(async () => {
-      if (!claim && !trace) return decides(file);
-      const content = trace ? tracePanel(file, trace, claim) : await claimPanel(file, claim);
-      return [button("Close", close, { class: "close" }), content];
+      const content = trace ? tracePanel(file, trace, claim) : claim ? await claimPanel(file, claim) : decides(file);
+      await settled();
+      return [Boolean(claim || trace) && button("Close", close, { class: "close" }), content];
     });
     if (!isDone) return;
+    await settled();
     await new Promise(requestAnimationFrame); // on a first show, it is only now in the document
     element.scrollTop = 0;
     const heading = element.querySelector("h2");

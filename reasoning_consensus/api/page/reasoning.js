@@ -3,8 +3,9 @@
 import { about, request } from "./api.js";
 import { canvas } from "./canvas.js";
 import { button, fill, h, options, select } from "./dom.js";
+import { inPlainSigns } from "./maths.js";
 import { go, link } from "./place.js";
-import { answerName, count, figure, sentenceCase, shortened } from "./words.js";
+import { answerName, count, figure, sentenceCase, shortened, spaced } from "./words.js";
 
 export function reasoningTab(file) {
   if (!file.claims.size) return { element: h("p.empty", "There is nothing to draw, since no trace has been scored.") };
@@ -34,6 +35,7 @@ function parse(view) {
 
 function pane(file, name, label, action) {
   const picker = select(choices(file), "", (view) => go({ [name]: view }));
+  for (const choice of picker.querySelectorAll("optgroup, option")) inPlainSigns(choice.label, (label) => (choice.label = label));
   const extra = h("option");
   const caption = h("p.caption");
   const drawing = canvas();
@@ -64,17 +66,18 @@ function pane(file, name, label, action) {
 }
 
 function choices({ result, traces, consensus, isLatest }) {
+  const brief = (answer, length) => shortened(spaced(answer), length);
   const group = (label, pairs) => pairs.length > 0 && h("optgroup", { label }, options(pairs));
-  const proofs = (answer) => group(`${answer === consensus ? "Consensus" : "Rival"} ${shortened(answerName(answer), 60)}`, [
-    [`proof:${answer.label}`, `Strongest proof of ${answer === consensus ? "" : "rival "}${shortened(answer.label, 40)}`],
-    ...answer.top_proofs.map((_, n) => [`top${n + 1}:${answer.label}`, `Top proof ${n + 1} of ${shortened(answer.label, 40)}`]),
+  const proofs = (answer) => group(`${answer === consensus ? "Consensus" : "Rival"} ${brief(answerName(answer), 60)}`, [
+    [`proof:${answer.label}`, `Strongest proof of ${answer === consensus ? "" : "rival "}${brief(answer.label, 40)}`],
+    ...answer.top_proofs.map((_, n) => [`top${n + 1}:${answer.label}`, `Top proof ${n + 1} of ${brief(answer.label, 40)}`]),
   ]);
   const own = [...traces.values()].filter((trace) => isLatest && trace.steps.length);
   return [
     result.answers.map(proofs),
     group("Everything", [["graph", `The whole graph (${count(result.claims.length, "claim")})`]]),
     group("One trace’s own reasoning", own.map((trace) =>
-      [`trace:${trace.id}`, `Trace ${trace.position + 1}: ${shortened(trace.model, 40)}, ${shortened(trace.verdict ?? "no answer", 20)}`])),
+      [`trace:${trace.id}`, `Trace ${trace.position + 1}: ${shortened(trace.model, 40)}, ${brief(trace.verdict ?? "no answer", 20)}`])),
   ];
 }
 

@@ -3,9 +3,10 @@
 import { review } from "./actions.js";
 import { about, request } from "./api.js";
 import { button, failure, fill, gauge, h, table, tag } from "./dom.js";
-import { marked } from "./marks.js";
+import { passage, settled, typeset } from "./maths.js";
 import { address, link } from "./place.js";
-import { answerName, count, figure, letter, models, percent, shortened, when } from "./words.js";
+import { forReaders } from "./problems.js";
+import { answerName, count, figure, letter, models, percent, shortened, spaced, when } from "./words.js";
 
 export function summary(file, news) {
   const { result } = file;
@@ -24,27 +25,29 @@ export function summary(file, news) {
     notices,
     h("div.summary", asked, answers(file)));
 
-  function show({ claim }) {
+  async function show({ claim }) {
     const top = asked.scrollTop;
     fill(asked, question(result, file.claims.get(claim)?.passages ?? []));
-    const mark = asked.querySelector("mark");
     asked.scrollTop = top;
-    // On a first show, it has no size until it is in the document.
-    if (mark) requestAnimationFrame(() => (asked.scrollTop = mark.offsetTop - asked.clientHeight / 2));
+    await settled();
+    await new Promise(requestAnimationFrame); // on a first show, it has no size until it is in the document
+    const mark = asked.querySelector("mark");
+    if (mark) asked.scrollTop = mark.offsetTop - asked.clientHeight / 2;
   }
   return { element, show };
 }
 
 function question({ context, question, choices }, passages) {
-  const spans = (part, choice = null) =>
-    passages.filter((p) => p.part === part && p.choice === choice).map((p) => p.span);
+  const spans = (part, choice) => passages.filter((p) => p.part === part && p.choice === choice).map((p) => p.span);
+  const marked = (text, part, choice = null) =>
+    passage(text, { marks: spans(part, choice), marksSpaces: part === "choice" });
   return [
     h("h2", "Question"),
-    h("p.words.ask", { dir: "auto" }, marked(question, spans("question"))),
-    context && [h("h2", "Context"), h("p.words", { dir: "auto" }, marked(context, spans("context")))],
+    h("p.words.ask", { dir: "auto" }, marked(question, "question")),
+    context && [h("h2", "Context"), h("p.words", { dir: "auto" }, marked(context, "context"))],
     choices.length > 0 && [
       h("h2", "Choices"),
-      h("ol", { type: "A" }, choices.map((choice, n) => h("li", marked(choice, spans("choice", letter(n)))))),
+      h("ol", { type: "A" }, choices.map((choice, n) => h("li", marked(choice, "choice", letter(n))))),
     ],
   ];
 }
@@ -66,17 +69,17 @@ function warnings(file) {
   const notice = (tone, text, action) => h(`div.notice.${tone}`, h("span", text), action);
   const back = link({ at: null }, "Go to the latest result");
   const again = button("Check again", () => file.reopen());
+  const cause = state.error ? `: ${forReaders(state.error).replace(/\.$/, "")}` : "";
   const later = result.revision ? ` The result below is revision ${result.revision}, from before that work.` : "";
   return [
     file.isUnaltered && notice("caution", "This is the models’ own consensus, without any override.", back),
     !file.isLatest && !file.isUnaltered
       && notice("caution", `This is revision ${result.revision}. The latest is ${result.latest_revision}.`, back),
-    state.status === "failed" && notice("alarm", `Work on this question failed at ${state.stage}: ${state.error}.${later}`, again),
-    state.status === "pending" && notice("caution",
-      `Work on this question is not finished${state.error ? `: ${state.error}` : ""}.${later}`, again),
+    state.status === "failed" && notice("alarm", `Work on this question failed at ${state.stage}${cause}.${later}`, again),
+    state.status === "pending" && notice("caution", `Work on this question is not finished${cause}.${later}`, again),
     state.status === "waiting" && notice("caution", `This question is waiting for traces.${later}`, again),
     log.fault && notice("alarm", `The audit log has been tampered with or damaged: ${log.fault}.`),
-    file.told.cautions.map((caution) => notice("caution", caution)),
+    file.told.cautions.map((caution) => notice("caution", forReaders(caution))),
   ];
 }
 
@@ -84,8 +87,8 @@ function answers(file) {
   const { result, told, consensus } = file;
   const differs = result.majority !== null && result.majority !== result.answer;
   const row = (answer) => h(answer === consensus ? "tr.wins" : "tr",
-    h("td", { title: `${answerName(answer)}\nGiven by ${models(answer.models)}` },
-      link({ tab: null, view: `proof:${answer.label}` }, shortened(answerName(answer), 200))),
+    h("td", { title: `${spaced(answerName(answer))}\nGiven by ${models(answer.models)}` },
+      link({ tab: null, view: `proof:${answer.label}` }, typeset(answerName(answer), 200))),
     h("td.whole", answer.barred ? tag("cannot win", "alarm") : [gauge(answer.share), percent(answer.share)]),
     h("td.number", figure(answer.weight)),
     h("td.whole", `${answer.traces} of ${result.traces_scored} `, answer.label === result.majority && tag("majority")));
@@ -93,12 +96,12 @@ function answers(file) {
   const unscored = result.traces_total - result.traces_scored;
   return h("section.card.answers", { "aria-label": "The answers" },
     h("h2", "Consensus"),
-    h("p.verdict", { dir: "auto" }, told.headline, result.tied && [" ", tag("tied", "caution")]),
+    h("p.verdict", { dir: "auto" }, typeset(told.headline), result.tied && [" ", tag("tied", "caution")]),
     result.answers.length > 0 && [
       told.confidence && h("p", h("b", "Confidence "), told.confidence, "."),
-      h("p", h(differs ? "b" : "span", `${told.majority} `),
-        told.unaltered && link({ at: "unaltered", claim: null, trace: null }, told.unaltered)),
-      told.grounds.length > 0 && h("p", told.grounds.join(" ")),
+      h("p", h(differs ? "b" : "span", typeset(`${told.majority} `)),
+        told.unaltered && link({ at: "unaltered", claim: null, trace: null }, typeset(told.unaltered))),
+      told.grounds.length > 0 && h("p", typeset(told.grounds.join(" "))),
       table(["Answer", byVote ? "Share of the vote" : "Share of the weight", "#Weight", "Traces"], result.answers.map(row)),
       h("p.note", `A share is an answer’s part of all the ${byVote ? "votes that stand" : "weight"}. `,
         `It measures agreement, and is not the probability of being right. Scored by ${told.method}. `,

@@ -2,9 +2,8 @@
 
 import { rejectTrace, undo } from "./actions.js";
 import { button, h, table, tag } from "./dom.js";
-import { marked } from "./marks.js";
+import { passage, typeset } from "./maths.js";
 import { go, link } from "./place.js";
-import { shortened } from "./words.js";
 
 /** Why it does not count in the result on show, or null if it does. */
 function whyUnscored({ result, isLatest }, trace) {
@@ -24,8 +23,8 @@ export function tracesTab(file) {
     const why = whyUnscored(file, trace);
     return h("tr",
       h("td.subject", link({ trace: trace.id, claim: null }, `Trace ${trace.position + 1}: ${trace.model}`),
-        h("div.note", { dir: "auto" }, shortened(trace.text.trim(), 150))),
-      h("td", shortened(trace.verdict ?? "none", 40)),
+        h("div.note", { dir: "auto" }, typeset(trace.text.trim(), 150))),
+      h("td", typeset(trace.verdict ?? "none", 40)),
       h("td.number", trace.steps.length),
       h("td", why ? [tag("no", "caution"), h("div.note", why)]
         : hasFallen(file, trace) ? [tag("no vote", "caution"), h("div.note", FALLEN)] : "yes"));
@@ -46,11 +45,12 @@ export function tracePanel(file, id, claim) {
   const isAnswer = file.answers.has(claim);
   const steps = trace.steps.filter((step) => isOfClaim && step.span && (isAnswer ? step.type === "Conclusion" : step.claim === claim));
   const step = ({ claim, text, type }) => h("li",
-    file.isLatest && file.claims.has(claim) ? link({ claim, trace: null }, text) : text, " ", h("span.note", type));
+    file.isLatest && file.claims.has(claim) ? link({ claim, trace: null }, typeset(text)) : typeset(text),
+    " ", h("span.note", type));
   return [
     h("p.kicker", `Trace ${trace.position + 1}`),
     h("h2.lead", { tabindex: -1 }, trace.model),
-    h("p", trace.verdict === null ? "It gives no answer. " : ["It answers ", h("b", trace.verdict), ". "],
+    h("p", trace.verdict === null ? "It gives no answer. " : ["It answers ", h("b", typeset(trace.verdict)), ". "],
       isOfClaim && link({ trace: null }, "Back to the claim")),
     why && h("div.notice.caution",
       h("span.words", h("b", "Not counted: "), rejection ? `rejected by ${rejection.by}. ${rejection.reason}` : why),
@@ -60,7 +60,7 @@ export function tracePanel(file, id, claim) {
       !why && button("Reject this trace…", () => rejectTrace(file, trace)),
       trace.steps.length > 0 && file.claims.size > 0 && button("Draw its reasoning", () => go({ tab: null, view: `trace:${id}` }))),
     h("h3", "Its whole text"),
-    h("blockquote.words", { dir: "auto" }, marked(trace.text, steps.map(({ span }) => span))),
+    h("blockquote.words", { dir: "auto" }, passage(trace.text, { marks: steps.map(({ span }) => span) })),
     trace.steps.length > 0 && [h("h3", "The steps read from it"), h("ol.steps", trace.steps.map(step))],
     h("p.note", "Trace ", h("code", id), trace.extractor && `, read by the extractor “${trace.extractor}”`),
   ];

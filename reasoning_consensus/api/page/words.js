@@ -26,6 +26,13 @@ export function shortened(text, length) {
   return `${characters.slice(0, length).join("").replace(/\s\S{0,15}$/, "")}…`;
 }
 
+/** With ␣ for each space of a quoted string that a reader could not see or count. */
+export function spaced(text) {
+  const signs = (run) => run.replace(/\s/g, (space) => ({ "\t": "⇥", "\n": "↵" })[space] ?? "␣");
+  return text.replace(/(?<![\p{L}\p{N}_])(['"])(.{1,500}?)\1(?![\p{L}\p{N}_])/gsu,
+    (_, quote, inside) => quote + inside.replace(/\s{2,}|^\s|\s$|[^\S ]/g, signs) + quote);
+}
+
 export const models = (traces) =>
   Object.entries(traces).map(([model, n]) => (n > 1 ? `${model} ×${n}` : model)).join(", ");
 
