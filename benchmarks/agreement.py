@@ -26,6 +26,7 @@ from reasoning_consensus.merging.strategies import merge_steps
 from reasoning_consensus.merging.wordings import Item, Judge, Pair, compared_as
 from reasoning_consensus.records.dags import Dag, Step
 from reasoning_consensus.records.questions import Question
+from reasoning_consensus.text.words import overlap, terms
 
 # The measure's own, so that it does not move with the extractor.
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])[\"”)]?\s+(?=[A-Z\"“(\[$*\d])|\n+")
@@ -63,6 +64,23 @@ def extracted(line: Line) -> list[Placed]:
 
 def labelled(line: Line) -> list[Placed]:
     return _placed(line, [Dag.model_validate(trace["dag"]) for trace in line["traces"]])
+
+
+def label_of(ours: Placed, theirs: Sequence[Placed]) -> str | None:
+    """The cluster of the labelled step that is most like ours, in its place."""
+
+    def likeness(other: Placed) -> float:
+        return overlap(terms(ours.step.text), terms(other.step.text))
+
+    assert ours.step.span
+    start, end = ours.step.span
+    near = [
+        other
+        for other in theirs
+        if other.trace == ours.trace and other.step.span
+        if max(start, other.step.span[0]) < min(end, other.step.span[1])
+    ]
+    return max(near, key=likeness).step.cluster if near else None
 
 
 def _placed(line: Line, dags: Sequence[Dag]) -> list[Placed]:

@@ -1,6 +1,7 @@
 """A small fitted model, whose numbers are kept in a JSON file beside the code that uses it."""
 
 import json
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,3 +37,8 @@ class Network:
         features = np.array(rows, dtype=float).reshape(-1, len(self.weights))
         units = np.maximum(features @ self.weights + self.biases, 0)
         return list(np.round(units @ self.outputs + self.intercept, 6).tolist())
+
+
+def probability(odds: float) -> float:
+    """From the logarithm of its odds."""
+    return (1 + math.tanh(odds / 2)) / 2

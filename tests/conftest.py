@@ -43,6 +43,7 @@ def isolated(tmp_path_factory):
         # These servers live too briefly to repay Java's optimising compiler.
         patch.setenv("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
         patch.setattr(roster, "Embedder", cache(roster.Embedder))  # loaded once, not for each test
+        patch.setattr(roster, "Entailer", cache(roster.Entailer))
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         yield
 

@@ -46,6 +46,8 @@ _CAUSES = {
     "reject_trace": "trace rejected",
     "split": "claim split",
     "join": "claims joined",
+    "dispute": "dispute added",
+    "dismiss": "dispute dismissed",
     "review": "reviewed",
 }
 _STANDING = {"label", "share", "weight", "traces", "fallen", "barred"}  # of each answer
@@ -156,7 +158,7 @@ def _changed_claim(
     match request:
         case audit_requests.RejectClaim() | audit_requests.Split():
             named = [request.claim]
-        case audit_requests.Join():
+        case audit_requests.Join() | audit_requests.MarkDispute():
             named = request.claims
         case _:
             return None
@@ -266,6 +268,8 @@ class Drafter:
                 return {"steps": [self._anchors(part) for part in self._parts(request)]}
             case audit_requests.Join():
                 return {"steps": [self._anchors(part) for part in self._joined(request.claims)]}
+            case audit_requests.MarkDispute():
+                return {"steps": [self._anchors(part) for part in self._disputed(request)]}
             case audit_requests.MarkReviewed():
                 return {"result_hash": result_hash(self._latest, self._latest.votes)}
             case audit_requests.Undo():
@@ -316,6 +320,17 @@ class Drafter:
                 "A Conclusion can be joined only with other Conclusions of the same answer. "
                 "Leave it out."
             )
+        return groups
+
+    def _disputed(self, mark: audit_requests.MarkDispute) -> list[list[Place]]:
+        groups = [self._steps(claim) for claim in dict.fromkeys(mark.claims)]
+        if len(groups) < 2:
+            raise InputError("A dispute needs two different claims. Name another.")
+        is_listed = any({*d.claims} == {*mark.claims} for d in self._latest.disputes)
+        if is_listed and mark.action == "dispute":
+            raise ConflictError("These two claims are already in dispute.")
+        if not is_listed and mark.action == "dismiss":
+            raise ConflictError("These two claims are not in dispute, so there is none to dismiss.")
         return groups
 
     def _undoable(self, number: int) -> int:

@@ -6,12 +6,15 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from reasoning_consensus.audit.brief import Brief, brief
 from reasoning_consensus.audit.wording import (
     DEEDS,
     answer_name,
     count,
     figure,
+    if_rejected,
     is_unsourced,
+    makers,
     origin,
     percent,
     sentence_case,
@@ -22,14 +25,14 @@ from reasoning_consensus.records.results import (
     Answer,
     Claim,
     Decision,
-    Proof,
+    Decisive,
     QuestionResult,
     Result,
     SourceStep,
 )
 from reasoning_consensus.records.weightings import scoring_method
 
-Topic = Literal["Decisive claims", "Weakest link", "Where the rival parts"]
+Topic = Literal["Decisive claims", "Weakest link"]
 
 _FEW_TRACES = 3  # below it, no majority can outvote a single mistake
 
@@ -49,15 +52,16 @@ class Remark(BaseModel):
     topic: Topic
     sentence: str
     claims: list[str] = []
-    in_brief: bool = Field(False, description="The claims need showing only on request.")
 
 
 class Provenance(BaseModel):
     """Where a Fact comes from."""
 
     brief: str
-    unsourced: bool = Field(description="Neither the question nor its context states it.")
-    phrases: list[str] = Field(description="One for each of its passages, or one if it has none.")
+    unsourced: bool = Field(description="It was not found in the question or its context.")
+    phrases: list[str] = Field(
+        description="One for each passage that contradicts or gives it, or one if none."
+    )
 
 
 class Narrative(BaseModel):
@@ -72,7 +76,8 @@ class Narrative(BaseModel):
     votes: str | None = Field(description="Of each model, where they are not all 1.")
     cautions: list[str]
     grounds: list[str] = Field(description="Why this answer won, if counting traces does not say.")
-    decides: list[Remark]
+    brief: Brief
+    decides: list[Remark] = Field(description="For whoever asks for more than the brief.")
     if_rejected: dict[str, str] = Field(description="For each decisive claim.")
     makers: dict[str, list[str]] = Field(
         description="By answer: who makes its strongest proof, and then each of its top proofs."
@@ -93,10 +98,11 @@ def narrate(result: QuestionResult) -> Narrative:
         votes=_votes(result),
         cautions=[*_cautions(result)],
         grounds=[*_grounds(result)],
+        brief=brief(result),
         decides=[*_decides(result, decision)] if result.consensus else [],
-        if_rejected={d.claim: f"Rejecting it {_effect(d.answer)}." for d in decision.decisive},
+        if_rejected={d.claim: f"Rejecting it {if_rejected(d.answer)}." for d in decision.decisive},
         makers={
-            answer.label: [*map(_makers, (answer.strongest_proof, *answer.top_proofs))]
+            answer.label: [*map(makers, (answer.strongest_proof, *answer.top_proofs))]
             for answer in result.answers
         },
         provenance={c.id: provenance(c) for c in result.claims if c.passages is not None},
@@ -105,7 +111,9 @@ def narrate(result: QuestionResult) -> Narrative:
 
 
 def provenance(fact: Claim) -> Provenance:
-    phrases = [*map(_passage, fact.passages or ())] or ["asserted by the model alone"]
+    phrases = [*map(_passage, fact.passages or ())] or ["not found in the question"]
+    if fact.contradicts:
+        phrases = [f"contradicted by the {passage.part}" for passage in fact.contradicts]
     return Provenance(brief=origin(fact) or "", unsourced=is_unsourced(fact), phrases=phrases)
 
 
@@ -245,52 +253,37 @@ def _labels(answers: list[Answer]) -> str:
 
 
 def _decides(result: Result, decision: Decision) -> Iterator[Remark]:
-    yield from _decisive(decision)
+    # That rejecting the conclusion changes the answer goes without saying.
+    ends = {claim.id for claim in result.claims if claim.type == "Conclusion"}
+    yield from _decisive(
+        [d for d in decision.decisive if d.claim not in ends], decision.decisive_exact
+    )
     if link := decision.weakest_link:
         claim = next(claim for claim in result.claims if claim.id == link.claim)
         held = f"{claim.traces}/{result.traces_scored} traces hold it"
         held += ", against an objection" * bool(claim.defeat_mass)
         sentence = f"The weakest link keeps {percent(link.kept)} of its support ({held}):"
         yield Remark(topic="Weakest link", sentence=sentence, claims=[claim.id])
-    if parting := decision.parting:
-        common = count(len(parting.shared), "claim") if parting.shared else "no claim"
-        sentence = f"Traces of {result.answer} and {parting.rival} share {common} of their proofs."
-        topic: Topic = "Where the rival parts"
-        yield Remark(topic=topic, sentence=sentence, claims=parting.shared, in_brief=True)
-        sides = (result.answer, parting.consensus_claims), (parting.rival, parting.rival_claims)
-        for label, claims in sides:
-            if claims:
-                yield Remark(topic=topic, sentence=f"{label} goes its own way at:", claims=claims)
 
 
-def _decisive(decision: Decision) -> Iterator[Remark]:
+def _decisive(found: list[Decisive], is_exact: bool) -> Iterator[Remark]:
     topic: Topic = "Decisive claims"
     by_answer = defaultdict(list)
-    for decisive in decision.decisive:
+    for decisive in found:
         by_answer[decisive.answer].append(decisive.claim)
     for answer, claims in by_answer.items():
         these = "any one of these" if claims[1:] else "this claim"
-        yield Remark(topic=topic, sentence=f"Rejecting {these} {_effect(answer)}:", claims=claims)
-    if not decision.decisive_exact:
+        yield Remark(
+            topic=topic, sentence=f"Rejecting {these} {if_rejected(answer)}:", claims=claims
+        )
+    if not is_exact:
         sentence = "The search for deciding claims was cut short; others may exist."
         yield Remark(topic=topic, sentence=sentence)
     elif not by_answer:
-        yield Remark(topic=topic, sentence="Rejecting any one claim leaves the answer as it is.")
-
-
-def _effect(answer: str | None) -> str:
-    return "leaves no answer" if answer is None else f"changes the answer to {answer}"
-
-
-def _makers(proof: Proof) -> str:
-    if proof.stitched:
-        return "stitched from several traces; none makes all of it"
-    return f"made in full by {count(proof.traces, 'trace')}"
+        yield Remark(topic=topic, sentence="Rejecting any one reason leaves the answer as it is.")
 
 
 def _passage(passage: Passage) -> str:
     if passage.choice:
-        return (
-            f"{passage.match} from choice {passage.choice}, which is on offer and not a given fact"
-        )
+        return f"{passage.match} from choice {passage.choice}, and not found in the question"
     return f"{passage.match} from the {passage.part}"

@@ -4,7 +4,7 @@ import re
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 from reasoning_consensus.records.audit_log import Action
-from reasoning_consensus.records.results import Answer, Claim
+from reasoning_consensus.records.results import Answer, Claim, Proof
 
 # What XML cannot hold, other control codes, and the marks that reorder the text after them.
 _UNPRINTABLE = re.compile(
@@ -18,6 +18,8 @@ DEEDS: dict[Action, str] = {
     "reject_trace": "rejected a trace",
     "split": "split a claim",
     "join": "joined claims",
+    "dispute": "added a dispute",
+    "dismiss": "dismissed a dispute",
     "review": "reviewed the result",
     "undo": "undid entry",
     "delete_trace": "deleted a trace",
@@ -61,13 +63,26 @@ def answer_name(answer: Answer) -> str:
     return answer.label if answer.text == answer.label else f"{answer.label}: {answer.text}"
 
 
+def makers(proof: Proof) -> str:
+    if proof.stitched:
+        return "stitched from several traces; none makes all of it"
+    voice = f", in the words of {proof.model}" if proof.model else ""
+    return f"made in full by {count(proof.traces, 'trace')}{voice}"
+
+
+def if_rejected(answer: str | None) -> str:
+    return "leaves no answer" if answer is None else f"changes the answer to {answer}"
+
+
 def origin(claim: Claim) -> str | None:
     """Where a Fact comes from, in a few words. None for other types."""
     if claim.passages is None:
         return None
+    if claim.contradicts:
+        return f"against the {claim.contradicts[0].part}"
     if given := next((p for p in claim.passages if p.part != "choice"), None):
         return f"from the {given.part}"
-    return "only a choice on offer" if claim.passages else "model alone"
+    return "found only in a choice" if claim.passages else "not found in the question"
 
 
 def is_unsourced(claim: Claim) -> bool:

@@ -29,7 +29,13 @@ from reasoning_consensus.config.choosing import ModelOptions, with_tables
 from reasoning_consensus.config.models import Generator, JudgeModel, LocalModel, Model
 from reasoning_consensus.errors import InputError
 from reasoning_consensus.records.dags import Name, field_path
-from reasoning_consensus.records.recipes import BUILTIN, DEFAULT_EMBEDDER, MAX_TRACES, Strategy
+from reasoning_consensus.records.recipes import (
+    BUILTIN,
+    DEFAULT_EMBEDDER,
+    DEFAULT_ENTAILMENT,
+    MAX_TRACES,
+    Strategy,
+)
 
 _APP = "reasoning-consensus"
 _FILE = Path("consensus.toml")
@@ -99,6 +105,7 @@ class Settings(BaseSettings):
 
     embedder: str = Field(default=DEFAULT_EMBEDDER, min_length=1)
     min_similarity: float | None = Field(default=None, gt=0, le=1)
+    entailment: str = Field(default=DEFAULT_ENTAILMENT, min_length=1)  # or NO_ENTAILMENT
     across_types: bool = True  # whether a Fact and a Reasoning step may be one claim
 
     preset: Preset | None = None

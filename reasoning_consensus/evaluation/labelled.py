@@ -97,7 +97,9 @@ class LabelJudge:
             chance = random.Random(seed_for(self._seed, request.seed))
             assert request.schema
             return with_value(
-                Reply(text=json.dumps(self._answer(comparison, chance))), request.schema
+                Reply(text=json.dumps(self._answer(comparison, chance))),
+                request.schema,
+                request.optional,
             )
 
         return await LlmJudge(self.name, ask).verify(question, comparison)

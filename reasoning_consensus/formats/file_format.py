@@ -33,6 +33,7 @@ from reasoning_consensus.records.evidence import (
     Trace,
     trace_id,
 )
+from reasoning_consensus.records.findings import Findings
 from reasoning_consensus.records.questions import Question
 from reasoning_consensus.records.recipes import MAX_TRACES, TopK
 from reasoning_consensus.records.weightings import Calibration, Rule, Weighting
@@ -152,6 +153,7 @@ class LineFields(BaseModel):
     traces: Annotated[list[TraceFields], Field(max_length=MAX_TRACES)] | None = None
     weighting: Weighting | None = None
     collection_calibration: Calibration | None = None  # an export's
+    consensus_findings: Findings | None = None  # an export's
     top_k: TopK | None = None
     missing_samples: Annotated[tuple[Missing, ...], Field(max_length=MAX_TRACES)] | None = None
     result: object = None  # an export's; always derived again
@@ -233,12 +235,14 @@ def parse_line(line: Line, replacements: Replacements) -> Evidence:
             raise FieldError(FIELD, f"does not verify: {fault}; export the question again")
         del metadata[FIELD]
         metadata |= {FIELD: log.displaced} if "displaced" in log.model_fields_set else {}
+    exported = any(trace.trace_hash for trace in fields.traces or ())
     deleted = sum(entry.action == "delete_trace" for entry in log.entries) if log else 0
     return Evidence(
         question=question,
         traces=_traces(question, fields.traces or [], deleted),
         traces_given=fields.traces is not None,
-        exported=any(trace.trace_hash for trace in fields.traces or ()),
+        exported=exported,
+        findings=fields.consensus_findings or (Findings() if exported else None),
         missing=fields.missing_samples,
         gold=fields.gold if gold_key else None,
         gold_key=gold_key,

@@ -19,6 +19,6 @@ STAGES: dict[Stage, Callable[[Job], Awaitable[None]]] = {
     "sample": sample,  # traces from each model of the panel, where the input gave none
     "extract": extract,  # a DAG for each trace with a verdict, or the reason for none
     "embed": embed,  # a vector for each step
-    "merge": merge,  # a cluster for each step: the index proposes, the judge decides
+    "merge": merge,  # a cluster for each step, and the steps that contradict each other
     "score": score,  # claims, weights, answers and proofs, as a new revision
 }

@@ -3,9 +3,10 @@
 A recipe holds only names. Where each is served, and with what key, is in the settings alone.
 """
 
+import asyncio
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 from typing import TypeVar
@@ -18,11 +19,12 @@ from reasoning_consensus.extraction.llm_extractor import LlmExtractor, extractor
 from reasoning_consensus.extraction.rules.rule_extractor import RuleExtractor
 from reasoning_consensus.llm.chat import Ask
 from reasoning_consensus.llm.in_process.embedder import Embedder
+from reasoning_consensus.llm.in_process.entailment import Entailer, Inferred, abstain
 from reasoning_consensus.llm.in_process.sampler import LocalSampler
 from reasoning_consensus.merging.llm_judge import judge_name
 from reasoning_consensus.merging.rule_judge import RuleJudge
 from reasoning_consensus.merging.wordings import Judge
-from reasoning_consensus.records.recipes import BUILTIN, Recipe, Stage
+from reasoning_consensus.records.recipes import BUILTIN, NO_ENTAILMENT, Recipe, Stage
 from reasoning_consensus.store.database import Database
 from reasoning_consensus.store.link import Link
 from reasoning_consensus.store.runners import offer
@@ -53,6 +55,7 @@ class Models:
         self._offers = set(offers(link.settings))
         self._embedders: dict[str, Embedder] = {}
         self._indexed: dict[tuple[str, Database], Future[Embedder]] = {}
+        self._entailer: Future[Entailer] | None = None
         self._loading = threading.Lock()
 
     def serving(self, stage: Stage) -> list[Model]:
@@ -95,6 +98,12 @@ class Models:
             return self.builtin_judge.name + types
         return judge_name(recipe.judge) + ", pairwise" * (recipe.strategy == "pairwise") + types
 
+    @property
+    def examiner_name(self) -> str:
+        """As its findings record it."""
+        name = self.settings.entailment
+        return self.builtin_judge.name if name == NO_ENTAILMENT else name
+
     @cached_property
     def local(self) -> LocalSampler:
         log.warning(
@@ -112,6 +121,17 @@ class Models:
             if not known or (known.done() and known.exception()):
                 self._indexed[key] = _LOADER.submit(self._load_embedder, *key)
             return self._indexed[key]
+
+    async def infer(self, pairs: Sequence[tuple[str, str]]) -> list[Inferred]:
+        """Ask the entailment model, which is loaded when it is first needed."""
+        if (name := self.settings.entailment) == NO_ENTAILMENT:
+            return await abstain(pairs)
+        with self._loading:
+            if not self._entailer or (self._entailer.done() and self._entailer.exception()):
+                log.info("Loading %s", name)
+                self._entailer = _LOADER.submit(Entailer, name)
+            loading = self._entailer
+        return await (await asyncio.shield(asyncio.wrap_future(loading))).infer(pairs)
 
     def _load_embedder(self, name: str, db: Database) -> Embedder:
         if name not in self._embedders:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -37,6 +37,7 @@ class Request:
     prompt: str
     seed: int
     schema: Schema | None = None  # of a JSON object; see `object_schema`
+    optional: tuple[str, ...] = ()  # keys that a reply may lack, though a strict schema has none
     is_retry: bool = False  # it passes a spent budget, or the first try would be paid for again
 
 
@@ -107,12 +108,13 @@ def read_json(source: str | bytes) -> Any:
     return whole_value(json.loads(source, strict=False))
 
 
-def with_value(reply: Reply, schema: Schema) -> Reply:
+def with_value(reply: Reply, schema: Schema, optional: Sequence[str] = ()) -> Reply:
     """The reply with its object, or else with the reason why it has none."""
     if reply.cut_off and reply.cut_off is not CutOff.LIMIT:  # which padding may have reached
         return replace(reply, problem=f"the reply was {reply.cut_off}")
     value = _object(reply.text)
-    if value is not None and set(schema["required"]) <= set(value):
+    needed = [key for key in schema["required"] if key not in optional]
+    if value is not None and set(needed) <= set(value):
         return replace(reply, value=value)
     if not reply.text.strip():
         problem = "the reply was blank" + " up to the token limit" * bool(reply.cut_off)
@@ -123,7 +125,7 @@ def with_value(reply: Reply, schema: Schema) -> Reply:
     elif "properties" in value:
         problem = "the reply repeated the schema instead of filling it in"
     else:
-        missing = [key for key in schema["required"] if key not in value]
+        missing = [key for key in needed if key not in value]
         problem = f"the reply lacks the key {missing[0]!r}"
     return replace(reply, problem=problem)
 

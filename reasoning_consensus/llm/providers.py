@@ -66,7 +66,7 @@ class Completion(BaseModel):
         if not (thoughts or is_json) and (inline := _THINKING.match(text)):
             thoughts, text = inline[1] or inline[2] or "", text[inline.end() :]
         reply = Reply(text=text.strip(), thoughts=thoughts.strip(), cut_off=choice.cut_off)
-        return with_value(reply, request.schema) if request.schema else reply
+        return with_value(reply, request.schema, request.optional) if request.schema else reply
 
 
 def request_body(model: Model, request: Request, limit_key: str | None) -> dict[str, Any]:

@@ -30,13 +30,17 @@ that give the same quantity the same value are the same. Steps differ if:
 - an implication runs the other way ("if P then Q", "if Q then P");
 - one states a rule or a formula, and the other applies it to this case;
 - one makes a further claim, or they merely share a topic.
-When unsure, keep them apart."""
+When unsure, keep them apart.
+Two steps contradict each other if they cannot both hold: one denies the other, they rule in \
+opposite ways on one point, or they give one quantity different values."""
 _PARTITION = """\
 Find the groups of steps that are the same. A group has one kind, and no number is in two groups. \
-Leave out a step that is like no other.
-Reply with JSON only: {"groups": [[number, number, ...], ...]}, or {"groups": []} if all differ."""
+Leave out a step that is like no other. Then list the pairs that contradict each other.
+Reply with JSON only: {"groups": [[number, number, ...], ...], "contradictions": [[number, \
+number], ...]}. Either list may be empty."""
 _PAIRWISE = """\
-Are steps 1 and 2 the same? Reply with JSON only: {"same": true} or {"same": false}."""
+Are steps 1 and 2 the same, and do they contradict each other? Reply with JSON only: {"same": true \
+or false, "contradict": true or false}."""
 _KINDS = {"Fact": "Claim", "Reasoning": "Claim", "Planning": "Plan", "Conclusion": "Position"}
 
 
@@ -50,7 +54,7 @@ class LlmJudge:
         self._ask = ask
 
     async def verify(self, question: Question, comparison: Comparison) -> Judgement:
-        """A reply with any fault is dropped whole: its other groups are no safer."""
+        """A reply with a fault in any group is dropped whole: its other groups are no safer."""
         try:
             reply = await self._ask(judge_request(question, comparison))
             if reply.value is None:
@@ -58,8 +62,12 @@ class LlmJudge:
             if reply.cut_off:
                 raise _Unreadable(f"the reply was {reply.cut_off}")
             if comparison.strategy == "pairwise":
-                return Judgement(_read_pair(reply.value))
-            return Judgement(_read_groups(reply.value, len(comparison.steps)))
+                parts = _read_pair(reply.value)
+                named = [[1, 2]] if reply.value.get("contradict") is True else []
+            else:
+                parts = _read_groups(reply.value, len(comparison.steps))
+                named = reply.value.get("contradictions", [])
+            return Judgement(parts, contradictions=_read_contradictions(named, parts))
         except (TooLong, _Unreadable) as error:
             return Judgement(None, str(error))
 
@@ -82,6 +90,7 @@ def judge_request(question: Question, comparison: Comparison) -> Request:
         prompt="\n\n".join(blocks),
         seed=seed_for(question.content_hash, comparison),
         schema=_schema(comparison),
+        optional=("contradict", "contradictions"),
     )
 
 
@@ -92,11 +101,15 @@ def _line(number: int, step: Shown) -> str:
 def _schema(comparison: Comparison) -> Schema:
     """The lengths are bounded so that a model that loops must stop."""
     if comparison.strategy == "pairwise":
-        return object_schema(same={"type": "boolean"})
+        return object_schema(same={"type": "boolean"}, contradict={"type": "boolean"})
     shown = len(comparison.steps)
     number = {"type": "integer", "enum": list(range(1, shown + 1))}
     group = {"type": "array", "items": number, "maxItems": shown}
-    return object_schema(groups={"type": "array", "items": group, "maxItems": shown})
+    pair = {"type": "array", "items": number, "maxItems": 2}
+    return object_schema(
+        groups={"type": "array", "items": group, "maxItems": shown},
+        contradictions={"type": "array", "items": pair, "maxItems": shown},
+    )
 
 
 def _read_pair(value: Mapping[str, Any]) -> tuple[int, ...]:
@@ -121,3 +134,13 @@ def _read_groups(value: Mapping[str, Any], shown: int) -> tuple[int, ...]:
                 raise _Unreadable(f"the reply names step {number} twice")
             parts[number - 1] = min(group) - 1
     return tuple(parts.get(position, position) for position in range(shown))
+
+
+def _read_contradictions(named: object, parts: tuple[int, ...]) -> tuple[tuple[int, int], ...]:
+    """The pairs of steps that were shown, and that the reply does not also call the same."""
+    found, numbers = set(), range(1, len(parts) + 1)
+    for pair in named if isinstance(named, list) else ():
+        match pair:
+            case [int(a), int(b)] if a in numbers and b in numbers and parts[a - 1] != parts[b - 1]:
+                found.add((min(a, b) - 1, max(a, b) - 1))
+    return tuple(sorted(found))

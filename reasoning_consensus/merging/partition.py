@@ -81,7 +81,7 @@ async def partition(
         judgements = await ask(
             [Comparison("partition", tuple(wordings[n].shown for n in shown)) for shown in listings]
         )
-        for shown, (parts, _) in zip(listings, judgements, strict=True):
+        for shown, (parts, *_) in zip(listings, judgements, strict=True):
             if parts and not _sweeping([wordings[n] for n in shown], parts):
                 partitions.append(dict(zip(shown, parts, strict=True)))
             else:

@@ -10,7 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from reasoning_consensus.fitted import Network
+from reasoning_consensus.fitted import Network, probability
 from reasoning_consensus.merging.positions import read_stance, sameness
 from reasoning_consensus.merging.wordings import Pair
 from reasoning_consensus.records.questions import Question
@@ -55,10 +55,7 @@ class RuleJudge:
     async def compare(self, question: Question, pairs: Sequence[Pair]) -> Sequence[float]:
         found = examine(question, pairs)
         odds = iter(network().odds([each for each in found if isinstance(each, Likeness)]))
-        return [
-            (1 + math.tanh(next(odds) / 2)) / 2 if isinstance(each, Likeness) else each
-            for each in found
-        ]
+        return [probability(next(odds)) if isinstance(each, Likeness) else each for each in found]
 
 
 def examine(question: Question, pairs: Sequence[Pair]) -> list[float | Likeness]:

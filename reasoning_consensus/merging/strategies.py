@@ -110,7 +110,7 @@ async def join_pairs(
     judgements = await ask(
         [Comparison("pairwise", (wordings[a].shown, wordings[b].shown)) for a, b in bridges]
     )
-    for bridge, (parts, _) in zip(bridges.values(), judgements, strict=True):
+    for bridge, (parts, *_) in zip(bridges.values(), judgements, strict=True):
         a, b = map(forest.representative, bridge)
         if parts and parts[0] == parts[1] and forest.can_join(a, b):
             forest.join(a, b, bridge)

@@ -11,6 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 
+from reasoning_consensus.fitted import probability
 from reasoning_consensus.merging.linkage import Edge, Group, edge
 from reasoning_consensus.merging.wordings import Wording
 from reasoning_consensus.text.meaning.statement import Polarity, polarity
@@ -150,7 +151,7 @@ class _Tally:
             if (odds := self._odds(a, b)) != -rank:  # changed by an earlier join
                 heapq.heappush(queue, (-odds, a, b))
                 continue
-            doubts[edge(a, b)] = self._stake(a, b) * _chance(-odds)
+            doubts[edge(a, b)] = self._stake(a, b) * probability(-odds)
             kept, lost = self._forest.join(a, b, self._bridges[a][b][1])
             for other in self._absorb(kept, lost):
                 if self._accepted(kept, other):
@@ -159,7 +160,7 @@ class _Tally:
 
     def doubts_apart(self) -> dict[Edge, float]:
         return {
-            (a, b): self._stake(a, b) * _chance(self._odds(a, b))
+            (a, b): self._stake(a, b) * probability(self._odds(a, b))
             for a, near in self._bridges.items()
             for b in near
             if a < b and self._forest.can_join(a, b)
@@ -200,7 +201,3 @@ class _Tally:
     def _stake(self, a: int, b: int) -> int:
         traces = self._forest.traces
         return min(len(traces[a]), _MOST_TRACES) * min(len(traces[b]), _MOST_TRACES)
-
-
-def _chance(odds: float) -> float:
-    return (1 + math.tanh(odds / 2)) / 2

@@ -20,7 +20,7 @@ MAX_ENTRIES = 1_000  # of one question
 MAX_REASON = 10_000  # characters
 _LONGEST_NAME = 500
 
-OverrideAction = Literal["reject_claim", "reject_trace", "split", "join"]
+OverrideAction = Literal["reject_claim", "reject_trace", "split", "join", "dispute", "dismiss"]
 Action = OverrideAction | Literal["review", "undo", "delete", "delete_trace"]
 ReviewState = Literal["current", "out of date"]
 State = Literal["active", "stale", "undone", "recorded"] | ReviewState
@@ -71,7 +71,7 @@ class Entry(BaseModel):
 
     reason: Annotated[str, Field(max_length=MAX_REASON)] | None = None
     trace: Name | None = None  # the rejected one
-    # A rejection has one group; a split, those that leave and those that stay; a join, one a claim.
+    # A rejection has one group; a split, those that leave and those that stay; others, one a claim.
     steps: tuple[tuple[Anchor, ...], ...] = ()
     question_hash: Name | None = None
     result_hash: Name | None = None  # of what a review saw

@@ -68,6 +68,14 @@ class Join(_Request):
     reason: Reason
 
 
+class MarkDispute(_Request):
+    """`dispute` says that two claims cannot both hold, and `dismiss` that they can."""
+
+    action: Literal["dispute", "dismiss"]
+    claims: list[Name] = Field(min_length=2, max_length=2)
+    reason: Reason
+
+
 class MarkReviewed(_Request):
     """The latest revision has been reviewed."""
 
@@ -84,7 +92,8 @@ class Undo(_Request):
 
 
 AuditRequest = Annotated[
-    RejectClaim | RejectTrace | Split | Join | MarkReviewed | Undo, Field(discriminator="action")
+    RejectClaim | RejectTrace | Split | Join | MarkDispute | MarkReviewed | Undo,
+    Field(discriminator="action"),
 ]
 
 

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue
 from reasoning_consensus.records.audit_log import Entry, Side
 from reasoning_consensus.records.dags import Dag, InvalidDag, Name, StepType, validate_dag
 from reasoning_consensus.records.endings import CutOff
+from reasoning_consensus.records.findings import Findings
 from reasoning_consensus.records.ids import digest
 from reasoning_consensus.records.questions import Question
 from reasoning_consensus.records.recipes import MAX_TRACES, Strategy
@@ -40,6 +41,7 @@ class Comparison(NamedTuple):
 class Judgement(NamedTuple):
     parts: tuple[int, ...] | None  # for each step shown, a number that equal steps share
     error: str | None = None  # why the reply was unreadable; it then merges nothing
+    contradictions: tuple[tuple[int, int], ...] = ()  # places among the steps shown
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -142,6 +144,7 @@ class Evidence:
 
     question: Question
     traces: tuple[Trace, ...] = ()
+    findings: Findings | None = None  # None until its steps have been examined
     missing: tuple[Missing, ...] | None = None
     gold: str | None = None
     gold_key: str | None = None

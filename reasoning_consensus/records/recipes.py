@@ -7,6 +7,7 @@ from typing import Annotated, Literal, get_args
 from pydantic import BaseModel, Field
 
 BUILTIN = "builtin"  # names the extractor and the judge that need no language model
+DEFAULT_ENTAILMENT, NO_ENTAILMENT = "cross-encoder/nli-deberta-v3-xsmall", "none"
 DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 DEFAULT_TOP_K = 5
 MAX_TRACES = 1_000  # of one question

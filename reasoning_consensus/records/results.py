@@ -17,6 +17,7 @@ from reasoning_consensus.records.weightings import Curve, Rule, Weighting
 Status = Literal["done", "pending", "waiting", "failed"]
 ClaimType = StepType | Literal["Answer"]
 BundleKind = Literal["support", "defeat"]
+DepartureSign = Literal["arithmetic", "source", "dispute", "figure", "ruling", "inference"]
 
 
 class Claim(BaseModel):
@@ -33,8 +34,9 @@ class Claim(BaseModel):
     models: dict[str, int]  # how many traces of each model hold it
     rejected: bool = False  # by an auditor
     steps_hash: str | None = None  # equal in two revisions if it has the same steps in both
-    # A Fact's sources; empty if a model alone asserts it. None on other types.
+    # A Fact's sources; empty if none was found in the question. None on other types.
     passages: list[Passage] | None = None
+    contradicts: list[Passage] = []  # sentences of the question that say otherwise
 
     @property
     def source(self) -> str | None:
@@ -58,6 +60,14 @@ class Bundle(BaseModel):
     trace_ids: list[str]
 
 
+class OwnWords(BaseModel):
+    """A claim as one trace put it, and the passages that go with those words."""
+
+    text: str
+    passages: list[Passage] | None = None
+    contradicts: list[Passage] = []
+
+
 class Proof(BaseModel):
     """An answer and one support bundle for each claim below it. Both lists start at the answer."""
 
@@ -66,6 +76,10 @@ class Proof(BaseModel):
     score: float  # the sum of its claims' weights
     traces: int  # how many traces make this whole argument
     stitched: bool  # none does: it joins inferences of several
+    trace_id: str | None = None  # one of those, whose words it is shown in
+    model: str | None = None
+    wordings: dict[str, OwnWords] = {}  # by claim, where they are not the claim's own text
+    main: list[str] = []  # of a typical proof: its main claims in reading order, at most ten
 
 
 class Answer(BaseModel):
@@ -78,12 +92,24 @@ class Answer(BaseModel):
     traces: int
     models: dict[str, int]
     net_support: float
+    proof: Proof | None = None  # the most typical of its traces; None in an older revision
     strongest_proof: Proof
     top_proofs: list[Proof]
     top_proofs_exact: bool  # False when the search was cut short, and may have missed some
     barred: bool = False  # its every proof uses a rejected claim, so it cannot win
     fallen: list[str] = []  # under `vote`, its traces that need a rejected claim, and have no vote
     confidence: float | None = None  # the probability that it is right, once calibrated
+
+    @property
+    def shown_proof(self) -> Proof:
+        return self.proof or self.strongest_proof
+
+    @property
+    def proofs(self) -> list[tuple[str, int, Proof]]:
+        """Each with its kind, and its rank among that kind."""
+        typical = [("typical", 1, self.proof)] if self.proof else []
+        top = (("top", rank, proof) for rank, proof in enumerate(self.top_proofs, start=1))
+        return [*typical, ("strongest", 1, self.strongest_proof), *top]
 
 
 class Discard(BaseModel):
@@ -135,6 +161,30 @@ class Decision(BaseModel):
     parting: Parting | None = None
 
 
+class Dispute(BaseModel):
+    """Two claims that cannot both hold. The one that is nearer to the consensus comes first."""
+
+    claims: list[str]
+    answers: list[dict[str, int]]  # for each, how many traces of each answer hold it
+    strength: float  # how surely they conflict
+    by: str  # the model or the auditor that says so
+    settled: bool = False  # an auditor has rejected one of them
+
+
+class Departure(BaseModel):
+    """Where a trace that lost goes wrong. With no `claim`, no such step was found."""
+
+    trace_id: str
+    model: str
+    answer: str
+    span: tuple[int, int] | None = None  # characters of the trace's text, end excluded
+    claim: str | None = None
+    text: str | None = None  # in the trace's words
+    sign: DepartureSign | None = None
+    instead: str | None = None  # the claim that the winning side makes in its place
+    instead_text: str | None = None
+
+
 class Review(BaseModel):
     """A question's latest review that has not been undone."""
 
@@ -166,6 +216,8 @@ class Result(BaseModel):
     answers: list[Answer] = []  # best first; the first is the consensus unless it is barred
     claims: list[Claim] = []
     bundles: list[Bundle] = []
+    disputes: list[Dispute] = []  # the most telling first
+    departures: list[Departure] = []
     discarded: list[Discard] = []
     partial: bool = False
     missing_samples: list[Missing] = []
@@ -180,6 +232,13 @@ class Result(BaseModel):
     @property
     def consensus(self) -> Answer | None:
         return self.answers[0] if self.answers and not self.answers[0].barred else None
+
+    def claims_as_in(self, proof: Proof) -> dict[str, Claim]:
+        """All claims by id, with those of the proof in its words."""
+        claims = {claim.id: claim for claim in self.claims}
+        for id, words in proof.wordings.items():
+            claims[id] = claims[id].model_copy(update=dict(words))
+        return claims
 
 
 class QuestionResult(Result):

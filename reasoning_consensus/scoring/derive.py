@@ -2,30 +2,40 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache, cached_property
 from itertools import chain, count
 
+from reasoning_consensus.records.dags import Step
 from reasoning_consensus.records.evidence import Evidence, Trace
+from reasoning_consensus.records.findings import Findings
 from reasoning_consensus.records.questions import Question, lettered
 from reasoning_consensus.records.recipes import DEFAULT_TOP_K
 from reasoning_consensus.records.results import (
     Answer,
     Bundle,
     Claim,
+    ClaimType,
     Decision,
+    Departure,
     Discard,
+    OwnWords,
     Proof,
     Result,
 )
 from reasoning_consensus.records.weightings import SIMPLE, Curve, Weighting
+from reasoning_consensus.scoring.choices import Choices
 from reasoning_consensus.scoring.decision import decision, doubt
+from reasoning_consensus.scoring.departures import Departures
+from reasoning_consensus.scoring.disputes import disputes
 from reasoning_consensus.scoring.graph import ANSWER_PREFIX, Inference, MergedGraph, commonest
 from reasoning_consensus.scoring.grounding import Passages
 from reasoning_consensus.scoring.overrides import Overruled
 from reasoning_consensus.scoring.proofs import claims_below, strongest_proof, top_proofs
 from reasoning_consensus.scoring.ranking import Ranking
+from reasoning_consensus.scoring.typical import StepsOf, TypicalProof, own_steps
 from reasoning_consensus.scoring.weights import WeightedGraph
 
 _LONGEST_POSITION = 300  # characters; an answer's id holds its label, and must fit in a request
@@ -92,7 +102,9 @@ class _Scoring:
         labels = answer_labels(evidence.question, valid)  # rejecting a trace renames no answer
         self._weighting = weighting = evidence.weighting or SIMPLE
         merged = MergedGraph(scored, overruled.claim_of, labels, weighting)
-        self._evidence, self._overruled = evidence, overruled
+        self._evidence, self._overruled, self._scored = evidence, overruled, scored
+        self._findings = evidence.findings or Findings()
+        self._own_words = cache(self._read_words)
         self._graph = graph = WeightedGraph(merged, overruled.rejected_claims)
         self._claims, self._attesters = merged.claims, merged.attesters
         self._bundle_id = {link: link.id for link in self._attesters}
@@ -135,11 +147,36 @@ class _Scoring:
         result.majority = None if result.majority_tied else leaders[0]
 
         texts = {answer.claim: answer.text for answer in result.answers}
-        passages = Passages(self._evidence.question)
         heaviest = sorted(graph.weight, key=lambda claim: (-float(graph.weight[claim]), claim))
-        result.claims = [self._claim(claim, texts.get(claim), passages) for claim in heaviest]
+        result.claims = [self._claim(claim, texts.get(claim)) for claim in heaviest]
         result.bundles = [self._bundle(link) for link in sorted(self._attesters)]
         result.decision = decision(graph, self._ranking, self.ranked)
+        found = self._findings.contradictions
+        result.disputes = disputes(graph, result.answers, self._steps, found, result.overrides)
+        result.departures = self._departures(result)
+
+    def _departures(self, result: Result) -> list[Departure]:
+        if not result.consensus or not result.answers[1:]:
+            return []
+        best, *rivals = result.answers
+        claims = {claim.id: claim for claim in result.claims}
+        winners = sorted(self._claims[best.claim].holders)
+        departures = Departures(
+            self._evidence.question, best, self._steps, winners, claims, result.disputes
+        )
+        return [
+            departures.of(self._overruled.traces[trace], rival)
+            for rival in rivals
+            for trace in sorted(self._claims[rival.claim].holders)
+        ]
+
+    @cached_property
+    def _steps(self) -> StepsOf:
+        return {trace.id: own_steps(trace, self._overruled.claim_of) for trace in self._scored}
+
+    @cached_property
+    def _passages(self) -> Passages:
+        return Passages(self._evidence.question, self._findings.sources)
 
     def _answer(self, claim: str, total: Fraction) -> Answer:
         graph, (key, label) = self._graph, self.names[claim]
@@ -154,6 +191,7 @@ class _Scoring:
             traces=len(self._claims[claim].holders),
             models=self._models(self._claims[claim].holders),
             net_support=math.fsum(graph.weight[c] for c in claims_below(graph.support, claim)),
+            proof=self._typical(claim, key),
             strongest_proof=self._proof(strongest_proof(graph, claim)),
             top_proofs=sorted(map(self._proof, top), key=lambda proof: -proof.score),
             top_proofs_exact=exact,
@@ -161,13 +199,12 @@ class _Scoring:
             fallen=self._ranking.fallen(claim),
         )
 
-    def _claim(self, claim: str, text: str | None, passages: Passages) -> Claim:
+    def _claim(self, claim: str, text: str | None) -> Claim:
         graph, node = self._graph, self._claims[claim]
         inferences = sum(bool(link.members) for link in graph.support[claim])
         return Claim(
             id=claim,
             type=node.type,
-            text=text or node.text,
             weight=float(graph.weight[claim]),
             gate="Or" if inferences > 1 else "And" if inferences else "Atomic",
             mass=float(graph.mass[claim]),
@@ -176,8 +213,14 @@ class _Scoring:
             models=self._models(node.holders),
             rejected=claim in graph.rejected,
             steps_hash=None if claim in self.names else self._overruled.steps_hash(claim),
-            passages=passages.find(node.text) if node.type == "Fact" else None,
+            **dict(self._own_words(text or node.text, node.type)),
         )
+
+    def _read_words(self, text: str, type: ClaimType) -> OwnWords:
+        if type != "Fact":
+            return OwnWords(text=text)
+        passages = self._passages
+        return OwnWords(text=text, passages=passages.find(text), contradicts=passages.against(text))
 
     def _bundle(self, link: Inference) -> Bundle:
         return Bundle(
@@ -193,18 +236,45 @@ class _Scoring:
             trace_ids=sorted(self._attesters[link]),
         )
 
-    def _proof(self, links: list[Inference]) -> Proof:
+    def _typical(self, answer: str, key: str) -> Proof:
+        choices = Choices(self._evidence.question)
+
+        def is_choice(step: Step) -> bool:
+            if step.type != "Fact" or not choices.rewords(step.text, key):
+                return False
+            passages = self._own_words(step.text, step.type).passages
+            return all(passage.choice for passage in passages or ())
+
+        typical = TypicalProof(self._graph, answer, self._steps, is_choice)
+        proof = self._proof(typical.argument.links[::-1], typical.argument.trace)
+        proof.main = typical.main()
+        return proof
+
+    def _proof(self, links: list[Inference], author: str | None = None) -> Proof:
         # A trace that argues for a claim agrees with a proof that simply states it.
         backers = set.intersection(
             *(self._attesters[b] if b.members else self._claims[b.target].holders for b in links)
         )
+        author = author if author in backers else min(backers, default=None)
+        voices = [author] if author else sorted(self._claims[links[0].target].holders)
         return Proof(
             claims=[link.target for link in links],
             bundles=[self._bundle_id[link] for link in links],
             score=math.fsum(self._graph.weight[link.target] for link in links),
             traces=len(backers),
             stitched=not backers,
+            trace_id=author,
+            model=author and self._overruled.traces[author].model,
+            wordings=dict(self._wordings([link.target for link in links[1:]], voices)),
         )
+
+    def _wordings(self, claims: list[str], traces: list[str]) -> Iterator[tuple[str, OwnWords]]:
+        """As the first of these traces that has each claim put it, unless one has its own text."""
+        for claim in claims:
+            node = self._claims[claim]
+            said = [self._steps[t][claim].text for t in traces if claim in self._steps[t]]
+            if said and node.text not in said:
+                yield claim, self._own_words(said[0], node.type)
 
     def _models(self, traces: Set[str]) -> dict[str, int]:
         models = Counter(self._overruled.traces[trace].model for trace in traces)

@@ -161,6 +161,8 @@ class Overruled:
             return True
         if entry.action == "join" and len(groups) > 1:
             return self._join(entry, [place for group in groups for place in group])
+        if entry.action in ("dispute", "dismiss"):
+            return len(groups) == 2
         return entry.action == "reject_claim" and bool(groups)
 
     def _split(self, entry: Entry, founders: list[Place]) -> None:

@@ -5,7 +5,15 @@ from collections.abc import Mapping, Sequence
 
 from reasoning_consensus.records.evidence import REJECTED, Evidence, Trace
 from reasoning_consensus.records.ids import uid
-from reasoning_consensus.records.results import Answer, Bundle, Claim, Decision, Result
+from reasoning_consensus.records.results import (
+    Answer,
+    Bundle,
+    Claim,
+    Decision,
+    Departure,
+    Dispute,
+    Result,
+)
 from reasoning_consensus.records.weightings import SIMPLE
 from reasoning_consensus.scoring.overrides import Overruled
 from reasoning_consensus.store.database import Transaction
@@ -84,6 +92,25 @@ def write_derived(
             for rank, answer in enumerate(result.answers, start=1)
         ],
     )
+    if result.disputes or result.departures:
+        tx.run(
+            "write_disputes",
+            disputes=[_dispute(d, rank, claims) for rank, d in enumerate(result.disputes, start=1)],
+            departures=[_departure(d, traces, claims) for d in result.departures if d.claim],
+        )
+
+
+def _dispute(dispute: Dispute, rank: int, claims: _Uids) -> _Row:
+    properties = dispute.model_dump(include={"strength", "by", "settled"}) | {"rank": rank}
+    return {"claims": [claims[claim] for claim in dispute.claims], "properties": properties}
+
+
+def _departure(departure: Departure, traces: _Uids, claims: _Uids) -> _Row:
+    return {
+        "trace": traces[departure.trace_id],
+        "claim": claims[departure.claim or ""],
+        "properties": departure.model_dump(include={"span", "sign", "instead"}),
+    }
 
 
 def _trace(evidence: Evidence, trace: Trace, traces: _Uids, discard: str | None) -> _Row:
@@ -108,7 +135,7 @@ def _position_keys(evidence: Evidence) -> dict[str, _Row]:
 
 
 def _claim(claim: Claim, claims: _Uids) -> _Row:
-    row = claim.model_dump(exclude={"passages", "steps_hash"}) | {
+    row = claim.model_dump(exclude={"passages", "contradicts", "steps_hash"}) | {
         "uid": claims[claim.id],
         "name": caption(claim.text),
         "models": list(claim.models),
@@ -117,6 +144,7 @@ def _claim(claim: Claim, claims: _Uids) -> _Row:
         return row
     return row | {
         "source": claim.source,
+        "contradicts": [passage.text for passage in claim.contradicts] or None,
         "passages": [passage.text for passage in passages],
         "passage_parts": [passage.part for passage in passages],
         "passage_matches": [passage.match for passage in passages],
@@ -172,8 +200,6 @@ def _bundle(bundle: Bundle, bundles: _Uids, claims: _Uids, traces: _Uids) -> _Ro
 
 
 def _answer(evidence: Evidence, answer: Answer, rank: int, claims: _Uids, bundles: _Uids) -> _Row:
-    proofs = [("strongest", 1, answer.strongest_proof)]
-    proofs += [("top", number, proof) for number, proof in enumerate(answer.top_proofs, start=1)]
     own = answer.model_dump(
         include={"label", "key", "share", "net_support", "top_proofs_exact", "barred", "confidence"}
     )
@@ -184,14 +210,14 @@ def _answer(evidence: Evidence, answer: Answer, rank: int, claims: _Uids, bundle
         "proofs": [
             {
                 "bundles": [bundles[bundle] for bundle in proof.bundles],
-                "properties": proof.model_dump(include={"score", "traces", "stitched"})
+                "properties": proof.model_dump(include={"score", "traces", "stitched", "model"})
                 | {
                     "uid": uid("p", evidence.question.uid, answer.key, kind, number),
-                    "name": "strongest" if kind == "strongest" else f"top {number}",
+                    "name": f"top {number}" if kind == "top" else kind,
                     "kind": kind,
                     "rank": number,
                 },
             }
-            for kind, number, proof in proofs
+            for kind, number, proof in answer.proofs
         ],
     }

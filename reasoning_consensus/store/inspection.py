@@ -23,6 +23,7 @@ class Stored(NamedTuple):
     bundles: list[Properties]
     answers: list[Properties]
     proofs: list[Properties]
+    disputes: list[Properties]
 
 
 def read_stored(tx: Transaction, uid: str) -> Stored | None:

@@ -21,7 +21,12 @@ def judgement_uid(question_uid: str, judge: str, comparison: Comparison) -> str:
 def read_judgements(tx: Transaction, question_uid: str, judge: str) -> dict[str, Judgement]:
     """By uid."""
     rows = tx.run("read_judgements", uid=question_uid, judge=judge)
-    return {key: Judgement(parts and tuple(parts), error) for key, parts, error in rows}
+    return {
+        key: Judgement(
+            parts and tuple(parts), error, tuple(zip(ends[::2], ends[1::2], strict=True))
+        )
+        for key, parts, error, ends in rows
+    }
 
 
 def add_judgements(
@@ -39,6 +44,7 @@ def add_judgements(
             "texts": [step.text for step in comparison.steps],
             "types": [step.type for step in comparison.steps],
             "parts": judgement.parts,
+            "contradictions": [place for pair in judgement.contradictions for place in pair],
             "error": judgement.error,
         }
         for comparison, judgement, seed in judged

@@ -7,12 +7,19 @@ from typing import NamedTuple
 
 from reasoning_consensus.records.dags import StepType
 from reasoning_consensus.records.evidence import Evidence, Trace
+from reasoning_consensus.records.findings import Findings
 from reasoning_consensus.records.questions import Question
 from reasoning_consensus.records.recipes import Stage
 from reasoning_consensus.scoring.overrides import Overruled
 from reasoning_consensus.store.database import Database, Transaction
 from reasoning_consensus.store.locking import read_whole
-from reasoning_consensus.store.traces import caption, question_from, sides_property, trace_uid
+from reasoning_consensus.store.traces import (
+    caption,
+    findings_from,
+    question_from,
+    sides_property,
+    trace_uid,
+)
 from reasoning_consensus.store.vectors import for_embedder
 
 SAME_ANSWER = "same answer"  # stands for the judge of a Conclusion that its key has placed
@@ -35,6 +42,7 @@ class Steps(NamedTuple):
     question: Question
     version: str
     stage: Stage | None
+    findings: Findings | None
     steps: list[StoredStep]
 
 
@@ -49,8 +57,9 @@ class Membership(NamedTuple):
 
 def read_steps(db: Database, uid: str) -> Steps | None:
     def read(tx: Transaction) -> Steps:
-        [(question, version, stage, steps)] = tx.run("read_steps", uid=uid)
-        return Steps(question_from(question), version, stage, [StoredStep(*step) for step in steps])
+        [(question, version, stage, findings, rows)] = tx.run("read_steps", uid=uid)
+        steps = [StoredStep(*row) for row in rows]
+        return Steps(question_from(question), version, stage, findings_from(findings), steps)
 
     return read_whole(db, uid, read)
 
@@ -66,6 +75,10 @@ def clear_clusters(tx: Transaction, uid: str, given_too: bool) -> None:
 
 def set_clusters(tx: Transaction, embedder: str, memberships: Sequence[Membership]) -> None:
     tx.run_text(for_embedder("set_clusters", embedder), rows=[m._asdict() for m in memberships])
+
+
+def set_findings(tx: Transaction, uid: str, findings: Findings) -> None:
+    tx.run("set_findings", uid=uid, findings=findings.model_dump_json())
 
 
 def write_keys(tx: Transaction, before: Evidence, after: Evidence) -> None:

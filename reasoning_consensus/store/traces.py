@@ -22,6 +22,7 @@ from reasoning_consensus.records.evidence import (
     Sampling,
     Trace,
 )
+from reasoning_consensus.records.findings import Findings
 from reasoning_consensus.records.ids import uid
 from reasoning_consensus.records.questions import Question
 from reasoning_consensus.records.recipes import Recipe
@@ -95,6 +96,7 @@ def update_question(
         "gold_key": evidence.gold_key,
         "weighting_json": evidence.weighting and evidence.weighting.model_dump_json(),
         "top_k": evidence.top_k,
+        "findings": evidence.findings and evidence.findings.model_dump_json(),
         **metadata_properties(evidence.metadata),
         **missing_properties(evidence.missing or ()),
         **(recipe_properties(recipe) | {"unsampled": unsampled} if recipe else {}),
@@ -175,6 +177,7 @@ def read_evidence(tx: Transaction, question_uid: str) -> Evidence | None:
     return Evidence(
         question=question_from(stored),
         traces=tuple(map(_trace_from, traces)),
+        findings=findings_from(stored.get("findings")),
         missing=missing_from(stored),
         gold=stored.get("gold"),
         gold_key=stored.get("gold_key"),
@@ -184,6 +187,10 @@ def read_evidence(tx: Transaction, question_uid: str) -> Evidence | None:
         log_head=stored.get("audit_head"),
         metadata=json.loads(stored.get("metadata") or "{}"),
     )
+
+
+def findings_from(stored: str | None) -> Findings | None:
+    return Findings.model_validate_json(stored) if stored else None
 
 
 def question_from(stored: Mapping[str, Any]) -> Question:

@@ -23,7 +23,8 @@ _VERB = re.compile(rf"\b{_ADVERB}(?:(?P<auxiliary>{_AUXILIARY})|{_MAIN_VERB})")
 _SUBJECT = re.compile(
     r"(?!(?:This|That|There|No|None|Neither|Either|Not|Only|Some|Few|Many|Most|One|We|I|You|If|In"
     r"|On|At|By|For|From|To|With|Under|When|While|As|After|Before|What|Then|Now|Here|Let|\w+ly)\b)"
-    r"[A-Z][\w'’-]*(?: (?!(?:and|or|that|who|which|it|he|she|they|we|not|no)\b)[\w'’-]+){0,6}"
+    r"[A-Z][\w'’-]*(?: (?!(?:and|or|that|wh(?:o|ich|at|ere|en|y|ether)|how|it|he|she|they|we"
+    r"|not|no)\b)[\w'’-]+){0,6}"
 )
 _EMBEDS = re.compile(
     r"[,;:]|\b(?:that|who|whom|which|where|when|while|if|whether|how|why|what|because|since|as"

@@ -1,6 +1,7 @@
 """What can be told from a clause's words alone, with no parser."""
 
 import re
+from collections.abc import Set
 from functools import lru_cache
 
 _VERB = re.compile(
@@ -18,6 +19,12 @@ _STOP_WORDS = frozenset(
         should may might must does did don doesn any all some also only into about been being either
         neither nor both because since such other given""",
     )
+)
+_DENIAL = re.compile(
+    r"\b(?:not|no|never|cannot|neither|un(?!der|it|iv|if|til|less|ion|iq)\w{4,}|irrelev\w+|ille\w+"
+    r"|in(?:admiss|valid|correct|accura|suffic|effect|applic|cons[it])\w+|lacks?|fail\w*|wrong)\b"
+    r"|n['’]t\b",
+    re.IGNORECASE,
 )
 _STEM_LENGTH = 5  # letters; enough to join "emits" and "emitted" to few strangers
 
@@ -46,11 +53,25 @@ def has_verb(text: str) -> bool:
     return bool(_VERB.search(text))
 
 
-@lru_cache(maxsize=256)  # a step is compared with each of the few before it
-def terms(text: str) -> frozenset[str]:
+def term_sequence(text: str) -> list[str]:
     """The numbers and the stems of the content words."""
     words = (word for word in _TERM.findall(text.lower()) if word not in _STOP_WORDS)
-    return frozenset(w if w[0].isdigit() else w.removesuffix("s")[:_STEM_LENGTH] for w in words)
+    return [w if w[0].isdigit() else w.removesuffix("s")[:_STEM_LENGTH] for w in words]
+
+
+@lru_cache(maxsize=2048)  # a step is compared with each of the few before it
+def terms(text: str) -> frozenset[str]:
+    return frozenset(term_sequence(text))
+
+
+def overlap(a: Set[str], b: Set[str]) -> float:
+    """Dice's coefficient."""
+    return 2 * len(a & b) / (len(a) + len(b) or 1)
+
+
+def is_denial(text: str) -> bool:
+    """A guess, from its words alone, at whether it denies something."""
+    return bool(_DENIAL.search(text))
 
 
 def word_set(text: str) -> frozenset[str]:

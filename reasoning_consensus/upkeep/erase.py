@@ -10,13 +10,14 @@ from reasoning_consensus.ingest.stages.score import rekey, rescore
 from reasoning_consensus.merging.wordings import wording
 from reasoning_consensus.records.audit_log import Entry, amended, chain_fault, next_entry
 from reasoning_consensus.records.evidence import Evidence, Trace
+from reasoning_consensus.records.findings import wording_key
 from reasoning_consensus.records.results import QuestionResult
 from reasoning_consensus.store.audit_entries import amend_entries, append_entries
 from reasoning_consensus.store.catalog import refuse_reviewed
 from reasoning_consensus.store.database import Transaction
 from reasoning_consensus.store.locking import Locked, lock, present
 from reasoning_consensus.store.revisions import read_revision, record_change
-from reasoning_consensus.store.steps import record_sides
+from reasoning_consensus.store.steps import record_sides, set_findings
 from reasoning_consensus.store.traces import (
     erase_evidence,
     erase_revisions,
@@ -60,7 +61,10 @@ def erase_trace(uid: str, id: str, reviewed: bool, by: str, tx: Transaction) -> 
     amend_entries(tx, uid, changed)
     append_entries(tx, uid, [entry])
     models = sorted(row["uid"] for row in tx.run("question_models", uid=uid))
-    erase_evidence(tx, uid, id, {wording(text) for t in left.traces for text in _shown(t)})
+    wordings = {wording(text) for other in left.traces for text in _shown(other)}
+    erase_evidence(tx, uid, id, wordings)
+    if left.findings:
+        set_findings(tx, uid, left.findings.about(set(map(wording_key, wordings))))
     update_metadata(tx, uid, left.metadata_without([trace]))
     _score(tx, uid, state)
     numbers = {entry.number for entry in changed}

@@ -1,6 +1,6 @@
 """What must hold of one stored question, such as that its graph says what its result does.
 
-The form has only what every release has stored, so an upgrade alone makes no difference.
+An upgrade alone makes no difference: what a revision's release did not store is not expected.
 """
 
 import math
@@ -64,6 +64,8 @@ def faults(tx: Transaction, uid: str, stored: Stored) -> list[Breach]:
             result = derive(evidence)
         except UNREADABLE as error:
             return found + _fault("evidence", [f"it cannot be scored ({_brief(error)})"])
+        if not any(answer.proof for answer in latest.answers):  # the first release had none
+            result.answers = [a.model_copy(update={"proof": None}) for a in result.answers]
         recomputed = of_result(result)
         if latest.revision:
             headline = {"the headline": recomputed["the headline"]}
@@ -195,10 +197,10 @@ def of_result(result: Result) -> Things:
     for rank, answer in enumerate(result.answers, start=1):
         ranked = {"rank": None if answer.barred else rank}
         things[f"answer {answer.label!r}"] = answer.model_dump(include=_ANSWER) | ranked
-        for kind, proofs in (("strongest", [answer.strongest_proof]), ("top", answer.top_proofs)):
-            for number, proof in enumerate(proofs, start=1):
-                name = f"{kind} proof {number} of {answer.label!r}"
-                things[name] = proof.model_dump(include=_PROOF)
+        for kind, number, proof in answer.proofs:
+            things[f"{kind} proof {number} of {answer.label!r}"] = proof.model_dump(include=_PROOF)
+    for rank, dispute in enumerate(result.disputes, start=1):
+        things[f"dispute {rank}"] = dispute.model_dump(include={"claims", "strength", "settled"})
     return things
 
 
@@ -210,6 +212,7 @@ def of_graph(stored: Stored) -> Things:
             *((f"bundle {b['id']!r}", b) for b in stored.bundles),
             *((f"answer {a['label']!r}", a) for a in stored.answers),
             *((f"{p['kind']} proof {p['rank']} of {p['answer']!r}", p) for p in stored.proofs),
+            *((f"dispute {d['rank']}", d) for d in stored.disputes),
         ]
     )
 

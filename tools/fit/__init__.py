@@ -1,1 +1,1 @@
-"""The scripts that fit the built-in extractor's and judge's small models."""
+"""The scripts that fit the built-in small models of the built-in extractor and judge."""

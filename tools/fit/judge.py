@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from benchmarks.agreement import Placed, extracted, labelled
+from benchmarks.agreement import extracted, label_of, labelled
 from benchmarks.labels import Line, question_of
 from benchmarks.report import file_arguments
 from benchmarks.scratch import read_questions
@@ -21,7 +21,6 @@ from reasoning_consensus.fitted import Network
 from reasoning_consensus.llm.in_process.embedder import Embedder
 from reasoning_consensus.merging.rule_judge import NUMBERS, Likeness, examine
 from reasoning_consensus.merging.wordings import wording
-from reasoning_consensus.text.words import terms
 from tools.fit.networks import accepting, fit, write
 
 UNITS, DECAY = 4, 0.03
@@ -29,22 +28,6 @@ LEAST_COSINE = 0.45  # under a candidate's, since joining two groups scores such
 # Labels taken by likeness miss many true pairs, so the model's probabilities run low. From here on,
 # about four in five of the merges are right.
 TAKEN = 0.38
-
-
-def label_of(ours: Placed, theirs: Sequence[Placed]) -> str | None:
-    def likeness(other: Placed) -> float:
-        a, b = terms(ours.step.text), terms(other.step.text)
-        return len(a & b) / (len(a | b) or 1)
-
-    assert ours.step.span
-    start, end = ours.step.span
-    near = [
-        other
-        for other in theirs
-        if other.trace == ours.trace and other.step.span
-        if max(start, other.step.span[0]) < min(end, other.step.span[1])
-    ]
-    return max(near, key=likeness).step.cluster if near else None
 
 
 async def examples(line: Line, embedder: Embedder) -> list[tuple[Likeness, bool, float]]:

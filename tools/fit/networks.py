@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
 from reasoning_consensus.fitted import Matrix, Network
@@ -32,6 +33,14 @@ def fit(rows: Matrix, labels: Matrix, weights: Matrix, *, units: int, decay: flo
     return Network(
         *(np.round(part, 3) for part in (inner, biases, outer[:, 0])), round(intercept, 3)
     )
+
+
+def fit_linear(rows: Matrix, labels: Matrix, weights: Matrix) -> Network:
+    """Logistic regression, as two units: one for the positive sums, and one for the negative."""
+    model = LogisticRegression(max_iter=1_000).fit(rows, labels, weights)
+    column = np.round(model.coef_[0], 3)
+    both = np.column_stack([column, -column])
+    return Network(both, np.zeros(2), np.array([1.0, -1.0]), round(model.intercept_[0], 3))
 
 
 def accepting(network: Network, probability: float) -> Network:

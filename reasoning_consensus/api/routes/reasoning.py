@@ -48,6 +48,8 @@ class Argument(BaseModel):
     score: float
     traces: int
     stitched: bool
+    trace_id: str | None
+    model: str | None
     claims: list[Claim]
     bundles: list[Bundle]
 
@@ -55,6 +57,7 @@ class Argument(BaseModel):
 class Proofs(BaseModel):
     revision: int
     answer: str | None
+    proof: Argument | None
     strongest_proof: Argument | None
     top_proofs: list[Argument]
     top_proofs_exact: bool
@@ -69,11 +72,12 @@ class Proofs(BaseModel):
             )
         wanted = result.answer if label is None else label
         answer = None if wanted is None else answers[wanted]
-        claims, bundles = {c.id: c for c in result.claims}, {b.id: b for b in result.bundles}
+        bundles = {bundle.id: bundle for bundle in result.bundles}
 
         def written_out(proof: Proof) -> Argument:
+            claims = result.claims_as_in(proof)
             return Argument(
-                **proof.model_dump(include={"score", "traces", "stitched"}),
+                **proof.model_dump(include={"score", "traces", "stitched", "trace_id", "model"}),
                 claims=[claims[id] for id in proof.claims],
                 bundles=[bundles[id] for id in proof.bundles],
             )
@@ -81,6 +85,7 @@ class Proofs(BaseModel):
         return cls(
             revision=result.revision,
             answer=wanted,
+            proof=written_out(answer.shown_proof) if answer else None,
             strongest_proof=written_out(answer.strongest_proof) if answer else None,
             top_proofs=[written_out(proof) for proof in answer.top_proofs] if answer else [],
             top_proofs_exact=answer.top_proofs_exact if answer else True,
@@ -120,7 +125,7 @@ def read_proofs(
     answer: Annotated[str | None, Query(description="A rival answer's label.")] = None,
     if_none_match: IfNoneMatch = None,
 ) -> Response:
-    """The strongest proof and the top proofs of the consensus, or of another answer."""
+    """The typical, the strongest and the top proofs of the consensus, or of another answer."""
     return tagged(Proofs.of(version.read(), answer), if_none_match)
 
 

@@ -30,7 +30,7 @@ def demo(as_json: AsJson = False) -> None:
         out.print()
         summaries.print_questions(questions)
         out.print()
-        print_result(store.show(questions[0].uid), top=0)
+        print_result(store.show(questions[0].uid))
         command = "consensus" if shutil.which("consensus") else sys.argv[0]
         out.print("\nWhere to look next", style="bold")
         for purpose, arguments in {
@@ -87,7 +87,7 @@ def ask(
     if as_json:
         print_json(asked)
     else:
-        print_result(asked, top=0)
+        print_result(asked)
         out.print()
         run_reports.print_asked(asked)
     exit_if_unfinished(asked.report)

@@ -127,6 +127,25 @@ def join(
 
 
 @app.command()
+def dispute(
+    id: Id,
+    claim: ClaimId,
+    other: ClaimId,
+    reason: Why,
+    dismiss: Annotated[bool, typer.Option("--dismiss", help="They can both hold.")] = False,
+    collection: Collection = None,
+    revision: SeenRevision = None,
+    preview: Preview = False,
+    expect: Expect = None,
+    as_json: AsJson = False,
+) -> None:
+    """Record that two claims cannot both hold. To settle a dispute, reject one of them."""
+    action = "dismiss" if dismiss else "dispute"
+    request = {"action": action, "claims": [claim, other], "reason": reason}
+    _act(id, collection, request, revision, expect, preview, as_json)
+
+
+@app.command()
 def review(
     id: Id,
     reason: Annotated[str | None, typer.Option(metavar="TEXT", help="A note for the log.")] = None,

@@ -21,6 +21,9 @@ def show(
     as_of: Annotated[
         str | None, typer.Option(metavar="DATE", help="The result at that day's end, or time.")
     ] = None,
+    full: Annotated[
+        bool, typer.Option("--full", help="Every step, dispute and rival, with the weights.")
+    ] = False,
     top: Annotated[
         int, typer.Option(metavar="N", min=0, help="Also draw the N proofs of most total weight.")
     ] = 0,
@@ -29,7 +32,7 @@ def show(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Print a question's answer, its proof and the dissent."""
+    """Print a question's answer, its proof, what is disputed and what to check."""
     if unaltered and (revision is not None or as_of is not None):
         raise InputError("--unaltered shows the latest result. Leave out --revision and --as-of.")
     with Consensus() as store:
@@ -40,7 +43,7 @@ def show(
     if as_json:
         print_json(result)
     else:
-        print_result(result, top, unaltered)
+        print_result(result, top, unaltered, full)
 
 
 def list_questions(

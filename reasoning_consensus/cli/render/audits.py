@@ -5,9 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from rich.padding import Padding
 from rich.text import Text
 
-from reasoning_consensus.audit.narrative import provenance
 from reasoning_consensus.audit.wording import DEEDS, count, percent, sentence_case
-from reasoning_consensus.cli.render.result import origin_of
+from reasoning_consensus.cli.render.proof_trees import origin_of
 from reasoning_consensus.cli.render.terminal import out, plain, table_of
 from reasoning_consensus.records.audit_log import Anchor, Entry
 from reasoning_consensus.records.audit_requests import Explanation, Log, Outcome, Term
@@ -37,7 +36,7 @@ def print_explanation(explanation: Explanation) -> None:
     out.print(plain(claim.text, "bold", newline="\n"))
     out.print(plain(f"{claim.type} {claim.id}, in revision {explanation.revision}", "dim"))
     if claim.passages is not None:
-        out.print(plain(sentence_case(origin_of(claim, provenance(claim), limit=None))))
+        out.print(plain(sentence_case(origin_of(claim, limit=None))))
 
     formula = " − ".join(f"{t.mass:.3g} × {t.strength:.3g}" for t in (support, defeat) if t.bundles)
     if claim.rejected:

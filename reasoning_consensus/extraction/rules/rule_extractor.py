@@ -22,6 +22,7 @@ from reasoning_consensus.extraction.rules.linking import (
     link,
     signposted,
 )
+from reasoning_consensus.extraction.rules.origins import follow_back
 from reasoning_consensus.extraction.rules.rewording import Cue
 from reasoning_consensus.extraction.rules.splitting import ClauseSplitter
 from reasoning_consensus.extraction.rules.tables import with_rows_worded
@@ -75,11 +76,14 @@ def extract_dag(question: Question, text: str, verdict: str, choose: Chooser | N
     wording = verdict.strip() if question.open_ended else conclusion_text(verdict, key, choices)
     said = [clause for clause in clauses if clause.role not in NO_STEP]
     is_thought = len(said) > _SHORT or bool(reply)
+    asked = f"{question.context or ''}\n{question.text}"
     *steps, end = link(
         [*said, _verdict_clause(arrival or next(reversed(clauses), None), wording)],
-        f"{question.context or ''} {question.text}",
+        asked,
         choose or (fitted_odds if is_thought else signposted),
     )
+    if is_thought:
+        follow_back([*steps, end], asked, passage is reply or not any(c.turn for c in clauses))
     ids = {step: f"s{number}" for number, step in enumerate(steps, start=1)}
     conclusion = Step(
         id=f"s{len(ids) + 1}",

@@ -72,6 +72,7 @@ _ON_THE_ARGUMENT = re.compile(
 )
 _EMBEDS = re.compile(r"\b(?:that|just|merely)\b")  # a reason may belong to the inner clause
 _RESUMES = re.compile(r", (?:is|are|was|were|has|have|will|would|can|must)\b")  # after a remark
+_BRIEF_ASIDE = re.compile(r"[^,]{1,30}, (?:and|then) ")
 _LONGEST_SPLIT = 1_000  # characters; a longer sentence is a loop or data, and stays whole
 
 
@@ -219,6 +220,7 @@ class ClauseSplitter:
             return []
         head, remark = self._around(joint, whole)
         is_aside = _RESUMES.search(self._masked, joint.end(), whole.span[1])
+        is_aside = is_aside or _BRIEF_ASIDE.match(self._masked, joint.end(), whole.span[1])
         if is_aside or head.supposes or not head.can_lead:
             return []
         opening = "These" if joint["plural"] else "This"

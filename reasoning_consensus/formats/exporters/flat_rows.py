@@ -1,5 +1,6 @@
 """A result as flat rows with short labels. To export a record's field, list it here."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from reasoning_consensus.records.evidence import Evidence
@@ -49,6 +50,8 @@ CLAIM_COLUMNS: dict[str, type] = {
     "decisive": bool,
     "source": str,
     "passages": list,
+    "in_proof": bool,
+    "contradicted_by": list,
 }
 BUNDLE_COLUMNS: dict[str, type] = {
     "bundle_id": str,
@@ -60,6 +63,7 @@ BUNDLE_COLUMNS: dict[str, type] = {
     "traces": int,
     "models": dict,
     "in_strongest_proof": bool,
+    "in_proof": bool,
 }
 
 
@@ -81,12 +85,19 @@ def claim_rows(evidence: Evidence, result: Result) -> Iterator[FlatRow]:
     ranks = {a.claim: rank for rank, a in enumerate(result.answers, start=1) if not a.barred}
     decisive = {found.claim for found in result.decision.decisive} if result.decision else set()
     otherwise = False if result.decision and result.decision.decisive_exact else None
+    shown = set(result.consensus.shown_proof.claims if result.consensus else ())
+    against = defaultdict(list)
+    for dispute in result.disputes:
+        for id, other in (dispute.claims, reversed(dispute.claims)):
+            against[id].append(other)
     for claim in result.claims:
         yield claim.model_dump() | {
             "claim_id": claim.id,
             "claim_uid": uid("c", evidence.question.uid, claim.id),
             "rank": ranks.get(claim.id),
             "in_strongest_proof": claim.id in proof,
+            "in_proof": claim.id in shown,
+            "contradicted_by": against.get(claim.id),
             "decisive": claim.id in decisive or otherwise,
             "source": claim.source,
             "passages": None if claim.passages is None else [p.text for p in claim.passages],
@@ -95,11 +106,13 @@ def claim_rows(evidence: Evidence, result: Result) -> Iterator[FlatRow]:
 
 def bundle_rows(evidence: Evidence, result: Result) -> Iterator[FlatRow]:
     proof = set(result.consensus.strongest_proof.bundles if result.consensus else ())
+    shown = set(result.consensus.shown_proof.bundles if result.consensus else ())
     for bundle in result.bundles:
         yield bundle.model_dump() | {
             "bundle_id": bundle.id,
             "bundle_uid": uid("b", evidence.question.uid, bundle.id),
             "in_strongest_proof": bundle.id in proof,
+            "in_proof": bundle.id in shown,
         }
 
 

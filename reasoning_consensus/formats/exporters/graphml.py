@@ -50,9 +50,11 @@ def _elements(evidence: Evidence, result: Result) -> Iterator[str]:
         yield _node("Claim", row["claim_uid"], claim.text, key | row)
     for answer in result.answers:
         yield _edge(evidence.question.uid, "HAS_ANSWER", uids[answer.claim], False)
+    for dispute in result.disputes:
+        yield _edge(uids[dispute.claims[0]], "CONTRADICTS", uids[dispute.claims[1]], False)
 
     for bundle, row in zip(result.bundles, flat_rows.bundle_rows(evidence, result), strict=True):
-        uid, in_proof = row["bundle_uid"], row["in_strongest_proof"]
+        uid, in_proof = row["bundle_uid"], row["in_proof"]
         yield _node("Bundle", uid, bundle_label(bundle), key | row)
         for premise in bundle.premises:
             yield _edge(uids[premise], "PREMISE_OF", uid, in_proof)

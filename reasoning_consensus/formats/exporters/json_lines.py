@@ -22,6 +22,8 @@ def export_line(evidence: Evidence, result: Result) -> dict[str, Any]:
         "weighting": evidence.weighting and evidence.weighting.model_dump(exclude_none=True),
         "collection_calibration": calibration
         and calibration.model_dump(mode="json", exclude_none=True),
+        "consensus_findings": evidence.findings
+        and (evidence.findings.model_dump(mode="json", exclude_defaults=True) or None),
         "top_k": evidence.top_k,
         "missing_samples": [missing.model_dump() for missing in evidence.missing or ()] or None,
     }

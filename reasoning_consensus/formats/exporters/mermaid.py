@@ -1,4 +1,4 @@
-"""Write a Mermaid flowchart of each answer's strongest proof, and of what speaks against it."""
+"""Write a Mermaid flowchart of each answer's typical proof, and of what speaks against it."""
 
 import logging
 import re
@@ -18,6 +18,7 @@ _ANSWERS = 5
 _CLAIMS = 40
 _BUNDLES = 40
 _PREMISES = 8
+_DISPUTES = 3
 _TEXT_LENGTH = 140
 
 _HEADER = """\
@@ -70,16 +71,18 @@ class _Chart:
         self.lines = [f'subgraph {name}["{_label(f"{question.collection}: {question.id}", 60)}"]']
         self.lines.append("  direction LR")
         self._name = name
-        self._claims = {claim.id: claim for claim in result.claims}
+        self._claims = result.claims_as_in(result.answers[0].shown_proof) if result.answers else {}
         self._drawn: dict[str, str] = {}  # node names by claim id
 
         answers = result.answers[:_ANSWERS]
         for answer in answers:
             self._answer(answer, result)
-        winning = set(result.consensus.strongest_proof.bundles if result.consensus else ())
+        winning = set(result.consensus.shown_proof.bundles if result.consensus else ())
         reachable = (b for b in _bundles(answers, result.bundles) if b.target in self._drawn)
         for number, bundle in enumerate(islice(reachable, _BUNDLES)):
             self._bundle(f"{name}b{number}", bundle, bundle.id in winning)
+        for dispute in result.disputes[:_DISPUTES]:
+            self._dispute(*(self._claims[claim] for claim in dispute.claims))
 
         shown = f"{len(self._drawn)} of {len(result.claims)} claims shown"
         state = shown if answers else "No answer" if result.status == "done" else "No answer yet"
@@ -118,6 +121,12 @@ class _Chart:
                 self._edge(source, arrow, last)
         self._edge(last, "-.-x|defeats|" if defeat else arrow, self._drawn[bundle.target])
 
+    def _dispute(self, one: Claim, other: Claim) -> None:
+        for claim in (one, other):
+            if claim.id not in self._drawn:
+                self._claim(claim, claim.type, claim.text, claim.type)
+        self._edge(self._drawn[one.id], "x-.-x|contradicts|", self._drawn[other.id])
+
     def _claim(self, claim: Claim, title: str, text: str, style: str, standing: str = "") -> None:
         name = self._drawn[claim.id] = f"{self._name}c{len(self._drawn)}"
         if claim.rejected:
@@ -139,7 +148,7 @@ class _Chart:
 def _bundles(answers: list[Answer], bundles: list[Bundle]) -> list[Bundle]:
     """The inferences of the answers' proofs and then the defeats, the most telling first."""
     inferences = {bundle.id: bundle for bundle in bundles if bundle.premises}
-    proofs = dict.fromkeys(id for answer in answers for id in answer.strongest_proof.bundles)
+    proofs = dict.fromkeys(id for answer in answers for id in answer.shown_proof.bundles)
     defeats = [bundle for bundle in bundles if bundle.kind == "defeat" and not bundle.dropped]
     defeats.sort(key=lambda bundle: -bundle.strength)
     return [inferences[id] for id in proofs if id in inferences] + defeats

@@ -133,6 +133,7 @@ def _merged(stored: Evidence, submitted: Evidence, usual: Weighting) -> Evidence
     return Evidence(
         question=stored.question,
         traces=tuple(traces.values()),
+        findings=stored.findings if stored.traces else submitted.findings,
         missing=_missing(stored, submitted),
         gold=submitted.gold or stored.gold,
         gold_key=(submitted if submitted.gold not in (None, stored.gold) else stored).gold_key,

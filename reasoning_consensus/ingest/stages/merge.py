@@ -1,4 +1,7 @@
-"""The merge stage: the index proposes pairs, the judge decides, and each step gets a cluster."""
+"""The merge stage: the index proposes pairs, the judge decides, and each step gets a cluster.
+
+The same pairs then show which steps contradict each other.
+"""
 
 import asyncio
 from collections import defaultdict
@@ -6,13 +9,16 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 
 from reasoning_consensus.ingest.stages.job import Job
+from reasoning_consensus.merging.examination import examine, reported_in
 from reasoning_consensus.merging.llm_judge import LlmJudge, judge_request
+from reasoning_consensus.merging.oppositions import Assertion
 from reasoning_consensus.merging.placement import Merge
 from reasoning_consensus.merging.positions import without_opposites
 from reasoning_consensus.merging.strategies import merge_steps, merge_verified
 from reasoning_consensus.merging.wordings import Item, Pair, compared_as, wording
 from reasoning_consensus.records.dags import StepType
 from reasoning_consensus.records.evidence import GIVEN, Comparison, Judgement
+from reasoning_consensus.records.findings import Contradiction, Findings
 from reasoning_consensus.records.ids import digest
 from reasoning_consensus.records.questions import Question
 from reasoning_consensus.records.recipes import BUILTIN, Recipe
@@ -31,6 +37,7 @@ from reasoning_consensus.store.steps import (
     StoredStep,
     read_steps,
     set_clusters,
+    set_findings,
     with_sides,
 )
 from reasoning_consensus.store.traces import none_erased, read_evidence
@@ -47,10 +54,11 @@ async def merge(job: Job) -> None:
     if not stored or stored.stage != "merge":  # traces arrived, and they merge along with these
         return
     steps = _as_compared(stored.question, [s for s in stored.steps if s.verdict_key], job.recipe)
-    candidates = await job.read(lambda tx: _candidates(tx, job, steps))
+    seen = _examined(steps) if stored.findings else set()
+    candidates = await job.read(lambda tx: _candidates(tx, job, steps, seen))
     parts = _parts(steps, await _claims(job) if any(step.merged for step in steps) else {})
     items = [replace(_item(step), cluster=parts.get(step.uid)) for step in steps]
-    merges = await _merges(job, stored.question, items, candidates)
+    merges, reported = await _merges(job, stored.question, items, candidates)
     clusters = {parts[step.uid]: step.cluster for step in steps if step.cluster}
     judge = job.models.judge_name(job.recipe)
     memberships = [
@@ -68,11 +76,38 @@ async def merge(job: Job) -> None:
         ),
     ]
 
+    findings = await examine(
+        stored.question,
+        _assertions(stored.steps, {m.step: m.cluster for m in memberships}),
+        stored.findings or Findings(),
+        seen,
+        candidates,
+        reported,
+        job.models.infer,
+        job.models.examiner_name,
+    )
+
     def write(tx: Transaction, state: Locked) -> None:
         if state.version == stored.version:  # otherwise the stage stays pending, and runs again
             set_clusters(tx, job.recipe.embedder, memberships)
+            set_findings(tx, job.uid, findings)
 
     await job.write(write)
+
+
+def _examined(steps: Sequence[StoredStep]) -> set[str]:
+    """The wordings that a question's findings cover. If no step is merged yet, those findings came
+    in an export, with the clusters."""
+    is_export = not any(step.merged for step in steps)
+    return {wording(s.text) for s in steps if s.merged or (is_export and s.cluster)}
+
+
+def _assertions(steps: Sequence[StoredStep], placed: Mapping[str, str]) -> list[Assertion]:
+    return [
+        Assertion(s.trace, s.verdict_key, s.cluster or placed[s.uid], s.text, s.type == "Reasoning")
+        for s in steps
+        if s.verdict_key and s.type in ("Fact", "Reasoning")
+    ]
 
 
 def _as_compared(
@@ -121,14 +156,17 @@ def _parts(steps: Sequence[StoredStep], claims: Mapping[Place, str]) -> dict[str
 
 async def _merges(
     job: Job, question: Question, items: Sequence[Item], candidates: Sequence[Pair]
-) -> list[Merge]:
+) -> tuple[list[Merge], list[Contradiction] | None]:
+    """With the contradictions that an LLM judge reported, if one was asked."""
+    reported = None
     if job.recipe.judge == BUILTIN:
         merges = await merge_steps(question, items, candidates, job.models.builtin_judge)
     else:
         judge = StoredJudge(job, {item.trace for item in items})
         await judge.recall()
         merges = await merge_verified(question, items, candidates, judge, job.recipe.strategy)
-    return without_opposites(question, items, merges) if question.open_ended else merges
+        reported = reported_in(judge.judged.items(), judge.name) if judge.judged else None
+    return without_opposites(question, items, merges) if question.open_ended else merges, reported
 
 
 def _item(step: StoredStep) -> Item:
@@ -142,14 +180,16 @@ def _item(step: StoredStep) -> Item:
     )
 
 
-def _candidates(tx: Transaction, job: Job, steps: Sequence[StoredStep]) -> list[Pair]:
-    """Search once for each distinct wording that still needs a cluster, and has a rival."""
+def _candidates(
+    tx: Transaction, job: Job, steps: Sequence[StoredStep], seen: Set[str]
+) -> list[Pair]:
+    """Search once for each distinct wording that is yet to be merged or examined."""
     wordings: dict[StepType, dict[str, str]] = defaultdict(dict)
     probes: dict[StepType, dict[str, str]] = defaultdict(dict)
     for item in map(_item, steps):
         if not item.answer:
             text = wordings[item.type][item.uid] = wording(item.text)
-            if item.cluster is None:
+            if item.cluster is None or text not in seen:
                 probes[item.type].setdefault(text, item.uid)
     embedder, least = job.recipe.embedder, dict.fromkeys(probes, job.recipe.min_similarity)
     if job.recipe.judge != BUILTIN and any(step.position for step in steps):
@@ -182,6 +222,7 @@ class StoredJudge:
         self._unsaved: list[Judged] = []
         self._saving = asyncio.Lock()
         self.name = self._judge.name
+        self.judged: dict[Comparison, Judgement] = {}  # in this merge, recalled or paid for
 
     async def recall(self) -> None:
         self._known = await self._job.read(lambda tx: read_judgements(tx, self._job.uid, self.name))
@@ -194,6 +235,7 @@ class StoredJudge:
             seed = judge_request(question, comparison).seed
             self._unsaved.append(Judged(comparison, judgement, seed))
             await self._save()
+        self.judged[comparison] = self._known[key]
         return self._known[key]
 
     async def _save(self) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reasoning_consensus.errors import ServiceError
+from reasoning_consensus.llm.in_process.cores import one_core_each
 
 Vectors = NDArray[np.float32]
 
@@ -47,10 +48,10 @@ class Embedder:
         if self._model.device.type != "cpu":
             self._batch, self._threads = _GPU_BATCH, ThreadPoolExecutor(max_workers=1)
         elif unpad(self._model):
-            self._batch, self._threads = _UNPADDED_BATCH, _one_core_each()
+            self._batch, self._threads = _UNPADDED_BATCH, one_core_each()
             self._embed = self._threads.submit(remembering, self._encode).result()
         else:
-            self._batch, self._threads = _PADDED_BATCH, _one_core_each()
+            self._batch, self._threads = _PADDED_BATCH, one_core_each()
         self.name = name
         self.dimensions = len(self.embed_one("a"))
 
@@ -63,23 +64,6 @@ class Embedder:
     def _encode(self, texts: Sequence[str]) -> Vectors:
         vectors = self._model.encode(list(texts), batch_size=self._batch, show_progress_bar=False)
         return np.asarray(vectors, dtype=np.float32)
-
-
-def _one_core_each() -> ThreadPoolExecutor:
-    """Threads that each embed a question. Spread over all cores, a small batch would keep waiting
-    for whichever of them Neo4j or another stage is using."""
-    import torch
-
-    cores = torch.get_num_threads()
-
-    def confine() -> None:
-        torch.get_num_threads()  # a thread's first call takes the default, and would undo the next
-        torch.set_num_threads(1)
-        # That also set the default for later threads, which are not ours to confine.
-        with ThreadPoolExecutor(max_workers=1) as other:
-            other.submit(torch.set_num_threads, cores)
-
-    return ThreadPoolExecutor(max_workers=cores, initializer=confine)
 
 
 def remembering(encode: Encode) -> Encode:

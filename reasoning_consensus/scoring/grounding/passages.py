@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 from functools import cache, cached_property
 
+from reasoning_consensus.records.findings import Source, wording_key
 from reasoning_consensus.records.questions import Match, Part, Passage, Question, lettered
 from reasoning_consensus.scoring.grounding.restating import ReadText, restates
 from reasoning_consensus.text.languages import language
@@ -103,17 +104,48 @@ def _numbered(text: str) -> Iterator[tuple[int, Span]]:
 class Passages:
     """Make one for a question, and ask it about each of the question's facts."""
 
-    def __init__(self, question: Question) -> None:
+    def __init__(self, question: Question, sources: Iterable[Source] = ()) -> None:
+        """`sources` are what a model has found beyond the rules."""
         self._sentences = list(source_sentences(question))
         self._read = cache(ReadText)
+        placed = {(s.part, s.span): s for s in self._sentences}
+        self._found: dict[tuple[str, bool], list[Passage]] = defaultdict(list)
+        for source in sources:
+            if sentence := placed.get((source.part, source.span)):
+                passage = sentence.passage("paraphrased")
+                self._found[source.wording, source.contradicts].append(passage)
 
     def find(self, fact: str) -> list[Passage]:
-        """Empty where the model alone asserts it.
+        """Empty where none is found.
 
         A choice comes first, so that a fact which leans on one is not taken for given.
         """
         distinct = {(p.part, p.choice, p.span): p for p in self._each_sentence(fact)}
-        return sorted(distinct.values(), key=lambda passage: not passage.choice)
+        passages = sorted(distinct.values(), key=lambda passage: not passage.choice)
+        if self._found and (not passages or passages[0].choice):
+            return self._found.get((wording_key(fact), False), passages)
+        return passages
+
+    def against(self, fact: str) -> list[Passage]:
+        return self._found.get((wording_key(fact), True), []) if self._found else []
+
+    def covering(self, fact: str) -> tuple[list[Sentence], frozenset[str], float]:
+        """The one or two given sentences that hold most of a fact's words, the words that they
+        lack, and the share that they hold."""
+        lacking = words = _words(fact) if _is_readable(fact) else frozenset()
+        used: list[int] = []
+        for _ in range(2):
+            near = {at for word in lacking for at in self._index.get(word, ())[:_SCANNED]}
+            gains = [
+                (len(lacking & self._words[at]), len(words & self._words[at]), -at)
+                for at in near
+                if not self._sentences[at].choice
+            ]
+            if gains and (not used or max(gains)[1] > 1):
+                used.append(-max(gains)[2])
+                lacking -= self._words[used[-1]]
+        share = 1 - len(lacking) / len(words) if len(words) > 1 else 0
+        return [self._sentences[at] for at in sorted(used)], lacking, share
 
     def _each_sentence(self, wording: str) -> list[Passage]:
         """Every sentence of it must come from the question."""

@@ -1,4 +1,4 @@
-// Claims, bundles, answers and proofs as an analyst would reach them.
+// Claims, bundles, answers, proofs and disputes as an analyst would reach them.
 CYPHER 25
 MATCH (q:Question {uid: $uid})
 RETURN COLLECT {
@@ -22,4 +22,7 @@ RETURN COLLECT {
     .kind, .rank, .score, .traces, .stitched, answer: a.label,
     bundles: [(p)-[:USES]->(b:Bundle) | b.id]
   }
-} AS proofs
+} AS proofs, COLLECT {
+  MATCH (q)-[:HAS_CLAIM]->(a:Claim)-[r:CONTRADICTS]->(b:Claim)
+  RETURN r {.rank, .strength, .settled, claims: [a.id, b.id]}
+} AS disputes

@@ -1,0 +1,3 @@
+CYPHER 25
+MATCH (q:Question {uid: $uid})
+SET q.findings = $findings

@@ -1,0 +1,104 @@
+"""Where a trace that lost goes wrong, and what the winning side says in its place."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from reasoning_consensus.records.dags import Step
+from reasoning_consensus.records.evidence import Trace
+from reasoning_consensus.records.questions import Question
+from reasoning_consensus.records.results import Answer, Claim, Departure, DepartureSign, Dispute
+from reasoning_consensus.scoring.choices import Choices
+from reasoning_consensus.scoring.typical import StepsOf
+from reasoning_consensus.text.meaning.values import Figures, figures, has_slip, valuation
+from reasoning_consensus.text.words import is_denial, overlap, terms
+
+_ALIKE = 0.3  # the least overlap of terms at which a winner's step speaks of the same thing
+_SMALL = 10  # a whole number up to this counts or lists, more often than it is a result
+
+
+class Departures:
+    """`steps` are those of all scored traces, and `winners` the traces of the consensus."""
+
+    def __init__(
+        self,
+        question: Question,
+        consensus: Answer,
+        steps: StepsOf,
+        winners: Sequence[str],
+        claims: Mapping[str, Claim],
+        disputes: Sequence[Dispute],
+    ) -> None:
+        self._consensus, self._steps, self._claims = consensus, steps, claims
+        self._choices = Choices(question)
+        self._theirs = {
+            claim: step
+            for trace in reversed(winners)
+            for claim, step in _assertions(steps[trace])
+            if not claims[claim].rejected
+        }
+        said = [step.text for trace in winners for step in steps[trace].values()]
+        given = f"{question.context or ''}\n{question.text}".splitlines()
+        self._known = Figures(figure for text in (*said, *given) for figure in figures(text))
+        self._terms = frozenset().union(*map(terms, said))
+        self._opposed = defaultdict(list)
+        for dispute in disputes:
+            for claim, other in (dispute.claims, reversed(dispute.claims)):
+                if other in self._theirs:
+                    self._opposed[claim].append(other)
+
+    def of(self, trace: Trace, answer: Answer) -> Departure:
+        """Its first step that shows a sign of going wrong, and that no winning trace takes."""
+        departure = Departure(trace_id=trace.id, model=trace.model, answer=answer.label)
+        if found := next(self._suspects(trace, answer), None):
+            claim, step, departure.sign = found
+            departure.claim, departure.text, departure.span = claim, step.text, step.span
+            if instead := self._instead(claim, step, trace):
+                departure.instead, departure.instead_text = instead, self._theirs[instead].text
+        return departure
+
+    def _suspects(self, trace: Trace, answer: Answer) -> Iterator[tuple[str, Step, DepartureSign]]:
+        own = [(c, step) for c, step in _assertions(self._steps[trace.id]) if c not in self._theirs]
+        for claim, step in own:
+            if sign := self._sign(claim, step, answer):
+                yield claim, step, sign
+        for claim, step in own:
+            is_new = not terms(step.text) <= self._terms or is_denial(step.text)
+            if step.type == "Reasoning" and is_new:
+                yield claim, step, "inference"
+
+    def _sign(self, claim: str, step: Step, answer: Answer) -> DepartureSign | None:
+        text = step.text
+        if has_slip(text):
+            return "arithmetic"
+        if self._claims[claim].contradicts:
+            return "source"
+        if self._opposed[claim]:
+            return "dispute"
+        if self._claims[claim].source in ("context", "question"):
+            return None
+        if (value := valuation(text)) and any(map(self._is_new, figures(value[1])[:1])):
+            return "figure"
+        if any(self._choices.rules_on(text, key) for key in (answer.key, self._consensus.key)):
+            return "ruling"
+        return None
+
+    def _is_new(self, figure: float) -> bool:
+        return figure not in self._known and (figure > _SMALL or bool(figure % 1))
+
+    def _instead(self, claim: str, step: Step, trace: Trace) -> str | None:
+        if opposed := self._opposed[claim]:
+            return opposed[0]
+        own, said = self._steps[trace.id], terms(step.text)
+        likeness, nearest = max(
+            (
+                (overlap(said, terms(other.text)), c)
+                for c, other in self._theirs.items()
+                if c not in own
+            ),
+            default=(0, ""),
+        )
+        return nearest if likeness >= _ALIKE else None
+
+
+def _assertions(steps: Mapping[str, Step]) -> Iterator[tuple[str, Step]]:
+    return ((claim, step) for claim, step in steps.items() if step.type in ("Fact", "Reasoning"))
