@@ -30,7 +30,7 @@ _SIGNS: dict[DepartureSign, str] = {
 }
 
 
-class Side(BaseModel):
+class Stand(BaseModel):
     claim: str
     text: str
     held: str = Field(description='As "6 traces, F".')
@@ -40,12 +40,12 @@ class Side(BaseModel):
 class Point(BaseModel):
     """A dispute, in words."""
 
-    sides: list[Side]
+    sides: list[Stand]
     is_main: bool = Field(description="The first of all, or the first with a serious rival.")
     note: str | None
 
 
-class Parting(BaseModel):
+class Misstep(BaseModel):
     """A departure, in words."""
 
     trace: str
@@ -60,10 +60,10 @@ class Rival(BaseModel):
     name: str
     support: str
     is_serious: bool = Field(description="It belongs on the first screen.")
-    partings: list[Parting] = Field(description="One for each of its traces, the clearest first.")
+    partings: list[Misstep] = Field(description="One for each of its traces, the clearest first.")
 
 
-class Check(BaseModel):
+class ToCheck(BaseModel):
     claim: str
     sentence: str
 
@@ -74,7 +74,7 @@ class Brief(BaseModel):
     disputes: list[Point]
     no_dispute: str | None
     rivals: list[Rival]
-    checks: list[Check]
+    checks: list[ToCheck]
 
 
 def brief(result: Result) -> Brief:
@@ -85,6 +85,8 @@ def brief(result: Result) -> Brief:
         for at, rival in enumerate(rivals[:_MOST_RIVALS])
         if not at or rival.traces > 1 or rival.share >= _SERIOUS
     ]
+    if result.open_ended and best:
+        serious = result.positions[1:]
     proofs = {answer.label: outline(result, answer) for answer in result.answers}
     main = _main_disputes(result, serious)
     return Brief(
@@ -126,7 +128,7 @@ def _no_dispute(result: Result) -> str | None:
 
 def _point(result: Result, dispute: Dispute, claims: Mapping[str, Claim], is_main: bool) -> Point:
     sides = [
-        Side(claim=id, text=claims[id].text, held=_held(answers), rejected=claims[id].rejected)
+        Stand(claim=id, text=claims[id].text, held=_held(answers), rejected=claims[id].rejected)
         for id, answers in zip(dispute.claims, dispute.answers, strict=True)
     ]
     added = [
@@ -159,11 +161,11 @@ def _rival(result: Result, rival: Answer, is_serious: bool) -> Rival:
     )
 
 
-def _parting(departure: Departure) -> Parting:
+def _parting(departure: Departure) -> Misstep:
     sentence = f"No step was found at which {departure.model} goes wrong."
     if departure.sign:
         sentence = f"{departure.model} {_SIGNS[departure.sign]}:"
-    return Parting(
+    return Misstep(
         trace=departure.trace_id,
         sentence=sentence,
         claim=departure.claim,
@@ -172,10 +174,10 @@ def _parting(departure: Departure) -> Parting:
     )
 
 
-def _checks(result: Result, proof: Outline) -> Iterator[Check]:
+def _checks(result: Result, proof: Outline) -> Iterator[ToCheck]:
     """The lines that are in doubt, and then the premises that the question does not give."""
     decisive = {d.claim: d.answer for d in result.decision.decisive} if result.decision else {}
     lines = [line for line in proof.lines if line.doubt]
     for line in sorted(lines, key=lambda line: (not line.warnings, not decisive.get(line.claim))):
         effect = f" Rejecting it {if_rejected(won)}." if (won := decisive.get(line.claim)) else ""
-        yield Check(claim=line.claim, sentence=f"Step {line.number} {line.doubt}.{effect}")
+        yield ToCheck(claim=line.claim, sentence=f"Step {line.number} {line.doubt}.{effect}")

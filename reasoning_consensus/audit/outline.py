@@ -8,10 +8,10 @@ from pydantic import BaseModel, Field
 from reasoning_consensus.audit.wording import count, is_unsourced, makers, origin
 from reasoning_consensus.records.results import Answer, Claim, Result
 from reasoning_consensus.scoring.typical import MAIN
-from reasoning_consensus.text.meaning.values import has_slip
+from reasoning_consensus.text.meaning.workings import has_slip
 
 
-class Line(BaseModel):
+class ProofLine(BaseModel):
     number: int
     claim: str
     text: str = Field(description="In the words of the trace that makes the proof.")
@@ -23,7 +23,7 @@ class Line(BaseModel):
 
 class Outline(BaseModel):
     makers: str
-    lines: list[Line] = Field(description="Each after those that it rests on.")
+    lines: list[ProofLine] = Field(description="Each after those that it rests on.")
     folded: list[str] = Field(description="The claims between the last line and the answer.")
     remark: str | None = Field(description="Why it has no lines.")
 
@@ -57,7 +57,7 @@ class _Folding:
                 number = self.numbers.get(premise)
                 self._rests_on[id] |= {number} if number else self._rests_on[premise]
 
-    def line(self, id: str) -> Line:
+    def line(self, id: str) -> ProofLine:
         claim, folded = self._claims[id], self.fold(id)
         notes = [f"{claim.traces}/{self._result.traces_scored} traces"]
         is_premise = not (folded or self._rests_on[id])
@@ -69,7 +69,7 @@ class _Folding:
             notes.append(f"by way of {count(len(folded), 'more step')}")
         faults = [*self._faults(claim)]
         unsourced = "was not found in the question" if is_premise and is_unsourced(claim) else None
-        return Line(
+        return ProofLine(
             number=self.numbers[id],
             claim=id,
             text=claim.text,

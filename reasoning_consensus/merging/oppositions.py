@@ -15,7 +15,7 @@ from reasoning_consensus.text.languages import language
 from reasoning_consensus.text.meaning import conflicts
 from reasoning_consensus.text.meaning.framing import assertion
 from reasoning_consensus.text.meaning.statement import polarity, read_statement, read_terms
-from reasoning_consensus.text.meaning.values import Figures, figures, valuation
+from reasoning_consensus.text.meaning.workings import Figures, figures, valuation
 from reasoning_consensus.text.words import is_denial, overlap
 
 MOST_PAIRS = 2_000  # of one question, the nearest
@@ -45,7 +45,7 @@ class Assertion(NamedTuple):
     is_inferred: bool
 
 
-class Said(NamedTuple):
+class Held(NamedTuple):
     """A wording, and where its claim stands among the traces."""
 
     text: str
@@ -61,8 +61,8 @@ class Said(NamedTuple):
 
 
 class Opposed(NamedTuple):
-    one: Said
-    other: Said
+    one: Held
+    other: Held
     cosine: float
 
 
@@ -122,7 +122,7 @@ def opposed(steps: Sequence[Assertion], candidates: Iterable[Pair]) -> list[Oppo
     )
 
 
-def _said(steps: Sequence[Assertion]) -> dict[str, Said]:
+def _said(steps: Sequence[Assertion]) -> dict[str, Held]:
     by_trace, by_claim = defaultdict(list), defaultdict(list)
     for step in steps:
         by_trace[step.trace].append(step)
@@ -135,7 +135,7 @@ def _said(steps: Sequence[Assertion]) -> dict[str, Said]:
     answers = {claim: frozenset(s.answer for s in own) for claim, own in by_claim.items()}
     traces = {claim: frozenset(s.trace for s in own) for claim, own in by_claim.items()}
     return {
-        text: Said(
+        text: Held(
             text=text,
             claim=claim,
             answers=answers[claim],
@@ -170,7 +170,7 @@ def oppositions(question: Question, pairs: Iterable[Opposed]) -> list[tuple[floa
         shares = ((overlap(read(text).terms, terms), at) for at, terms in enumerate(choices))
         return max(shares, default=(0, 0))
 
-    def signs(one: Said, other: Said, cosine: float) -> Signs:
+    def signs(one: Held, other: Held, cosine: float) -> Signs:
         a, b = read(one.text), read(other.text)
         quantity, is_equal = _values(one.text, other.text)
         (share_a, choice_a), (share_b, choice_b) = map(nearest_choice, (one.text, other.text))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from reasoning_consensus.llm.in_process.entailment import Infer
-from reasoning_consensus.records.findings import Source, wording_key
+from reasoning_consensus.records.findings import FactSource, wording_key
 from reasoning_consensus.records.questions import Question
 from reasoning_consensus.scoring.grounding.passages import Passages, Sentence
 from reasoning_consensus.scoring.grounding.restating import ReadText
@@ -38,11 +38,11 @@ class _Trial(NamedTuple):
 
 async def find_sources(
     question: Question, facts: Sequence[str], infer: Infer, by: str
-) -> list[Source]:
+) -> list[FactSource]:
     trials = sorted(_trials(Passages(question), facts), key=lambda t: -t.share)[:MOST_FACTS]
     pairs = [(" ".join(plain(s.text) for s in trial.sentences), trial.fact) for trial in trials]
     return [
-        Source.model_validate(
+        FactSource.model_validate(
             {"wording": wording_key(trial.wording), "part": sentence.part, "span": sentence.span}
             | {"contradicts": contradicts, "by": by}
         )

@@ -29,7 +29,7 @@ class Contradiction(BaseModel):
     by: Name
 
 
-class Source(BaseModel):
+class FactSource(BaseModel):
     """A sentence of the question that says what a fact does, or else the opposite."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -45,7 +45,7 @@ class Findings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     contradictions: tuple[Contradiction, ...] = Field(default=(), max_length=MAX_FINDINGS)
-    sources: tuple[Source, ...] = Field(default=(), max_length=MAX_FINDINGS)
+    sources: tuple[FactSource, ...] = Field(default=(), max_length=MAX_FINDINGS)
 
     def about(self, wordings: Set[str]) -> Self:
         """Those that name no other wordings than these, by their keys."""

@@ -7,9 +7,9 @@ from reasoning_consensus.records.dags import Step
 from reasoning_consensus.records.evidence import Trace
 from reasoning_consensus.records.questions import Question
 from reasoning_consensus.records.results import Answer, Claim, Departure, DepartureSign, Dispute
-from reasoning_consensus.scoring.choices import Choices
+from reasoning_consensus.scoring.rulings import Choices
 from reasoning_consensus.scoring.typical import StepsOf
-from reasoning_consensus.text.meaning.values import Figures, figures, has_slip, valuation
+from reasoning_consensus.text.meaning.workings import Figures, figures, has_slip, valuation
 from reasoning_consensus.text.words import is_denial, overlap, terms
 
 _ALIKE = 0.3  # the least overlap of terms at which a winner's step speaks of the same thing

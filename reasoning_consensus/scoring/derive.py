@@ -26,7 +26,6 @@ from reasoning_consensus.records.results import (
     Result,
 )
 from reasoning_consensus.records.weightings import SIMPLE, Curve, Weighting
-from reasoning_consensus.scoring.choices import Choices
 from reasoning_consensus.scoring.decision import decision, doubt
 from reasoning_consensus.scoring.departures import Departures
 from reasoning_consensus.scoring.disputes import disputes
@@ -35,6 +34,7 @@ from reasoning_consensus.scoring.grounding import Passages
 from reasoning_consensus.scoring.overrides import Overruled
 from reasoning_consensus.scoring.proofs import claims_below, strongest_proof, top_proofs
 from reasoning_consensus.scoring.ranking import Ranking
+from reasoning_consensus.scoring.rulings import Choices
 from reasoning_consensus.scoring.typical import StepsOf, TypicalProof, own_steps
 from reasoning_consensus.scoring.weights import WeightedGraph
 

@@ -14,8 +14,8 @@ from statistics import fmean
 
 from reasoning_consensus.records.dags import Step
 from reasoning_consensus.records.evidence import Trace
-from reasoning_consensus.scoring.choices import is_about_an_option
 from reasoning_consensus.scoring.graph import Inference
+from reasoning_consensus.scoring.rulings import is_about_an_option
 from reasoning_consensus.scoring.weights import WeightedGraph
 from reasoning_consensus.text.meaning.notation import plain
 from reasoning_consensus.text.words import term_sequence
@@ -28,7 +28,7 @@ StepsOf = Mapping[
 
 
 @dataclass(frozen=True)
-class Argument:
+class OwnArgument:
     trace: str
     links: list[Inference]  # in reading order: each after its premises, and the answer's last
     steps: Mapping[str, Step]  # the trace's own among them, by claim, without its Conclusion
@@ -89,10 +89,12 @@ class TypicalProof:
         main = set(sorted(reasons, key=weight, reverse=True)[:MAIN])
         return [claim for claim in said if claim in main]
 
-    def _argument(self, trace: str, steps: Mapping[str, Step], answer: str) -> Argument:
+    def _argument(self, trace: str, steps: Mapping[str, Step], answer: str) -> OwnArgument:
         links = list(self._walk(trace, {claim: at for at, claim in enumerate(steps)}, answer))
         own = (link.target for link in links if link.target in steps)
-        return Argument(trace, links, {c: steps[c] for c in own if steps[c].type != "Conclusion"})
+        return OwnArgument(
+            trace, links, {c: steps[c] for c in own if steps[c].type != "Conclusion"}
+        )
 
     def _walk(self, trace: str, place: Mapping[str, int], answer: str) -> Iterator[Inference]:
         """Another trace's bundle stands in only where this one's is dropped or barred."""
@@ -110,7 +112,7 @@ class TypicalProof:
                 premises = sorted(link.members, key=lambda member: -place.get(member, 0))
                 waiting += [(claim, True), *((member, False) for member in premises)]
 
-    def _merit(self, argument: Argument) -> tuple[bool, bool, bool, float]:
+    def _merit(self, argument: OwnArgument) -> tuple[bool, bool, bool, float]:
         """A whole argument with a reason comes first. Then it is F1 against the others' words."""
         attesters, claims = self._graph.merged.attesters, self._graph.merged.claims
         is_whole = all(

@@ -64,7 +64,7 @@ def faults(tx: Transaction, uid: str, stored: Stored) -> list[Breach]:
             result = derive(evidence)
         except UNREADABLE as error:
             return found + _fault("evidence", [f"it cannot be scored ({_brief(error)})"])
-        if not any(answer.proof for answer in latest.answers):  # the first release had none
+        if any(not answer.proof for answer in latest.answers):  # the first release had none
             result.answers = [a.model_copy(update={"proof": None}) for a in result.answers]
         recomputed = of_result(result)
         if latest.revision:

@@ -62,10 +62,23 @@ def test_a_prior_for_an_unknown_model_is_pointed_out(cli):
     assert ("No trace is by 'smal'" in warnings, "'big'" in warnings) == (True, False)
 
 
-def test_show_draws_the_proof_with_its_attestation_and_then_the_dissent(cli):
-    proof, dissent = shown(cli, worked_example()).prose.split("Dissent")
+def test_show_opens_on_one_screen_with_no_weights(cli):
+    screen = shown(cli, worked_example()).prose
 
-    assert "Answer YES Support 75% of the vote" in proof
+    assert (
+        "Answer YES Support 75% of the vote, 3/4 traces: big ×2, small "
+        "Why: the most typical argument, made in full by 2 traces, in the words of big "
+        "1. Claim f. f, 3/4 traces, not found in the question "
+        "2. Claim g. g, 3/4 traces, not found in the question "
+        "3. Claim r. r, 2/4 traces, from 1 + 2 "
+    ) in screen
+    assert "Step 1 was not found in the question. Rejecting it changes the answer to NO." in screen
+    assert "weight" not in screen
+
+
+def test_show_in_full_draws_each_proof_with_its_attestation(cli):
+    dissent, proof = shown(cli, worked_example(), "--full").prose.split("The whole argument")
+
     assert (
         "[2] Claim r. Reasoning, weight 0.375, in 2/4 traces: big ×2 "
         "inferred from the 2 claims below together in all 2 of them id r "
@@ -74,7 +87,8 @@ def test_show_draws_the_proof_with_its_attestation_and_then_the_dissent(cli):
     assert "inferred from the claim below in 2/4 traces: big ×2" in proof
     assert "NO 25% of the vote" in dissent
     assert "UNLESS Claim d. objection raised in 1/4 traces: other" in dissent
-    assert "Note" not in proof
+    assert "Note" not in dissent
+    assert "changes the answer to NO: f Claim f." in proof  # and of course so does its conclusion
 
 
 @pytest.mark.parametrize(
@@ -90,7 +104,7 @@ def test_show_draws_the_proof_with_its_attestation_and_then_the_dissent(cli):
     ],
 )
 def test_show_says_what_to_beware_of(cli, traces, words):
-    assert words in shown(cli, question(*traces), "--top 1").prose
+    assert words in shown(cli, question(*traces), "--full --top 1").prose
 
 
 def test_show_keeps_the_layout_of_code_and_the_spaces_of_literals(cli):

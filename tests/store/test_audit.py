@@ -246,9 +246,9 @@ def test_deleting_a_reviewed_question_takes_a_flag_and_leaves_no_text(store, act
 
 
 def test_an_auditor_works_from_the_command_line(act, cli):
-    shown = cli("show q").prose
-    assert "changes the answer to NO: yes Claim yes. f Claim f." in shown
-    assert "id f, asserted by the model alone" in shown
+    shown = cli("show q --full").prose
+    assert "changes the answer to NO: f Claim f." in shown
+    assert "id f, not found in the question" in shown
     assert "0.25 × 0.75 − 0.25 × 0.25 = 0.125" in cli("audit explain q no").prose
     step = next(word for word in cli("audit explain q f").out.split() if word.endswith(":f"))
     assert step.removesuffix(":f") in cli("audit explain q").out
@@ -256,7 +256,7 @@ def test_an_auditor_works_from_the_command_line(act, cli):
     assert "nothing was stored" in cli(f"audit split q f {step} --reason r --preview").prose
     assert "Answer YES NO" in cli("audit reject q f --reason '[red]\x1b[2J'").prose
     assert cli("audit review q --revision 2").status == 0
-    shown = cli("show q").prose
+    shown = cli("show q --full").prose
     for words in (r"rejected a claim: [red]\x1b[2J", "Unaltered YES", "Review current", "REJECTED"):
         assert words in shown
     assert "Answer YES" in cli("show q --unaltered").prose

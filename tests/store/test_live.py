@@ -43,7 +43,7 @@ def test_ask_samples_extracts_merges_and_prints(cli, llm, cypher):
 
     assert run.status == 0
     assert "Answer A: Landlord" in run.prose
-    assert "Fact, weight 1, in 4/4 traces: big ×2, small ×2" in run.prose
+    assert "4/4 traces, not found in the question" in run.prose
     assert "sample big 2 200 20" in run.prose
     assert "extract big 4 400 40" in run.prose
     samples = [seen for seen in llm.seen if role(seen) == "sample"]

@@ -23,11 +23,9 @@ def test_positions_come_with_proofs_and_models_and_survive_an_export(cli, store,
     assert support(result) == [(CHARGE, 3), (BUSES, 2), (NO_CHARGE, 1)]
     assert (result.open_ended, result.positions) == (True, [CHARGE, BUSES])
     assert result.answers[1].models == {"a": 1, "b": 1}
-    assert f"Position 2 {BUSES} (33%)" in shown
-    assert f"[1] {BUSES}" in shown
-    assert "[2] Buses carry more people." in shown
-    assert "And 1 position with less support" in shown
-    assert NO_CHARGE not in shown
+    assert f"Other positions {BUSES} 33% of the vote" in shown
+    assert f"With less support: {NO_CHARGE}" in shown
+    assert "[2] Buses carry more people." in cli("show q --full").prose
     agreeing = "MATCH (t:Trace)-->(q:Question) WHERE t.verdict_key = q.answer_key RETURN t.model"
     assert len(cypher(agreeing)) == 3
     assert store.ingest("q.jsonl").skipped == 1

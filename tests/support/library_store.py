@@ -79,6 +79,16 @@ LEASES = [
 ]
 
 
+def waiver(id, verb):
+    """Two traces of big deny what one of small says."""
+    denial = {"model": "big", "text": f"The seller did not {verb} the deadline. Answer: No"}
+    claim = {"model": "small", "text": f"The seller did {verb} the deadline. Answer: Yes"}
+    return question(denial, denial, claim, id=id, choices=["Yes", "No"], gold="No")
+
+
+DISPUTED = [waiver("one", "waive"), waiver("two", "waive"), waiver("three", "print")]
+
+
 def fill(store, cypher):
     # Another product's nodes, under our labels: all that they lack is a judge.
     store.ingest(*MAIN[:5], LEASES[1], collection="theirs")
@@ -89,6 +99,7 @@ def fill(store, cypher):
     store.ingest(question(MISLED[0], id="misled", gold="N"), collection="main", rule="paper")
     for name, lines in {"main": MAIN, "side": SIDE, "leases": LEASES, "audited": AUDITED}.items():
         store.ingest(*lines, collection=name, rule="paper")
+    store.ingest(*DISPUTED, collection="disputed")
     for line in AUDITED:
         store.audit.override(line["id"], {"action": "reject_claim", "claim": "f", "reason": "No."})
     store.audit.override("overruled", {"action": "review"})

@@ -36,6 +36,7 @@ _UNFINISHED = {
     "failed": "Work on it failed. `consensus status` says why.",
 }
 
+_ASKED_LINES = 5  # at either end of it
 _LISTED = 8  # claims under one heading; --json has them all
 _CHARACTERS = 220
 
@@ -112,7 +113,7 @@ def _rivals(result: QuestionResult, brief: Brief, full: bool) -> Iterator[Render
     title = "Other positions" if result.open_ended else "Dissent"
     yield Text(f"\n{title if result.consensus else 'Answers that cannot win'}", "bold")
     answers = {answer.label: answer for answer in result.answers}
-    shown = [r for r in brief.rivals if full or r.is_serious or r.label in result.positions]
+    shown = [rival for rival in brief.rivals if full or rival.is_serious]
     for rival in shown:
         yield _said(rival.name, "bold", full)
         yield Padding.indent(plain(rival.support, "dim"), 2)
@@ -211,11 +212,12 @@ def _facts(result: QuestionResult, told: Narrative, full: bool) -> Table:
 
 def _asked(text: str, style: str, full: bool) -> Text:
     """A long one keeps its opening and its end, which is where it asks."""
-    text = readable(text)
-    if full:
-        return plain(text, style, newline="\n")
-    half = _ASKED_CHARACTERS // 2
-    return plain(f"{text[:half]} […] {text[-half:]}" if text[2 * half :] else text, style)
+    text, half = readable(text).strip(), _ASKED_CHARACTERS // 2
+    if not full and len(lines := text.splitlines()) > 2 * _ASKED_LINES:
+        text = "\n".join([*lines[:_ASKED_LINES], "[…]", *lines[-_ASKED_LINES:]])
+    if not full and len(text) > 2 * half:
+        text = f"{text[:half].rpartition(' ')[0]} […] {text[-half:].partition(' ')[2]}"
+    return plain(text, style, newline="\n")
 
 
 def _review(review: Review) -> Text:

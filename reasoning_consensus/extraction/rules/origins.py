@@ -11,9 +11,9 @@ from collections.abc import Iterator, Sequence, Set
 from reasoning_consensus.extraction.rules.discourse import Role
 from reasoning_consensus.extraction.rules.linking import LinkedStep
 from reasoning_consensus.extraction.rules.rewording import Cue
-from reasoning_consensus.scoring.choices import is_about_an_option
+from reasoning_consensus.scoring.rulings import is_about_an_option
 from reasoning_consensus.text.meaning.notation import plain
-from reasoning_consensus.text.meaning.values import figures
+from reasoning_consensus.text.meaning.workings import figures
 from reasoning_consensus.text.sentences import sentences_of
 
 _NAME = re.compile(r"\b[A-Z][a-z]{2,}\b")
@@ -44,13 +44,15 @@ def follow_back(steps: Sequence[LinkedStep], question: str, is_account: bool) ->
 def _gather(steps: Sequence[LinkedStep], reached: Set[int], origins: "_Origins") -> None:
     """Each loose end supports the next result that the Conclusion rests on."""
     used = {premise for step in steps for premise in (*step.support, *step.defeaters)}
+    known = {origins.anchors[at] for at in reached} - {frozenset()}
     loose: list[LinkedStep] = []
     on_options = False
     for at, step in enumerate(steps):
         clause = step.clause
         on_options = on_options or is_about_an_option(clause.text)
         if at not in reached:
-            if step not in used and clause.role is Role.CLAIM and not on_options:
+            is_echo = origins.anchors[at] in known
+            if step not in used and clause.role is Role.CLAIM and not (on_options or is_echo):
                 loose.append(step)
         elif clause.role is Role.VERDICT or (clause.role is Role.CLAIM and origins.is_result(at)):
             step.support += loose
@@ -72,41 +74,41 @@ class _Origins:
         asked = frozenset().union(*(anchors(text) for text in sentences if _ASKS.search(text)))
         self._given = frozenset().union(*times)
         self._stated = {said for said in times if len(said) > 1 and times[said] == 1} - {asked}
-        self._anchors = [anchors(step.clause.text) for step in steps]
-        self._anchors[-1] |= asked & names  # whom the Conclusion is about
+        self.anchors = [anchors(step.clause.text) for step in steps]
+        self.anchors[-1] |= asked & names  # whom the Conclusion is about
         self._holders: dict[float | str, list[int]] = defaultdict(list)
         self._beneath: list[Anchors] = []  # the question's anchors in each step's whole argument
         for at, step in enumerate(steps):
             below = (self._beneath[p] for s in step.support if (p := self.place[s]) < at)
-            self._beneath.append((self._anchors[at] & self._given).union(*below))
+            self._beneath.append((self.anchors[at] & self._given).union(*below))
             if step.clause.role is Role.CLAIM and step.clause.cue is not Cue.EXPLAINS:
-                for anchor in self._anchors[at]:
+                for anchor in self.anchors[at]:
                     self._holders[anchor].append(at)
 
     def is_result(self, at: int) -> bool:
         step = self._steps[at]
         is_inferred = any(premise.clause.role is Role.CLAIM for premise in step.support)
         is_reason = step.clause.cue in (Cue.EXPLAINS, Cue.REMARKS)
-        return not is_reason and (is_inferred or bool(self._anchors[at] - self._given))
+        return not is_reason and (is_inferred or bool(self.anchors[at] - self._given))
 
     def of(self, at: int) -> Iterator[int]:
-        own, step = self._anchors[at], self._steps[at]
+        own, step = self.anchors[at], self._steps[at]
         if own in self._stated or step.clause.cue is Cue.EXPLAINS:
             return
         holders = {anchor: [p for p in self._holders[anchor][:_FIRST] if p < at] for anchor in own}
         earlier = sorted(set().union(*holders.values()))
 
         # A figure that was worked out comes from the step that first has it.
-        had = frozenset().union(*(self._anchors[self.place[premise]] for premise in step.support))
+        had = frozenset().union(*(self.anchors[self.place[premise]] for premise in step.support))
         yield from sorted({first for new in own - had - self._given for first in holders[new][:1]})
 
         # A step that joins several of the question's statements rests on each of them.
-        firsts = {self._anchors[place]: place for place in reversed(earlier)}
+        firsts = {self.anchors[place]: place for place in reversed(earlier)}
         yield from sorted(firsts[said] for said in firsts.keys() & self._stated if said < own)
 
         # A step that only says something again rests on the fullest argument for it.
         if own <= self._given and len(own) > 1:
-            sayers = [place for place in earlier if own <= self._anchors[place]]
+            sayers = [place for place in earlier if own <= self.anchors[place]]
             fullest = max(sayers, key=lambda place: len(self._beneath[place]), default=at)
             if len(self._beneath[fullest]) > len(self._beneath[at]):
                 yield fullest

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from reasoning_consensus.records.findings import Source, wording_key
+from reasoning_consensus.records.findings import FactSource, wording_key
 from reasoning_consensus.records.questions import Match, Part, Passage, Question, lettered
 from reasoning_consensus.scoring.grounding.restating import ReadText, restates
 from reasoning_consensus.text.languages import language
@@ -104,7 +104,7 @@ def _numbered(text: str) -> Iterator[tuple[int, Span]]:
 class Passages:
     """Make one for a question, and ask it about each of the question's facts."""
 
-    def __init__(self, question: Question, sources: Iterable[Source] = ()) -> None:
+    def __init__(self, question: Question, sources: Iterable[FactSource] = ()) -> None:
         """`sources` are what a model has found beyond the rules."""
         self._sentences = list(source_sentences(question))
         self._read = cache(ReadText)

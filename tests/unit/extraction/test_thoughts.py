@@ -170,3 +170,26 @@ def test_what_the_trace_stands_by_stays_as_it_was_meant(thinking, steps):
 )
 def test_no_claim_is_cut_out_of_its_scope_or_given_a_wrong_subject(sentence):
     assert " ".join(said(sentence)) == sentence
+
+
+def rested_on(steps):
+    by_id, found = {step.id: step for step in steps}, [steps[-1]]
+    for step in found:
+        found += (by_id[id] for bundle in step.support for id in bundle)
+    return {step.text for step in found}
+
+
+def test_the_conclusion_rests_on_the_working_and_not_only_on_its_echo():
+    facts = ["Ada is older than Ben.", "Ben is older than Cyd."]
+    asked = asking(text=f"We hear that {facts[0]} And {facts[1]} Is Ada older than Cyd?")
+    idle = "\n\n".join(f"Hmm. The wording of clue {n} is plain." for n in range(1, 10))
+    text = f"<think>{' '.join(facts)} The order is Ada, Ben, Cyd.\n\n{idle}</think> Answer: Yes"
+
+    assert rested_on(extract_dag(asked, text, "Yes").nodes) >= set(facts)
+
+
+def test_every_line_of_a_replys_working_leads_to_its_conclusion():
+    working = [f"Tank {name} is open." for name in "ABCDE"] + ["The flow is 54 litres."]
+    reply = "\n\n".join(working) + "\n\nSo the time is 486 / 54 = 9. The answer is 9."
+
+    assert rested_on(extract(RIGHT, reply)) >= set(working)
