@@ -4,13 +4,14 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Literal, TypeVar
+from typing import Literal, TypeVar, get_args
 
 from pydantic import TypeAdapter, ValidationError
 
 from reasoning_consensus.audit import acts
 from reasoning_consensus.audit.acts import find_claim
 from reasoning_consensus.audit.drawing import figures
+from reasoning_consensus.audit.drawing.figures import ProofKind
 from reasoning_consensus.audit.drawing.svg import draw
 from reasoning_consensus.audit.history import behind, log_at, read_moment, settled
 from reasoning_consensus.audit.narrative import Narrative, narrate, why_merged
@@ -119,12 +120,15 @@ class Auditor:
         of: str | None = None,
         *,
         collection: str | None = None,
+        kind: ProofKind = "typical",
         rank: int | None = None,
         revision: int | None = None,
         unaltered: bool = False,
     ) -> str:
         """As SVG: a proof `of` an answer, the whole graph, what is around a claim, or a trace's own
-        DAG. `rank` picks a top proof in place of the strongest."""
+        DAG. A proof's `kind` is typical or strongest, and `rank` picks a top proof instead."""
+        if kind not in get_args(ProofKind):
+            raise InputError(f"There is no kind of proof {kind!r}. Give typical or strongest.")
         if view in ("around", "trace") and of is None:
             raise InputError(
                 f"The view {view} needs the id of a claim or a trace. Give it as `of`."
@@ -134,7 +138,7 @@ class Auditor:
         uid = catalog.find(self._db, id, collection)
         match view:
             case "proof":
-                figure = figures.proof(self._result(uid, revision, unaltered), of, rank)
+                figure = figures.proof(self._result(uid, revision, unaltered), of, rank, kind)
             case "graph":
                 figure = figures.whole_graph(self._result(uid, revision, unaltered))
             case "around":

@@ -9,6 +9,7 @@ from reasoning_consensus.api.guards import Heavy, router
 from reasoning_consensus.api.openapi import TEXTS
 from reasoning_consensus.api.parameters import QUESTION, AtRevision, Named
 from reasoning_consensus.audit.auditor import View
+from reasoning_consensus.audit.drawing.figures import ProofKind
 from reasoning_consensus.audit.maths.typesetting import MOST, Formula, formulas
 from reasoning_consensus.audit.narrative import Narrative
 from reasoning_consensus.errors import FieldError
@@ -49,8 +50,9 @@ def read_drawing(
         str | None,
         Query(description="The claim's id, the trace's id or, for a proof, a rival's label."),
     ] = None,
+    kind: Annotated[ProofKind, Query(description="Which proof of the answer.")] = "typical",
     rank: Annotated[
-        int | None, Query(ge=1, description="This top proof, and not the strongest.")
+        int | None, Query(ge=1, description="This top proof, whatever the `kind`.")
     ] = None,
     revision: AtRevision = None,
     unaltered: _Unaltered = False,
@@ -58,7 +60,14 @@ def read_drawing(
     """The drawing that the audit page shows, as SVG. Its style sheet is `/page/drawing.css`."""
     store, id, collection = question
     svg = store.audit.drawing(
-        id, view, of, collection=collection, rank=rank, revision=revision, unaltered=unaltered
+        id,
+        view,
+        of,
+        collection=collection,
+        kind=kind,
+        rank=rank,
+        revision=revision,
+        unaltered=unaltered,
     )
     return Response(_STYLED + svg, media_type=_SVG)
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from reasoning_consensus.audit import wording
 from reasoning_consensus.audit.wording import count
@@ -17,6 +18,8 @@ from reasoning_consensus.records.results import (
     StoredTrace,
     TraceStep,
 )
+
+ProofKind = Literal["typical", "strongest"]
 
 
 @dataclass(frozen=True)
@@ -49,23 +52,38 @@ class Figure:
     joints: Sequence[Joint]
 
 
-def proof(result: Result, label: str | None = None, rank: int | None = None) -> Figure:
-    """An answer's strongest proof, or its top proof of that rank, with what defeats its claims."""
+def proof(
+    result: Result, label: str | None = None, rank: int | None = None, kind: ProofKind = "typical"
+) -> Figure:
+    """An answer's proof of that kind, or its top proof of that rank."""
     answer = _answer(result, label)
-    chosen = _proof(answer, rank)
-    used, claims = set(chosen.bundles), set(chosen.claims)
+    if rank is not None:
+        name, chosen = f"Top proof {rank}", _top_proof(answer, rank)
+    elif kind == "typical" and answer.proof:
+        name, chosen = "The typical proof", answer.proof
+    else:
+        name, chosen = "The strongest proof", answer.strongest_proof
+    return of_proof(f"{name} of {answer.label}", result, chosen)
+
+
+def of_proof(title: str, result: Result, proof: Proof) -> Figure:
+    """In its own words, with what defeats its claims."""
+    used, claims = set(proof.bundles), set(proof.claims)
     bundles = [
         bundle
         for bundle in result.bundles
         if bundle.id in used or (bundle.kind == "defeat" and bundle.target in claims)
     ]
-    title = f"Top proof {rank}" if rank else "The strongest proof"
-    return _merged(f"{title} of {answer.label}", result, bundles)
+    return _merged(title, result, bundles, result.claims_as_in(proof).values())
 
 
 def whole_graph(result: Result) -> Figure:
-    winning = result.consensus.strongest_proof.bundles if result.consensus else []
-    return _merged("The whole graph", result, result.bundles, winning)
+    title = "The whole graph"
+    if not result.consensus:
+        return _merged(title, result, result.bundles, result.claims)
+    shown = result.consensus.shown_proof
+    claims = result.claims_as_in(shown).values()
+    return _merged(title, result, result.bundles, claims, winning=shown.bundles)
 
 
 def around(result: Result, claim: str) -> Figure:
@@ -73,7 +91,7 @@ def around(result: Result, claim: str) -> Figure:
     bundles = [b for b in result.bundles if claim == b.target or claim in b.premises]
     if not bundles:
         raise NotFoundError(f"Revision {result.revision} has no claim {claim[:200]!r}.")
-    return _merged("One claim and its neighbours", result, bundles)
+    return _merged("One claim and its neighbours", result, bundles, result.claims)
 
 
 def own_dag(result: Result, trace: StoredTrace) -> Figure:
@@ -95,9 +113,7 @@ def _answer(result: Result, label: str | None) -> Answer:
     raise NotFoundError(f"No scored trace of revision {result.revision} gives {wanted}.")
 
 
-def _proof(answer: Answer, rank: int | None) -> Proof:
-    if rank is None:
-        return answer.strongest_proof
+def _top_proof(answer: Answer, rank: int) -> Proof:
     if not 1 <= rank <= len(answer.top_proofs):
         has = count(len(answer.top_proofs), "top proof")
         raise NotFoundError(f"The answer {answer.label!r} has {has}, so none of rank {rank}.")
@@ -105,7 +121,11 @@ def _proof(answer: Answer, rank: int | None) -> Proof:
 
 
 def _merged(
-    title: str, result: Result, bundles: Sequence[Bundle], winning: Iterable[str] = ()
+    title: str,
+    result: Result,
+    bundles: Sequence[Bundle],
+    claims: Iterable[Claim],
+    winning: Iterable[str] = (),
 ) -> Figure:
     ids = {claim for bundle in bundles for claim in (bundle.target, *bundle.premises)}
     drawn, stored, thick = _ways(bundles), _ways(result.bundles), set(winning)
@@ -132,7 +152,7 @@ def _merged(
         more = stored[id] - drawn[id]
         return [f"OR {count(more, 'other way')}"] * bool(more)
 
-    shown = [boxes.of_claim(claim, hidden(claim.id)) for claim in result.claims if claim.id in ids]
+    shown = [boxes.of_claim(claim, hidden(claim.id)) for claim in claims if claim.id in ids]
     return Figure(title, shown, joints)
 
 
@@ -145,6 +165,7 @@ class _Boxes:
         self._result = result
         self._claims = {claim.id: claim for claim in result.claims}
         self._answers = {answer.claim: answer for answer in result.answers}
+        self._disputed = {id for d in result.disputes if not d.settled for id in d.claims}
         decision = result.decision
         self._decisive = {d.claim for d in decision.decisive} if decision else set()
         self._weakest = decision and decision.weakest_link and decision.weakest_link.claim
@@ -175,12 +196,17 @@ class _Boxes:
         return f"weight {wording.figure(claim.weight)} · {claim.traces} of {scored}"
 
     def _styles(self, claim: Claim) -> list[str]:
-        marks = {"rejected": claim.rejected, "unsourced": wording.is_unsourced(claim)}
+        marks = {
+            "rejected": claim.rejected,
+            "unsourced": wording.is_unsourced(claim),
+            "contrary": bool(claim.contradicts),
+        }
         return [claim.type, *(name for name, holds in marks.items() if holds)]
 
     def _tags(self, claim: Claim) -> list[str]:
         tags = {
             "rejected": claim.rejected,
+            "disputed": claim.id in self._disputed,
             "decisive": claim.id in self._decisive,
             "weakest link": claim.id == self._weakest,
         }

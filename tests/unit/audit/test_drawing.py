@@ -13,6 +13,7 @@ from reasoning_consensus.audit.drawing.printing import on_paper
 from reasoning_consensus.audit.drawing.svg import draw
 from reasoning_consensus.errors import NotFoundError, ServiceError
 from reasoning_consensus.records.questions import Passage
+from reasoning_consensus.records.results import Dispute
 from tests.support.builders import derived, question, trace, worked_example
 
 RESULT = derived(worked_example())
@@ -68,6 +69,52 @@ def test_the_other_views_hold_what_they_name():
         assert a[2] <= b[0] or b[2] <= a[0] or a[3] <= b[1] or b[3] <= a[1]
 
 
+def test_the_typical_proof_is_drawn_unless_another_is_asked_for_or_it_has_none():
+    reasoned = trace("X", "f; g < f; x < g")
+    result = derived(question(reasoned, reasoned, trace("X", "h; x < h"), trace("X", "h; x < h")))
+    [answer] = result.answers
+    answer.proof, answer.strongest_proof = sorted(answer.top_proofs, key=lambda p: -len(p.claims))
+
+    def drawn(**which):
+        figure = figures.proof(result, **which)
+        return figure.title, {box.id for box in figure.boxes} - {"x", "answer:X"}
+
+    assert drawn() == ("The typical proof of X", {"f", "g"})
+    assert {j.target for j in figures.whole_graph(result).joints if j.winning} >= {"g", "x"}
+    assert drawn(kind="strongest") == ("The strongest proof of X", {"h"})
+    answer.proof = None
+    assert drawn() == ("The strongest proof of X", {"h"})
+
+
+def test_each_proof_is_drawn_in_the_words_of_its_own_traces():
+    winner, rival = trace("X", "f; x < f"), trace("Y", "f; y < f")
+    rival["dag"]["nodes"][0]["text"] = "As the rival puts it."
+    result = derived(question(winner, winner, rival))
+
+    def wording_of_f(label, **which):
+        return next(b.text for b in figures.proof(result, label, **which).boxes if b.id == "f")
+
+    for which in ({}, {"kind": "strongest"}, {"rank": 1}):
+        assert wording_of_f("X", **which) == "Claim f."
+        assert wording_of_f("Y", **which) == "As the rival puts it."
+
+
+def test_the_sides_of_an_unsettled_dispute_and_a_fact_against_its_source_are_marked():
+    result = RESULT.model_copy(deep=True)
+    result.disputes = [
+        Dispute(claims=claims, answers=[{}, {}], strength=1, by="judge", settled=settled)
+        for claims, settled in [(["f", "d"], False), (["r", "s"], True)]
+    ]
+    denied = Passage(part="context", span=(0, 1), text="x", match="paraphrased")
+    next(claim for claim in result.claims if claim.id == "g").contradicts = [denied]
+
+    boxes = figures.whole_graph(result).boxes
+
+    assert {box.id for box in boxes if "disputed" in box.tags} == {"f", "d"}
+    contrary = {box.id: box.heading for box in boxes if "contrary" in box.styles}
+    assert contrary == {"g": "Fact · against the context"}
+
+
 @pytest.mark.parametrize(
     ("view", "message"),
     [
@@ -100,8 +147,8 @@ def test_a_fact_says_where_it_comes_from_and_a_choice_is_no_source():
         return box.heading, "unsourced" in box.styles
 
     assert drawn([passage("choice"), passage("context")]) == ("Fact · from the context", False)
-    assert drawn([passage("choice")]) == ("Fact · only a choice on offer", True)
-    assert drawn([]) == ("Fact · model alone", True)
+    assert drawn([passage("choice")]) == ("Fact · found only in a choice", True)
+    assert drawn([]) == ("Fact · not found in the question", True)
     assert drawn(None) == ("Fact", False)
 
 
