@@ -32,11 +32,12 @@ def test_a_report_holds_the_case_as_of_one_revision(cli, store):
     for expected in (
         "Result Revision 2, of",
         "of revision 1. It is out of date",
-        "YES Auditors have overridden this result. Without overrides, the answer is YES.",
+        "YES 75% of the vote, 3/4 traces: big ×2, small. Auditors have overridden",
+        "Without overrides, the answer is YES.",
         "A majority vote agrees. A share measures agreement, and is not a probability.",
-        "changes the answer to NO: [4] Claim yes.",
+        "changes the answer to NO: [1] The notice came on 4 May.",
         "Quoted from the context: The notice came on 4 May.",
-        "[2] Claim g. Asserted by the model alone",
+        "[2] Claim g. Not found in the question.",
         "[3] Claim r. [1] and [2] in 2 traces 2 of 4 0.375",
         "Dissent NO",
         "Rejected a claim Claim d. Reason: Struck out. in force",
@@ -51,6 +52,32 @@ def test_a_report_holds_the_case_as_of_one_revision(cli, store):
     assert set(re.findall(r'href="(.*?)"', text)) <= {
         f"#{id}" for id in re.findall(r' id="(.*?)"', text)
     }
+
+
+def test_a_report_opens_with_the_brief_and_has_the_rest_after_it(store):
+    line = worked_example()
+    line["traces"][3]["dag"]["nodes"][0]["text"] = "As the rival puts it."
+    store.ingest(line)
+    for claims in (["r", "d"], ["s", "d"]):
+        request = {"action": "dispute", "claims": claims, "reason": "Not both."}
+        store.audit.override("q", request, by="counsel")
+    told = store.audit.narrative("q").brief
+    main, other = (point.sides[0].text for point in told.disputes)
+
+    brief, rest = prose("".join(store.export_as("html", "q"))).split("Other disputes")
+
+    for line in told.proofs["YES"].lines:
+        assert f"{line.text} {line.note}" in brief
+        assert f"[{line.number}] {line.text}" in rest
+    assert re.search(rf"In dispute {main} .* against Claim d\. .* Added by counsel\.", brief)
+    assert all(check.sentence in brief for check in told.checks)
+    assert told.rivals[0].partings[0].sentence in brief
+    assert not re.search(r"[Ww]eight \d|Claim yes", brief)
+    assert rest.startswith(f" {other}")
+    winner, rival = rest.split("Overrides and review")[0].split("A rival in full")
+    assert "Claim r. Disputed: see" in winner
+    assert ("As the rival puts it." in rival, "Claim g." in rival) == (True, False)
+    assert "Added a dispute Claim r. Against: Claim d. Reason: Not both." in rest
 
 
 def test_an_earlier_revision_is_reported_as_it_was_whatever_came_after(cli, store):
@@ -128,6 +155,7 @@ def test_several_questions_share_a_file_whatever_their_state(cypher, store, monk
     assert "No trace could be scored" in mute
     assert "Not scored:" in mute
     assert "No answer Auditors have overridden this result." in barred
-    assert "Claim h." in full.split("The fullest proof")[1].split("The top proofs")[0]
+    typical, strongest = re.split("The (?:typical proof|strongest proof|top proofs)", full)[1:3]
+    assert ("Claim h." in typical, "Claim h." in strongest) == (True, False)
     assert "No result yet Work on this question is pending" in new
     assert (text.count("<html"), text.count("<svg")) == (1, 0)
