@@ -5,9 +5,9 @@ import pytest
 from playwright.sync_api import expect
 
 from reasoning_consensus import Consensus
-from tests.support.audit_page import box, confirm, press, visit
+from tests.support.audit_page import box, confirm, open_report, press, visit
 from tests.support.builders import question, trace, worked_example
-from tests.support.serving import path, problem, serving
+from tests.support.serving import problem, serving
 
 HALF = r"So $x = \frac{1}{2}$."
 WORKED = rf"😀 It costs $5 and $10, and $\frac{{1}}$ is broken. {HALF} Done."
@@ -55,20 +55,16 @@ def api(server):
         store.delete(collection="page", reviewed=True)
 
 
-def open_report(page, api, id, tmp_path):
-    report = api.get(path(id, "/export"), params={"format": "html"})
-    (tmp_path / f"{id}.html").write_bytes(report.content)
-    page.goto((tmp_path / f"{id}.html").as_uri())
-
-
 def test_formulas_are_typeset_on_the_page_and_in_the_report(page, api, tmp_path):
     visit(page, api, "maths", claim="half")
     expect(page.locator(".verdict mfrac")).to_have_text("34")
     expect(page.locator(".ask")).to_have_text("What is y, at $5 and $10?")
     expect(page.locator(".panel h2 mfrac")).to_be_visible()
     expect(page.locator(".sources mark mfrac")).to_be_visible()
+    expect(page.locator(".outline mfrac")).to_be_visible()
+    page.get_by_role("link", name="Drawings").click()
     expect(box(page, "half")).to_contain_text("So x = 1/2.")
-    expect(page.locator("option").first).to_have_attribute("label", "Strongest proof of 3/4")
+    expect(page.locator("option").first).to_have_attribute("label", "Typical proof of 3/4")
     top, bottom = (part.bounding_box() for part in page.locator(".verdict mn").all())
     assert top["y"] + top["height"] <= bottom["y"]
     page.get_by_role("link", name="Read trace 1").click()
@@ -76,8 +72,8 @@ def test_formulas_are_typeset_on_the_page_and_in_the_report(page, api, tmp_path)
     expect(page.locator("blockquote.words")).to_have_text(whole)
 
     open_report(page, api, "maths", tmp_path)
-    for part in (".verdict mfrac", ".question msqrt", ".proof mfrac", "blockquote u mfrac"):
-        expect(page.locator(part).first).to_be_visible()
+    for part in (".verdict", ".question", ".outline", ".proof", "blockquote u"):
+        expect(page.locator(f"{part} :is(mfrac, msqrt)").first).to_be_visible()
     expect(page.locator("blockquote")).to_contain_text(r"$5 and $10, and $\frac{1}$ is broken.")
 
 
@@ -98,10 +94,10 @@ def test_answers_that_differ_only_in_spaces_look_different(page, api, tmp_path):
         expect(cells).to_have_count(2)
         return set(cells.all_inner_texts())
 
-    visit(page, api, "spaces")
-    assert answers(page.locator(".answers td a")) == {"'a b'", "'a␣␣b'"}
+    visit(page, api, "spaces", tab="weights")
+    assert answers(page.locator(".shares td a")) == {"'a b'", "'a␣␣b'"}
     open_report(page, api, "spaces", tmp_path)
-    assert answers(page.locator("table").first.locator("bdi")) == {"'a b'", "'a␣␣b'"}
+    assert answers(page.locator(".shares bdi")) == {"'a b'", "'a␣␣b'"}
 
 
 def test_the_list_tells_rows_apart_and_finds_every_tie(page, api):

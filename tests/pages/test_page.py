@@ -68,9 +68,9 @@ def test_an_auditor_follows_a_claim_to_its_words_rejects_it_and_undoes_that(page
     expect(page.locator("tbody tr")).to_have_count(1)
     page.get_by_role("link", name="Is it so?").click()
     expect(verdict).to_have_text("NO")
-    expect(panel).to_contain_text("changes the answer to YES")
 
-    box(page, "late").click()
+    page.locator(".outline").get_by_role("link", name=LATE).click()
+    expect(panel).to_contain_text("changes the answer to YES")
     expect(panel).to_contain_text("Quoted from the context")
     expect(page.locator(".asked mark")).to_have_text(LATE)
     expect(panel.locator(".sum")).to_have_text(
@@ -91,7 +91,7 @@ def test_an_auditor_follows_a_claim_to_its_words_rejects_it_and_undoes_that(page
     expect(page.locator(".news")).to_contain_text("changed from NO to YES. This is revision 2.")
 
     page.get_by_role("link", name="Without overrides, the answer is NO.").click()
-    expect(box(page, "late")).to_be_visible()
+    expect(page.locator(".outline")).to_contain_text(LATE)
     expect(verdict).to_have_text("NO")
     page.go_back()
     press(panel, "Undo…")
@@ -105,13 +105,14 @@ def test_an_auditor_follows_a_claim_to_its_words_rejects_it_and_undoes_that(page
     page.get_by_role("link", name="Revisions (3)").click()
     page.get_by_role("link", name="Revision 2").click()
     expect(verdict).to_have_text("YES")
+    page.get_by_role("link", name="Draw it").click()
     box(page, "posted").click()
-    expect(panel).to_contain_text("Asserted by the model alone")
+    expect(panel).to_contain_text("Not found in the question")
     expect(page.get_by_role("button", name="Reject…")).to_have_count(0)
 
 
 def test_the_drawings_can_be_switched_compared_and_walked_by_keyboard(page, api):
-    visit(page, api, "read")
+    visit(page, api, "read", tab="drawings")
     expect(page.locator(".box")).to_have_count(5)
     page.get_by_role("button", name="Compare").focus()
     for key, claim in [("Tab", "answer%3AYES"), ("ArrowUp", "yes"), ("ArrowLeft", "r")]:
@@ -170,13 +171,15 @@ def test_markup_stays_text_on_the_page_and_in_the_report(page, api, tmp_path):
 
     visit(page, api, MARKUP)
     expect(page.locator("h1")).to_have_text(MARKUP)
+    expect(page.locator(".outline .said a")).to_have_text(MARKUP)
+    page.get_by_role("link", name="Drawings").click()
     expect(page.locator(".box.Fact .text")).to_have_text(MARKUP)
     page.locator(".box.Fact").click()
     expect(page.locator(".sources mark")).to_have_text(MARKUP)
     press(page, "Reject…")
     confirm(page, "Reject the claim", reason=MARKUP)
     expect(page.locator(".verdict")).to_contain_text("No answer")
-    for tab in ("Claims", "Traces", "Audit log"):
+    for tab in ("Weights", "Claims", "Traces", "Audit log"):
         page.locator(".tabs").get_by_role("link", name=tab).click()
         expect(page.locator("[aria-current=page]")).to_contain_text(tab)
         expect(page.locator(".tab")).to_contain_text(MARKUP)
@@ -343,7 +346,7 @@ def test_errors_name_no_ids_and_no_commands(page, api):
 
 
 def test_the_report_and_the_drawings_are_of_the_revision_on_screen(page, api):
-    visit(page, api, "filed")
+    visit(page, api, "filed", tab="drawings")
     expect(page.locator(".box")).to_have_count(5)
     theirs = {"action": "reject_claim", "claim": "f", "reason": "Came later."}
     assert api.post(path("filed", "/overrides"), json=theirs).json()["after"]["answer"] == "NO"
@@ -410,6 +413,10 @@ def test_the_drawing_route_refuses_what_it_cannot_draw(api):
 
     assert drawing().headers["content-type"] == "image/svg+xml"
     assert drawing("mute", view="graph").status_code == 200
+    assert "The typical proof of YES" in drawing().text
+    assert "The strongest proof of YES" in drawing(kind="strongest").text
+    assert "Top proof 2 of YES" in drawing(kind="strongest", rank=2).text
+    assert problem(drawing(kind="best")).startswith("422")
     assert "404 No scored trace" in problem(drawing("mute"))
     assert "404 There is no trace 'x'" in problem(drawing(view="trace", of="x"))
     assert "422 The view around needs" in problem(drawing(view="around"))

@@ -6,6 +6,8 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.serving import path
+
 PATIENCE = 60_000  # ms; it only keeps a broken test from hanging
 
 
@@ -36,6 +38,12 @@ def page(chromium):
 
 def visit(page, api, id, **place):
     page.goto(f"{api.base_url}/#{urlencode({'q': id, 'in': 'page', **place})}")
+
+
+def open_report(page, api, id, tmp_path):
+    report = api.get(path(id, "/export"), params={"format": "html"})
+    (tmp_path / f"{id}.html").write_bytes(report.content)
+    page.goto((tmp_path / f"{id}.html").as_uri())
 
 
 def press(scope, name):

@@ -6,12 +6,14 @@ import { subject } from "./outcome.js";
 import { override } from "./override.js";
 import { count, hasAll } from "./words.js";
 
+const REJECTION = "A rejected claim weighs 0, and an answer that has no proof without it cannot win.";
+
 const quote = (text) => h("blockquote", { dir: "auto" }, typeset(text, 600));
 
 export const rejectClaim = (file, claim) => override(file, {
   verb: "Reject the claim",
   of: claim.id,
-  body: [quote(claim.text), h("p", "It will weigh 0, and an answer that has no proof without it cannot win.")],
+  body: [quote(claim.text), h("p", REJECTION)],
   request: () => ({ action: "reject_claim", claim: claim.id }),
 });
 
@@ -56,18 +58,9 @@ export function split(file, claim, sources) {
 }
 
 export function join(file, claim) {
-  const words = (text) => new Set(text.toLowerCase().match(/[\p{L}\p{N}]+/gu));
-  const own = words(claim.text);
-  const likeness = (other) => {
-    const theirs = [...words(other.text)];
-    return theirs.filter((word) => own.has(word)).length / (theirs.length + own.size || 1);
-  };
   const isConclusion = ({ type }) => type === "Conclusion";
-  const others = file.result.claims
-    .filter((other) => other !== claim && other.type !== "Answer" && isConclusion(other) === isConclusion(claim))
-    .map((other) => [likeness(other), other]).sort(([a], [b]) => b - a).map(([, other]) => other);
-  const choice = checklist("Claims that say the same, the most alike in wording first", others,
-    (other) => ({ text: other.text, note: `${other.type}, held by ${count(other.traces, "trace")}`, rejected: other.rejected }));
+  const others = mostAlike(file, claim).filter((other) => isConclusion(other) === isConclusion(claim));
+  const choice = checklist("Claims that say the same, the most alike in wording first", others, describeClaim);
   override(file, {
     verb: "Join the claims",
     of: claim.id,
@@ -79,8 +72,62 @@ export function join(file, claim) {
   });
 }
 
-function checklist(legend, items, describe) {
-  const boxes = items.map(() => h("input", { type: "checkbox" }));
+export function dispute(file, claim) {
+  const taken = file.result.disputes.filter(({ claims }) => claims.includes(claim.id)).flatMap(({ claims }) => claims);
+  const others = mostAlike(file, claim).filter(({ id }) => !taken.includes(id));
+  const choice = checklist("The claim against it, the most alike in wording first", others, describeClaim, "radio");
+  override(file, {
+    verb: "Add the dispute",
+    of: claim.id,
+    body: [quote(claim.text), h("p", "This records that the two claims cannot both hold. It changes no weight."), choice.element],
+    request() {
+      const [other] = choice.ticked();
+      return other ? { action: "dispute", claims: [claim.id, other.id] } : null;
+    },
+  });
+}
+
+export function dismiss(file, { sides }) {
+  const claims = sides.map(({ claim }) => claim);
+  override(file, {
+    verb: "Dismiss the dispute",
+    of: claims,
+    body: [sides.map(({ text }) => quote(text)), h("p", "This records that the two claims can both hold. It changes no weight.")],
+    request: () => ({ action: "dismiss", claims }),
+  });
+}
+
+export function settle(file, { sides }) {
+  const choice = checklist("The side to reject", sides, ({ text, held }) => ({ text, note: typeset(held) }), "radio");
+  override(file, {
+    verb: "Settle the dispute",
+    of: sides.map(({ claim }) => claim),
+    body: [h("p", REJECTION), choice.element],
+    request() {
+      const [side] = choice.ticked();
+      return side ? { action: "reject_claim", claim: side.claim } : null;
+    },
+  });
+}
+
+/** The other claims that have steps, by the words that they share with this one. */
+function mostAlike({ result }, claim) {
+  const words = (text) => new Set(text.toLowerCase().match(/[\p{L}\p{N}]+/gu));
+  const own = words(claim.text);
+  const likeness = (other) => {
+    const theirs = [...words(other.text)];
+    return theirs.filter((word) => own.has(word)).length / (theirs.length + own.size || 1);
+  };
+  return result.claims
+    .filter((other) => other !== claim && other.type !== "Answer")
+    .map((other) => [likeness(other), other]).sort(([a], [b]) => b - a).map(([, other]) => other);
+}
+
+const describeClaim = ({ text, type, traces, rejected }) =>
+  ({ text, note: `${type}, held by ${count(traces, "trace")}`, rejected });
+
+function checklist(legend, items, describe, type = "checkbox") {
+  const boxes = items.map(() => h("input", { type, name: "ticked" }));
   const described = items.map(describe);
   const rows = described.map(({ text, note, rejected }, n) => h("label", boxes[n],
     h("span", h(rejected ? "s" : "span", typeset(text, 400)), " ", rejected && tag("rejected", "alarm"), h("span.note", note))));

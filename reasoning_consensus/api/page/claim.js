@@ -1,13 +1,15 @@
 // The panel of one claim: where it comes from, why it weighs what it does, and who said it.
 
-import { join, rejectClaim, split, undo } from "./actions.js";
+import { dispute, join, rejectClaim, split, undo } from "./actions.js";
 import { about, get } from "./api.js";
 import { arithmetic } from "./arithmetic.js";
 import { claimTags } from "./claims.js";
-import { button, h } from "./dom.js";
+import { disputesOf } from "./disputes.js";
+import { button, firstFew, h } from "./dom.js";
 import { excerpt } from "./excerpts.js";
+import { shownProof, wordingIn } from "./file.js";
 import { typeset } from "./maths.js";
-import { go, link } from "./place.js";
+import { go, link, toDrawing } from "./place.js";
 import { count, letter, models, sentenceCase } from "./words.js";
 
 const OPEN = 6; // source steps, before the rest fold away
@@ -21,6 +23,7 @@ export async function claimPanel(file, id) {
   return [
     h("p.kicker", claim.type, " ", claimTags(file, claim)),
     h("h2.lead.said", { tabindex: -1, dir: "auto" }, typeset(file.textOf(id))),
+    wordings(file, id),
     decisive && h("p", h("b", typeset(decisive))),
     overrides(file, id),
     h("div.actions",
@@ -28,8 +31,10 @@ export async function claimPanel(file, id) {
         !claim.rejected && button("Reject…", () => rejectClaim(file, claim)),
         explanation.sources.length > 1 && button("Split…", () => split(file, claim, explanation.sources)),
         button("Join…", () => join(file, claim)),
+        button("Dispute…", () => dispute(file, claim)),
       ],
-      button("Draw neighbours", () => go({ tab: null, view: `around:${id}` }))),
+      button("Draw neighbours", () => go(toDrawing(`around:${id}`)))),
+    disputesOf(file, id),
     claim.type === "Fact" && [h("h3", "Where it comes from"), passages(file, claim)],
     h("h3", "Its weight"),
     arithmetic(file, claim, explanation),
@@ -42,31 +47,39 @@ export async function claimPanel(file, id) {
   ];
 }
 
+/** The words on which a reader may have clicked, where they are not the heading's. */
+function wordings({ result }, id) {
+  return result.answers.map((answer) => {
+    const text = wordingIn(shownProof(answer), id);
+    return text && [
+      h("p.note", "In the proof of ", typeset(answer.label, 40), ":"),
+      h("blockquote", { dir: "auto" }, typeset(text)),
+    ];
+  });
+}
+
 function overrides(file, id) {
-  const done = { reject_claim: "Rejected", split: "Split", join: "Joined" };
+  const done = { reject_claim: "Rejected", split: "Split", join: "Joined", dispute: "Disputed", dismiss: "Dispute dismissed" };
   return file.result.overrides.filter(({ claims }) => claims.includes(id)).map(({ entry, action, by, reason }) =>
     h("div.notice.caution",
       h("span.words", h("b", `${done[action]} by ${by}: `), reason),
       file.isLatest && button("Undo…", () => undo(file, entry))));
 }
 
-function passages({ result, provenance }, { id, passages }) {
+function passages({ result, provenance }, { id, passages, contradicts }) {
+  const isContrary = contradicts.length > 0;
   const phrases = provenance.get(id).phrases.map(sentenceCase);
-  if (!passages.length) {
+  if (!passages.length && !isContrary) {
     return h("p.notice.caution", h("span", h("b", `${phrases[0]}. `),
-      "No passage of the question or context was found for it, though the search can miss a paraphrase."));
+      "It may be true, and the search can miss a paraphrase."));
   }
-  return passages.map(({ part, choice, span }, n) => {
+  return (isContrary ? contradicts : passages).map(({ part, choice, span }, n) => {
     const text = choice ? result.choices.find((_, place) => letter(place) === choice) : result[part];
-    return [h("p", `${phrases[n]}:`), h("blockquote", { dir: "auto" }, excerpt(text ?? "", span))];
+    return [h(isContrary ? "p.warning" : "p", `${phrases[n]}:`), h("blockquote", { dir: "auto" }, excerpt(text ?? "", span))];
   });
 }
 
-function sources(file, steps) {
-  const list = (some) => h("ul.sources", some.map((step) => source(file, step)));
-  const rest = steps.slice(OPEN);
-  return [list(steps.slice(0, OPEN)), rest.length > 0 && h("details", h("summary", `${rest.length} more`), list(rest))];
-}
+const sources = (file, steps) => firstFew(steps, OPEN, (some) => h("ul.sources", some.map((step) => source(file, step))));
 
 function source(file, step) {
   const trace = file.traces.get(step.trace);

@@ -1,24 +1,29 @@
 // Every claim, as a list that can be searched.
 
 import { field, fill, h, options, select, table, tag } from "./dom.js";
+import { shownProof } from "./file.js";
 import { count, figure, hasAll } from "./words.js";
 
 export function claimTags(file, claim) {
   return [
     claim.rejected && tag("rejected", "alarm"),
+    file.disputed.has(claim.id) && tag("disputed", "alarm"),
+    claim.contradicts.length > 0 && tag(file.provenance.get(claim.id).brief, "alarm"),
     file.decisive.has(claim.id) && tag("decisive", "strong"),
     file.result.decision?.weakest_link?.claim === claim.id && tag("weakest link", "caution"),
   ];
 }
 
 export function claimsTab(file) {
-  const proof = new Set(file.consensus?.strongest_proof.claims);
+  const proof = new Set(file.consensus && shownProof(file.consensus).claims);
   const filters = {
     "All claims": () => true,
-    "In the strongest proof": ({ id }) => proof.has(id),
+    "In the proof": ({ id }) => proof.has(id),
+    "Disputed": ({ id }) => file.disputed.has(id),
     "Decisive": ({ id }) => file.decisive.has(id),
     "Facts": ({ type }) => type === "Fact",
-    "Facts that are not in the question": ({ id }) => file.provenance.get(id)?.unsourced,
+    "Facts not found in the question": ({ id }) => file.provenance.get(id)?.unsourced,
+    "Facts against the question": ({ contradicts }) => contradicts.length > 0,
     "Objected to": ({ defeat_mass }) => defeat_mass > 0,
     "Held by one trace": ({ traces }) => traces === 1,
     "Rejected": ({ rejected }) => rejected,

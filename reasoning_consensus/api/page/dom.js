@@ -31,6 +31,19 @@ export function fill(element, ...children) {
 export const button = (label, onclick, attributes = {}) =>
   h("button", { type: "button", onclick, ...attributes }, label);
 
+/** What opens on request, and is only then built. */
+export function folded(summary, build) {
+  const element = h("details", h("summary", summary));
+  element.addEventListener("toggle", () => element.append(h("div", build())), { once: true });
+  return element;
+}
+
+/** The first few items as a `list`, and the rest on request. */
+export function firstFew(items, few, list) {
+  const rest = items.slice(few);
+  return [list(items.slice(0, few)), rest.length > 0 && folded(`${rest.length} more`, () => list(rest))];
+}
+
 export const tag = (label, tone = "plain") => h(`span.tag.${tone}`, label);
 
 export const field = (label, control) => h("label.field", h("span", label), control);

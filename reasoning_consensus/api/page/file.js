@@ -8,6 +8,12 @@ import { answerName } from "./words.js";
 
 const byId = (items, key = "id") => new Map(items.map((item) => [item[key], item]));
 
+/** An older revision has no typical proof. */
+export const shownProof = (answer) => answer.proof ?? answer.strongest_proof;
+
+/** A claim as a proof words it, or undefined if that is the claim's own text. */
+export const wordingIn = ({ wordings }, id) => (Object.hasOwn(wordings, id) ? wordings[id].text : undefined);
+
 /** `at` is a revision's number, "unaltered", or nothing for the latest. */
 export async function openFile(id, collection, at) {
   const state = await get(about(id), { collection });
@@ -24,16 +30,18 @@ export async function openFile(id, collection, at) {
   const claims = byId(result.claims);
   const answers = byId(result.answers, "claim");
   const textOf = (id) => (answers.has(id) ? `The answer is ${answerName(answers.get(id))}` : claims.get(id).text);
+  const unsettled = result.disputes.filter(({ settled }) => !settled);
   return {
     uid, state, result, told, log, revisions, claims, answers, isUnaltered, textOf,
     traces: byId(traces),
     decisive: new Map(Object.entries(told.if_rejected)),
+    disputed: new Set(unsettled.flatMap(({ claims }) => claims)),
     provenance: new Map(Object.entries(told.provenance)),
     consensus: result.answers[0]?.barred === false ? result.answers[0] : null,
     // Only the latest result can be overridden, or followed to its source steps.
     isLatest: !isUnaltered && result.revision === result.latest_revision,
-    claimLink: (id, length = 240) =>
-      link(toClaim(id), h(claims.get(id).rejected ? "s" : "span", { dir: "auto" }, typeset(textOf(id), length))),
+    claimLink: (id, length = 240, text = textOf(id)) =>
+      link(toClaim(id), h(claims.get(id).rejected ? "s" : "span", { dir: "auto" }, typeset(text, length))),
   };
 }
 

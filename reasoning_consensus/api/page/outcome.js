@@ -5,6 +5,7 @@ import { typeset } from "./maths.js";
 import { answerName, count, figure, percent, sentenceCase } from "./words.js";
 
 const QUOTED = 3; // wordings of one group of steps
+const ROLES = { split: ["Split off: ", "Left in place: "], dispute: ["", "Against: "], dismiss: ["", "Against: "] };
 
 export const deed = ({ told }, { action, undoes }) => `${sentenceCase(told.deeds[action])}${undoes ? ` ${undoes}` : ""}`;
 
@@ -13,8 +14,7 @@ export function subject(file, { action, undoes, trace, steps }) {
   const quoted = (group, n) => {
     const texts = [...new Set(group.map(({ text }) => text))];
     const shown = texts.slice(0, QUOTED).map((text, place) => [place > 0 && " / ", "“", typeset(text, 200), "”"]);
-    const role = action === "split" && (n ? "Left in place: " : "Split off: ");
-    return h("p.said", role, shown, texts.length > QUOTED && " / …");
+    return h("p.said", ROLES[action]?.[n], shown, texts.length > QUOTED && " / …");
   };
   return [
     h("b", deed(file, { action, undoes })),

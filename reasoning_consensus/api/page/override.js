@@ -12,7 +12,7 @@ const drafts = new Map(); // reasons that were typed for an act that was then no
 /** Only the request's answer may have been lost. */
 const mayHaveArrived = ({ status }) => status === 0 || status >= 500;
 
-/** `request` gives what is asked for, or null while the auditor has yet to choose. `of` is the id of its claim or trace. */
+/** `request` gives what is asked for, or null while the auditor has yet to choose. `of` names its claims or trace. */
 export function override(file, { verb, of, body, request, isReview = false }) {
   const draft = JSON.stringify([file.uid, verb, of]);
   const reason = h("textarea", { rows: 2, maxlength: 10_000, required: !isReview, oninput: () => reason.setCustomValidity("") },
@@ -96,7 +96,7 @@ export function override(file, { verb, of, body, request, isReview = false }) {
     if (isReview) return expect({ revision: file.result.revision });
     expect(null);
     load(async (isWanted) => {
-      if (!request()) return h("p.note", "Tick one or more, to see what would change.");
+      if (!request()) return h("p.note", "Choose from the list, to see what would change.");
       try {
         const outcome = await send("/overrides/preview", { reason: "A preview." });
         return isWanted() && previewed(outcome);
@@ -146,7 +146,7 @@ export function override(file, { verb, of, body, request, isReview = false }) {
 
   // The second click of a double click would confirm a new preview that nobody has read.
   confirm.addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
-  const choice = h("div", { onchange: ({ target }) => target.type === "checkbox" && refresh() }, body);
+  const choice = h("div", { onchange: ({ target }) => target.name === "ticked" && refresh() }, body);
   const dialog = h("dialog", { "aria-label": verb, onclose },
     h("form", { onsubmit },
       h("h2", verb),

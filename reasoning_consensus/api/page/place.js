@@ -22,3 +22,5 @@ export function link(change, ...children) {
 }
 
 export const toClaim = (claim) => ({ claim, trace: null });
+
+export const toDrawing = (view, beside = null) => ({ tab: "drawings", view, beside });

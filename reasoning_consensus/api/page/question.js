@@ -1,19 +1,24 @@
-// One question: its summary above, and below that the tabs beside a panel.
+// One question: its answer and the tabs, beside what was asked and a panel.
 
 import { claimPanel } from "./claim.js";
 import { claimsTab } from "./claims.js";
-import { decides } from "./decides.js";
+import { disputesPanel } from "./disputes.js";
+import { dissent } from "./dissent.js";
 import { button, fill, h, loader } from "./dom.js";
+import { drawingsTab } from "./drawings.js";
 import { openFile, successor } from "./file.js";
 import { logTab, recorded, revisionsTab } from "./history.js";
 import { settled } from "./maths.js";
+import { checks, proofTab } from "./outline.js";
 import { amend, go, here, link } from "./place.js";
-import { reasoningTab } from "./reasoning.js";
-import { summary } from "./summary.js";
+import { answerCard, askedCard, heading } from "./summary.js";
 import { tracePanel, tracesTab } from "./traces.js";
+import { weightsTab } from "./weights.js";
 
 const TABS = {
-  reasoning: { build: reasoningTab, name: () => "Reasoning" },
+  proof: { build: proofTab, name: () => "Why" },
+  drawings: { build: drawingsTab, name: () => "Drawings" },
+  weights: { build: weightsTab, name: () => "Weights" },
   claims: { build: claimsTab, name: (file) => `Claims (${file.claims.size})` },
   traces: { build: tracesTab, name: (file) => `Traces (${file.traces.size})` },
   log: { build: logTab, name: (file) => `Audit log (${file.log.entries.length})` },
@@ -64,30 +69,41 @@ function follow(earlier, file) {
 
 function fileView(file, news) {
   document.title = `${file.result.id} · Reasoning Consensus`;
-  const top = summary(file, news);
   const tabs = h("nav.tabs", { "aria-label": "Parts of this question" });
   const links = Object.entries(TABS).map(([tab, { name }]) => [tab, link({ tab }, name(file))]);
   fill(tabs, links.map(([, element]) => element));
   const body = h("div.tab");
-  const side = sidePanel(file);
-  const workspace = h("div.workspace", h("div.card.work", tabs, body), side.element);
+  const [asked, side] = [askedCard(file), sidePanel(file)];
+  const sequel = h("div.card.sequel", checks(file), dissent(file));
+  const workspace = h("div.workspace",
+    h("div.column", answerCard(file), h("div.card.work", tabs, body), sequel),
+    h("div.column.side", asked.element, side.element));
   const built = {};
 
   function show(place) {
-    const name = Object.hasOwn(TABS, place.tab) ? place.tab : file.claims.size ? "reasoning" : "traces";
+    const name = tabOf(file, place);
     for (const [tab, element] of links) element.ariaCurrent = tab === name ? "page" : null;
-    const isWide = !file.consensus || (name === "reasoning" && place.beside);
-    workspace.classList.toggle("wide", Boolean(isWide && !place.claim && !place.trace));
+    const isOpen = Boolean(place.claim || place.trace);
+    const isWide = !file.claims.size || (name === "drawings" && Boolean(place.beside));
+    workspace.classList.toggle("open", isOpen);
+    workspace.classList.toggle("wide", isWide && !isOpen);
+    sequel.hidden = name !== "proof" || !sequel.hasChildNodes();
     const tab = (built[name] ??= TABS[name].build(file));
     if (body.firstChild !== tab.element) fill(body, tab.element);
     tab.show?.(place);
-    top.show(place);
+    asked.show(place);
     side.show(place);
   }
-  return { elements: [top.element, workspace], show };
+  return { elements: [heading(file, news), workspace], show };
 }
 
-/** It holds the chosen claim or trace, or else what decides the answer. */
+function tabOf(file, { tab, view, beside }) {
+  if (Object.hasOwn(TABS, tab)) return tab;
+  if (!file.claims.size) return "traces";
+  return view || beside ? "drawings" : "proof";
+}
+
+/** It holds the chosen claim or trace, or else the disputes. */
 function sidePanel(file) {
   const close = () => go({ claim: null, trace: null });
   const onkeydown = (event) => event.key === "Escape" && close();
@@ -103,7 +119,7 @@ function sidePanel(file) {
     shown = subject;
     if (!element.contains(document.activeElement)) opener = document.activeElement;
     const isDone = await load(async () => {
-      const content = trace ? tracePanel(file, trace, claim) : claim ? await claimPanel(file, claim) : decides(file);
+      const content = trace ? tracePanel(file, trace, claim) : claim ? await claimPanel(file, claim) : disputesPanel(file);
       await settled();
       return [Boolean(claim || trace) && button("Close", close, { class: "close" }), content];
     });
@@ -111,13 +127,16 @@ function sidePanel(file) {
     await settled();
     await new Promise(requestAnimationFrame); // on a first show, it is only now in the document
     element.scrollTop = 0;
-    const heading = element.querySelector("h2");
+    const title = element.querySelector("h2");
     if (claim || trace) {
-      if (!(isFirst && document.querySelector(".news"))) heading?.focus();
+      if (!(isFirst && document.querySelector(".news"))) title?.focus();
       const mark = trace && element.querySelector("mark");
-      if (mark) element.scrollTop = mark.offsetTop - element.clientHeight / 2;
+      if (mark) {
+        element.scrollTop = mark.offsetTop - element.clientHeight / 3;
+        mark.scrollIntoView({ block: "nearest" }); // on a phone, the page scrolls and the panel does not
+      }
     } else if (!isFirst) {
-      (opener?.isConnected && opener !== document.body ? opener : heading)?.focus();
+      (opener?.isConnected && opener !== document.body ? opener : title)?.focus();
     }
   }
   return { element, show };

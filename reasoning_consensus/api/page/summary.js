@@ -2,39 +2,61 @@
 
 import { review } from "./actions.js";
 import { about, request } from "./api.js";
-import { button, failure, fill, gauge, h, table, tag } from "./dom.js";
+import { button, failure, fill, h, tag } from "./dom.js";
 import { passage, settled, typeset } from "./maths.js";
 import { address, link } from "./place.js";
 import { forReaders } from "./problems.js";
-import { answerName, count, figure, letter, models, percent, shortened, spaced, when } from "./words.js";
+import { count, letter, shortened, when } from "./words.js";
 
-export function summary(file, news) {
+const LONG = 160; // characters of an answer, past which it is set small to leave the proof its room
+
+export function heading(file, news) {
   const { result } = file;
-  const asked = h("section.card.asked", { "aria-label": "The question", tabindex: 0 });
   const notices = h("div", news, warnings(file));
-  const element = h("div",
+  return [
     h("div.title",
-      h("div",
-        h("nav.note", { "aria-label": "Breadcrumb" }, h("a", { href: "#" }, "Questions"), " / ",
-          h("a", { href: address({ collection: result.collection }) }, result.collection)),
-        h("h1", { tabindex: -1 }, result.id)),
+      h("nav.note", { "aria-label": "Breadcrumb" }, h("a", { href: "#" }, "Questions"), " / ",
+        h("a", { href: address({ collection: result.collection }) }, result.collection), " /"),
+      h("h1", { tabindex: -1 }, result.id),
       h("div.standing", standing(file)),
       result.revision > 0 && !file.isUnaltered && h("div.actions",
         button("Download report", () => download(file).catch((error) => notices.append(failure(error)))),
         file.isLatest && button("Mark as reviewed…", () => review(file)))),
     notices,
-    h("div.summary", asked, answers(file)));
+  ];
+}
+
+/** The question, with the passages that give or contradict the chosen claim highlighted. */
+export function askedCard(file) {
+  const element = h("section.card.asked", { "aria-label": "The question", tabindex: 0 });
 
   async function show({ claim }) {
-    const top = asked.scrollTop;
-    fill(asked, question(result, file.claims.get(claim)?.passages ?? []));
-    asked.scrollTop = top;
+    const { passages, contradicts } = file.claims.get(claim) ?? {};
+    const top = element.scrollTop;
+    fill(element, question(file.result, contradicts?.length ? contradicts : passages ?? []));
+    element.scrollTop = top;
     await settled();
     await new Promise(requestAnimationFrame); // on a first show, it has no size until it is in the document
-    const mark = asked.querySelector("mark");
-    if (mark) asked.scrollTop = mark.offsetTop - asked.clientHeight / 2;
+    const mark = element.querySelector("mark");
+    if (mark) element.scrollTop = mark.offsetTop - (element.clientHeight - mark.offsetHeight) / 2;
   }
   return { element, show };
+}
+
+export function answerCard({ result, told }) {
+  const unscored = result.traces_total - result.traces_scored;
+  return h("section.card.answer", { "aria-label": "The answer" },
+    h("h2", "Answer"),
+    h(told.headline.length > LONG ? "p.verdict.long" : "p.verdict", { dir: "auto" }, typeset(told.headline), result.tied && [" ", tag("tied", "caution")]),
+    result.answers.length > 0 && [
+      h("p.support",
+        told.brief.support && `${told.brief.support}. `,
+        result.majority !== result.answer && h("b", typeset(`${told.majority} `)),
+        unscored > 0 && [link({ tab: "traces" }, `${count(unscored, "trace")} could not be counted.`), " "],
+        told.unaltered && link({ at: "unaltered", claim: null, trace: null }, typeset(told.unaltered))),
+      told.confidence && h("p", h("b", "Confidence "), told.confidence, "."),
+      told.grounds.length > 0 && h("p", typeset(told.grounds.join(" "))),
+    ]);
 }
 
 function question({ context, question, choices }, passages) {
@@ -81,32 +103,6 @@ function warnings(file) {
     log.fault && notice("alarm", `The audit log has been tampered with or damaged: ${log.fault}.`),
     file.told.cautions.map((caution) => notice("caution", forReaders(caution))),
   ];
-}
-
-function answers(file) {
-  const { result, told, consensus } = file;
-  const differs = result.majority !== null && result.majority !== result.answer;
-  const row = (answer) => h(answer === consensus ? "tr.wins" : "tr",
-    h("td", { title: `${spaced(answerName(answer))}\nGiven by ${models(answer.models)}` },
-      link({ tab: null, view: `proof:${answer.label}` }, typeset(answerName(answer), 200))),
-    h("td.whole", answer.barred ? tag("cannot win", "alarm") : [gauge(answer.share), percent(answer.share)]),
-    h("td.number", figure(answer.weight)),
-    h("td.whole", `${answer.traces} of ${result.traces_scored} `, answer.label === result.majority && tag("majority")));
-  const byVote = result.rule === "vote";
-  const unscored = result.traces_total - result.traces_scored;
-  return h("section.card.answers", { "aria-label": "The answers" },
-    h("h2", "Consensus"),
-    h("p.verdict", { dir: "auto" }, typeset(told.headline), result.tied && [" ", tag("tied", "caution")]),
-    result.answers.length > 0 && [
-      told.confidence && h("p", h("b", "Confidence "), told.confidence, "."),
-      h("p", h(differs ? "b" : "span", typeset(`${told.majority} `)),
-        told.unaltered && link({ at: "unaltered", claim: null, trace: null }, typeset(told.unaltered))),
-      told.grounds.length > 0 && h("p", typeset(told.grounds.join(" "))),
-      table(["Answer", byVote ? "Share of the vote" : "Share of the weight", "#Weight", "Traces"], result.answers.map(row)),
-      h("p.note", `A share is an answer’s part of all the ${byVote ? "votes that stand" : "weight"}. `,
-        `It measures agreement, and is not the probability of being right. Scored by ${told.method}. `,
-        unscored > 0 && link({ tab: "traces" }, `${count(unscored, "trace")} could not be counted.`)),
-    ]);
 }
 
 /** Not a plain link, since that could not carry the key. */

@@ -1,9 +1,10 @@
 // The list of traces, and the panel that shows one whole.
 
 import { rejectTrace, undo } from "./actions.js";
+import { parting } from "./dissent.js";
 import { button, h, table, tag } from "./dom.js";
 import { passage, typeset } from "./maths.js";
-import { go, link } from "./place.js";
+import { go, link, toDrawing } from "./place.js";
 
 /** Why it does not count in the result on show, or null if it does. */
 function whyUnscored({ result, isLatest }, trace) {
@@ -35,15 +36,21 @@ export function tracesTab(file) {
   };
 }
 
+/** Where a trace says a claim. Of an earlier revision, only its departure is known. */
+function spansOf(file, trace, claim) {
+  const isAnswer = file.answers.has(claim);
+  const steps = file.isLatest ? trace.steps : file.result.departures.filter(({ trace_id }) => trace_id === trace.id);
+  return steps.filter((step) => step.span && (isAnswer ? step.type === "Conclusion" : step.claim === claim)).map(({ span }) => span);
+}
+
 /** The words that were read as `claim`, if one is given, are highlighted. */
 export function tracePanel(file, id, claim) {
   const trace = file.traces.get(id);
   if (!trace) return [h("h2.lead", { tabindex: -1 }, "No such trace"), h("p", "This question has no trace with that id.")];
   const why = whyUnscored(file, trace);
   const rejection = file.result.overrides.find((override) => override.trace === id);
-  const isOfClaim = file.isLatest && file.claims.has(claim);
-  const isAnswer = file.answers.has(claim);
-  const steps = trace.steps.filter((step) => isOfClaim && step.span && (isAnswer ? step.type === "Conclusion" : step.claim === claim));
+  const isOfClaim = file.claims.has(claim);
+  const departure = file.told.brief.rivals.flatMap(({ partings }) => partings).find((each) => each.trace === id);
   const step = ({ claim, text, type }) => h("li",
     file.isLatest && file.claims.has(claim) ? link({ claim, trace: null }, typeset(text)) : typeset(text),
     " ", h("span.note", type));
@@ -51,16 +58,17 @@ export function tracePanel(file, id, claim) {
     h("p.kicker", `Trace ${trace.position + 1}`),
     h("h2.lead", { tabindex: -1 }, trace.model),
     h("p", trace.verdict === null ? "It gives no answer. " : ["It answers ", h("b", typeset(trace.verdict)), ". "],
-      isOfClaim && link({ trace: null }, "Back to the claim")),
+      isOfClaim && link({ trace: null }, "Go to the claim")),
     why && h("div.notice.caution",
       h("span.words", h("b", "Not counted: "), rejection ? `rejected by ${rejection.by}. ${rejection.reason}` : why),
       rejection && file.isLatest && button("Undo…", () => undo(file, rejection.entry))),
     hasFallen(file, trace) && h("div.notice.caution", h("span", h("b", "It has no vote: "), FALLEN, ".")),
     file.isLatest && h("div.actions",
       !why && button("Reject this trace…", () => rejectTrace(file, trace)),
-      trace.steps.length > 0 && file.claims.size > 0 && button("Draw its reasoning", () => go({ tab: null, view: `trace:${id}` }))),
+      trace.steps.length > 0 && file.claims.size > 0 && button("Draw its reasoning", () => go(toDrawing(`trace:${id}`)))),
+    departure && [h("h3", "Where it goes wrong"), parting(departure)],
     h("h3", "Its whole text"),
-    h("blockquote.words", { dir: "auto" }, passage(trace.text, { marks: steps.map(({ span }) => span) })),
+    h("blockquote.words", { dir: "auto" }, passage(trace.text, { marks: isOfClaim ? spansOf(file, trace, claim) : [] })),
     trace.steps.length > 0 && [h("h3", "The steps read from it"), h("ol.steps", trace.steps.map(step))],
     h("p.note", "Trace ", h("code", id), trace.extractor && `, read by the extractor “${trace.extractor}”`),
   ];

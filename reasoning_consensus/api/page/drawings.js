@@ -7,13 +7,13 @@ import { inPlainSigns } from "./maths.js";
 import { go, link } from "./place.js";
 import { answerName, count, figure, sentenceCase, shortened, spaced } from "./words.js";
 
-export function reasoningTab(file) {
+export function drawingsTab(file) {
   if (!file.claims.size) return { element: h("p.empty", "There is nothing to draw, since no trace has been scored.") };
   const [best, rival] = file.result.answers;
   const first = `proof:${best.label}`;
   const compare = button("Compare", () => go({ beside: rival ? `proof:${rival.label}` : "graph" }));
   const left = pane(file, "view", "Show", compare);
-  const right = pane(file, "beside", "Beside it", button("Close", () => (go({ beside: null }), left.focus())));
+  const right = pane(file, "beside", "Beside it", button("Close", () => (go({ tab: "drawings", beside: null }), left.focus())));
   const element = h("div", h("div.panes", left.element, right.element), legend());
 
   function show({ view, beside, claim }) {
@@ -27,10 +27,11 @@ export function reasoningTab(file) {
   return { element, show };
 }
 
-/** A view is `graph`, `proof:LABEL`, `top2:LABEL`, `trace:ID` or `around:ID`. */
+/** A view is `graph`, `proof:LABEL`, `strongest:LABEL`, `top2:LABEL`, `trace:ID` or `around:ID`. */
 function parse(view) {
-  const [, kind, rank, of] = view.match(/^([a-z]*)(\d*):?(.*)$/s);
-  return { view: kind === "top" ? "proof" : kind, rank, of };
+  const [, name, rank, of] = view.match(/^([a-z]*)(\d*):?(.*)$/s);
+  if (name === "strongest") return { view: "proof", kind: name, of };
+  return { view: name === "top" ? "proof" : name, rank, of };
 }
 
 function pane(file, name, label, action) {
@@ -57,7 +58,7 @@ function pane(file, name, label, action) {
     }
     picker.value = view;
     if (caption.contains(document.activeElement)) picker.focus();
-    fill(caption, describe(file, wanted, name));
+    fill(caption, describe(file, wanted));
     const unaltered = file.isUnaltered && wanted.view !== "trace";
     const parameters = { ...wanted, revision: file.result.revision, unaltered };
     drawing.load(async () => (await request(about(file.uid, "/drawing"), parameters)).text());
@@ -68,10 +69,15 @@ function pane(file, name, label, action) {
 function choices({ result, traces, consensus, isLatest }) {
   const brief = (answer, length) => shortened(spaced(answer), length);
   const group = (label, pairs) => pairs.length > 0 && h("optgroup", { label }, options(pairs));
-  const proofs = (answer) => group(`${answer === consensus ? "Consensus" : "Rival"} ${brief(answerName(answer), 60)}`, [
-    [`proof:${answer.label}`, `Strongest proof of ${answer === consensus ? "" : "rival "}${brief(answer.label, 40)}`],
-    ...answer.top_proofs.map((_, n) => [`top${n + 1}:${answer.label}`, `Top proof ${n + 1} of ${brief(answer.label, 40)}`]),
-  ]);
+  const proofs = (answer) => {
+    const { label, proof, top_proofs } = answer;
+    const of = `of ${answer === consensus ? "" : "rival "}${brief(label, 40)}`;
+    return group(`${answer === consensus ? "Consensus" : "Rival"} ${brief(answerName(answer), 60)}`, [
+      ...(proof ? [[`proof:${label}`, `Typical proof ${of}`]] : []),
+      [`${proof ? "strongest" : "proof"}:${label}`, `Strongest proof ${of}`],
+      ...top_proofs.map((_, n) => [`top${n + 1}:${label}`, `Top proof ${n + 1} ${of}`]),
+    ]);
+  };
   const own = [...traces.values()].filter((trace) => isLatest && trace.steps.length);
   return [
     result.answers.map(proofs),
@@ -81,19 +87,21 @@ function choices({ result, traces, consensus, isLatest }) {
   ];
 }
 
-function describe(file, { view, rank, of }, name) {
-  if (view === "graph") return "Every claim of every scored trace. Thick lines are the consensus’s strongest proof. Open a claim to pick out its lines.";
+function describe(file, { view, kind, rank, of }) {
+  if (view === "graph") return "Every claim of every scored trace. Thick lines are the consensus’s proof. Open a claim to pick out its lines.";
   if (view === "around") return "What this claim rests on directly, and what rests directly on it.";
   if (view === "trace") return "One trace’s steps in its own words, with the weights of the claims that they belong to.";
   const answer = file.result.answers.find(({ label }) => label === of);
-  const proof = rank ? answer?.top_proofs[rank - 1] : answer?.strongest_proof;
-  return proof && [
-    rank ? `Top proofs are the fullest: this one’s weights sum to ${figure(proof.score)}. ` : "The best argument at each step. ",
-    rank && !answer.top_proofs_exact && "The search for them was cut short. ",
-    h(proof.stitched ? "b" : "span", `${sentenceCase(file.told.makers[of][rank || 0])}.`),
-    !rank && answer.top_proofs[0]?.claims.length > proof.claims.length
-      && [" ", link({ [name]: `top1:${of}` }, "See a fuller argument")],
-  ];
+  if (!answer) return null;
+  const caption = (what, proof, makers) => [what, " ", h(proof.stitched ? "b" : "span", `${sentenceCase(makers)}.`)];
+  if (rank) {
+    const proof = answer.top_proofs[rank - 1];
+    const cut = answer.top_proofs_exact ? "" : " The search for them was cut short.";
+    return proof && caption(`Top proofs are the fullest: this one’s weights sum to ${figure(proof.score)}.${cut}`, proof, file.told.makers[of][rank]);
+  }
+  return answer.proof && kind !== "strongest"
+    ? caption("The argument that is most typical of this answer’s traces.", answer.proof, file.told.brief.proofs[of].makers)
+    : caption("The best argument at each step.", answer.strongest_proof, file.told.makers[of][0]);
 }
 
 function legend() {
@@ -104,6 +112,7 @@ function legend() {
     entry("UNLESS", "An objection, on a dashed line. It lowers the claim’s weight."),
     entry("3 traces", "On a line: how many traces make that very inference."),
     entry("Weight", "From 0 to 1: how widely a claim is held, and how well it is supported."),
-    entry("Model alone", "A fact, in a dashed box, that was not found in the question or context."),
+    entry("Dashed box", "A fact that was not found in the question or context."),
+    entry("Disputed", "Another claim contradicts it. Open it to see which."),
     entry("Keys", "↑ a premise, ↓ what follows, ← → previous and next, Enter opens, + − zoom, 0 fits."));
 }
