@@ -19,12 +19,11 @@ PICTURE = Path(__file__).parents[1] / "docs/images/audit-page.png"
 def photograph(url: str) -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_chromium(), args=FLAGS)
-        page = browser.new_page(viewport={"width": 1440, "height": 1140}, timezone_id="UTC")
+        page = browser.new_page(viewport={"width": 1200, "height": 670}, timezone_id="UTC")
         page.set_default_timeout(120_000)
         page.goto(f"{url}/#q=late-notice")
-        page.locator(".box.Fact", has_text="counts as given").click()
-        page.locator(".sources mark").first.wait_for()
-        page.mouse.move(0, 0)
+        page.locator(".dispute").first.wait_for()
+        page.locator("#caller").evaluate("caller => caller.remove()")  # the local user's name
         page.screenshot(path=PICTURE)
         browser.close()
 
