@@ -113,7 +113,7 @@ def test_show_keeps_the_layout_of_code_and_the_spaces_of_literals(cli):
     lines = [text.rstrip() for text in shown(cli, line).out.splitlines()]
 
     assert lines[1:3] == ["Question  def f():", "              return g()"]
-    assert "Answer    'a  b'" in lines
+    assert "Answer    'a␣␣b'" in lines
 
 
 def test_show_reads_an_earlier_revision(cli):

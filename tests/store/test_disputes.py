@@ -54,7 +54,7 @@ def test_the_first_of_two_wrong_values_is_disputed_before_its_consequence(store)
         total = f"Adding the loose pens gives {boxed} + 16 = {boxed + 16}."
         return f"The boxes hold 12 * 7 = {boxed} pens. {total} The answer is {boxed + 16}."
 
-    store.ingest(saying(adding(84), adding(84), f"Multiplying is adding. So {adding(74).lower()}"))
+    store.ingest(saying(adding(84), adding(84), f"Multiplying is adding. {adding(74)}"))
 
     result = store.show("q")
     first = ("The boxes hold 12 * 7 = 84 pens.", "The boxes hold 12 * 7 = 74 pens.")
@@ -93,7 +93,8 @@ def test_a_late_trace_brings_its_dispute_and_takes_it_along_when_deleted(store, 
     assert store.show("q").disputes == []
 
     store.ingest(line)
-    assert disputed(result := store.show("q"))[0] == (KEPT, WAIVED)
+    result = store.show("q")
+    assert disputed(result)[0] == (KEPT, WAIVED)
 
     store.delete_trace("q", result.departures[0].trace_id)
     assert (store.show("q").disputes, cypher(RELATION)) == ([], [])

@@ -18,6 +18,7 @@ MOST = 150_000  # characters of one text that are searched for formulas
 # words.js has the same rule.
 _QUOTED = re.compile(r"""(?<!\w)(['"])(.{1,500}?)\1(?!\w)""", re.DOTALL)
 _HIDDEN_SPACE = re.compile(r"\s{2,}|\A\s|\s\Z|[^\S ]")
+_PROSE = 12  # words; so many are a quotation, whose spacing is no point
 _SIGNS = {"\t": "⇥", "\n": "↵"}
 
 
@@ -58,6 +59,8 @@ def spaced(text: str) -> str:
     """With ␣ for each space of a quoted string that a reader could not see or count."""
 
     def marked(quoted: re.Match[str]) -> str:
+        if len(quoted[2].split()) >= _PROSE:
+            return quoted[0]
         inside = _HIDDEN_SPACE.sub(
             lambda run: "".join(_SIGNS.get(space, "␣") for space in run[0]), quoted[2]
         )
