@@ -41,7 +41,9 @@ class Point(BaseModel):
     """A dispute, in words."""
 
     sides: list[Stand]
-    is_main: bool = Field(description="The first of all, or the first with a serious rival.")
+    is_main: bool = Field(
+        description="The winning side's first, or its first with a serious rival."
+    )
     note: str | None
 
 
@@ -107,7 +109,7 @@ def support(result: Result, answer: Answer) -> str:
 
 def _main_disputes(result: Result, serious: list[str]) -> set[int]:
     unsettled = [(at, d) for at, d in enumerate(result.disputes) if not d.settled]
-    main = {at for at, _ in unsettled[:1]}
+    main = {*islice((at for at, d in unsettled if result.answer in (None, *d.answers[0])), 1)}
     for rival in serious:
         with_rival = (
             at for at, d in unsettled if result.answer in d.answers[0] and rival in d.answers[1]
@@ -119,6 +121,8 @@ def _main_disputes(result: Result, serious: list[str]) -> set[int]:
 def _no_dispute(result: Result) -> str | None:
     if not result.answers:
         return None
+    if any(not dispute.settled for dispute in result.disputes):
+        return "Only the rivals were found to contradict each other."
     if result.disputes:
         return "Auditors have settled every dispute."
     if result.answers[1:]:
@@ -177,7 +181,9 @@ def _parting(departure: Departure) -> Misstep:
 def _checks(result: Result, proof: Outline) -> Iterator[ToCheck]:
     """The lines that are in doubt, and then the premises that the question does not give."""
     decisive = {d.claim: d.answer for d in result.decision.decisive} if result.decision else {}
-    lines = [line for line in proof.lines if line.doubt]
+    lines = [
+        line for line in proof.lines if line.warnings or (line.doubt and not result.open_ended)
+    ]
     for line in sorted(lines, key=lambda line: (not line.warnings, not decisive.get(line.claim))):
         effect = f" Rejecting it {if_rejected(won)}." if (won := decisive.get(line.claim)) else ""
         yield ToCheck(claim=line.claim, sentence=f"Step {line.number} {line.doubt}.{effect}")

@@ -1,5 +1,6 @@
 """A proof as a few numbered lines, with a long derivation folded into its main results."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -9,6 +10,8 @@ from reasoning_consensus.audit.wording import count, is_unsourced, makers, origi
 from reasoning_consensus.records.results import Answer, Claim, Result
 from reasoning_consensus.scoring.typical import MAIN
 from reasoning_consensus.text.meaning.workings import has_slip
+
+_DEFINES = re.compile(r"(?:Let|Put|Set|Place|Define|Denote|Write|Call) ")
 
 
 class ProofLine(BaseModel):
@@ -68,7 +71,8 @@ class _Folding:
         if folded:
             notes.append(f"by way of {count(len(folded), 'more step')}")
         faults = [*self._faults(claim)]
-        unsourced = "was not found in the question" if is_premise and is_unsourced(claim) else None
+        is_assumed = is_premise and is_unsourced(claim) and not _DEFINES.match(claim.text)
+        unsourced = "was not found in the question" if is_assumed else None
         return ProofLine(
             number=self.numbers[id],
             claim=id,

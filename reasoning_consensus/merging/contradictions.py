@@ -7,7 +7,7 @@ model then weighs the entailment model's word against the first's.
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -29,22 +29,19 @@ from reasoning_consensus.text.meaning.notation import plain
 PICKING = Path(__file__).with_name("contradictions_picking.json")
 WEIGHING = Path(__file__).with_name("contradictions_weighing.json")
 
-PAIRS_ASKED = 8  # of one question
+PAIRS_ASKED = 6  # of one question
 PAIRS_OF_A_CLAIM = 2  # so that they are not all about one point
-LEAST_ODDS = -2.5  # of a pair that is worth asking about
 LEAST_STRENGTH = 0.5
-_PLAUSIBLE = 0.1  # a probability of contradiction, under which the other direction is not asked
 
 
 class Weighed(NamedTuple):
-    """All are logarithms of odds, or 0 where they do not apply."""
+    """But for the first, these are logarithms of odds, or 0 where they do not apply."""
 
     is_valued: float
     picked: float
     picked_if_valued: float
-    lesser: float  # of the two directions' contradictions
-    lesser_if_valued: float
-    greater: float
+    contradiction: float
+    contradiction_if_valued: float
 
 
 class Picked(NamedTuple):
@@ -60,17 +57,27 @@ def networks() -> tuple[Network, Network]:
 async def find_contradictions(
     question: Question, pairs: Sequence[Opposed], infer: Infer, by: str
 ) -> list[Contradiction]:
+    """The lower of the entailment model's two directions counts. It is asked about each only
+    while the pair can still be kept."""
     picking, weighing = networks()
-    picked = pick(question, pairs, picking)
-    odds = weighing.odds(await weigh(picked, infer))
-    strengths = {each.pair: probability(odd) for each, odd in zip(picked, odds, strict=True)}
+
+    def standing(said: Mapping[Picked, float]) -> dict[Picked, float]:
+        odds = weighing.odds([weighed(*each) for each in said.items()])
+        strengths = zip(said, map(probability, odds), strict=True)
+        return {each: strength for each, strength in strengths if strength >= LEAST_STRENGTH}
+
+    said = dict.fromkeys(pick(question, pairs, picking), 1.0)
+    for is_backward in (False, True):
+        asked = [*standing(said)]
+        found = await contradictions_in(asked, infer, is_backward)
+        said = {each: min(said[each], new) for each, new in zip(asked, found, strict=True)}
+    strengths = {each.pair: strength for each, strength in standing(said).items()}
     strengths |= dict.fromkeys(filter(is_plain_denial, pairs), 1.0)
     return [
         Contradiction(
             wordings=(wording_key(a.text), wording_key(b.text)), strength=round(strength, 2), by=by
         )
         for (a, b, _), strength in strengths.items()
-        if strength >= LEAST_STRENGTH
     ]
 
 
@@ -80,7 +87,7 @@ def pick(question: Question, pairs: Sequence[Opposed], picking: Network) -> list
     picked: list[Picked] = []
     asked: Counter[str] = Counter()
     for each in sorted(found, key=lambda each: -each.odds):
-        if len(picked) == PAIRS_ASKED or each.odds < LEAST_ODDS:
+        if len(picked) == PAIRS_ASKED:
             break
         claims = each.pair.one.claim, each.pair.other.claim
         if all(asked[claim] < PAIRS_OF_A_CLAIM for claim in claims):
@@ -89,24 +96,17 @@ def pick(question: Question, pairs: Sequence[Opposed], picking: Network) -> list
     return picked
 
 
-async def weigh(picked: Sequence[Picked], infer: Infer) -> list[Weighed]:
-    texts = [(plain(pair.one.text), plain(pair.other.text)) for pair, _ in picked]
-    forward = await _contradictions(texts, infer)
-    backward = await _contradictions(
-        (pair[::-1] for pair in texts if forward[pair] >= _PLAUSIBLE), infer
+def weighed(picked: Picked, contradiction: float) -> Weighed:
+    valued, said = (
+        is_valued(picked.pair),
+        math.log((contradiction + 1e-3) / (1.001 - contradiction)),
     )
-    rows = []
-    for (pair, odds), both in zip(picked, texts, strict=True):
-        said = forward[both], backward.get(both[::-1], forward[both])
-        lesser, greater = sorted(math.log((p + 1e-3) / (1 - p + 1e-3)) for p in said)
-        valued = is_valued(pair)
-        rows.append(Weighed(valued, odds, odds * valued, lesser, lesser * valued, greater))
-    return rows
+    return Weighed(valued, picked.odds, picked.odds * valued, said, said * valued)
 
 
-async def _contradictions(
-    pairs: Iterable[tuple[str, str]], infer: Infer
-) -> dict[tuple[str, str], float]:
-    asked = list(pairs)
-    found = await infer(asked) if asked else []
-    return {pair: each.contradiction for pair, each in zip(asked, found, strict=True)}
+async def contradictions_in(
+    picked: Sequence[Picked], infer: Infer, is_backward: bool
+) -> list[float]:
+    texts = [(plain(pair.one.text), plain(pair.other.text)) for pair, _ in picked]
+    asked = [(b, a) if is_backward else (a, b) for a, b in texts]
+    return [each.contradiction for each in await infer(asked)] if asked else []

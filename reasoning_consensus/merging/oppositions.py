@@ -16,16 +16,18 @@ from reasoning_consensus.text.meaning import conflicts
 from reasoning_consensus.text.meaning.framing import assertion
 from reasoning_consensus.text.meaning.statement import polarity, read_statement, read_terms
 from reasoning_consensus.text.meaning.workings import Figures, figures, valuation
-from reasoning_consensus.text.words import is_denial, overlap
+from reasoning_consensus.text.words import is_denial, leans_back, overlap
 
 MOST_PAIRS = 2_000  # of one question, the nearest
 _LONGEST = 500  # characters of a step that makes one point
 
-# Two such steps may speak of different things in the same words.
-_LEANS = re.compile(r"(?:This|These|That|It|They)\b(?! is (?:un|not p|not c|imp))")
 # "If P, then Q" and "P or Q" both agree with "not P", though a model often says otherwise.
-_OPEN = re.compile(r"\A(?:If|When|Suppose)\b|\beither\b")
-_UNKNOWN = re.compile(r"(?<![A-Za-z])[a-z] ?[-+] ?\w|\w ?[-+] ?\d*[a-z](?![a-z])")
+_OPEN = re.compile(r"\A(?:If|When|Suppose|For [^,]{1,30}=)|\beither\b")
+# A letter that is worked with, and so is no unit.
+_UNKNOWN = re.compile(
+    r"(?<![A-Za-z/])(?<!\d )[A-Za-zα-ω](?=[a-z\d]?(?:\^\d+)?(?: ?[-+*)(]| /|/[\d(]))"
+    r"|(?<=[-+*(] )[a-z]\b"
+)
 _RULING = re.compile(
     r"\b(?:best|strongest|weakest|most|least|should|will|would|correct|likely|must)\b", re.I
 )
@@ -54,10 +56,6 @@ class Held(NamedTuple):
     traces: frozenset[str]
     place: float  # from 0 for a trace's first step to 1 for its last
     is_inferred: bool
-
-    @property
-    def is_plain(self) -> bool:
-        return not _OPEN.search(self.text)
 
 
 class Opposed(NamedTuple):
@@ -108,13 +106,7 @@ def opposed(steps: Sequence[Assertion], candidates: Iterable[Pair]) -> list[Oppo
         a, b = (said.get(str(text)) for text in sorted(texts))
         if a and b and a.traces.isdisjoint(b.traces):
             pair = Opposed(a, b, cosine or 0)
-            is_readable = "other" not in (language(a.text), language(b.text))
-            is_comparable = (
-                _may_differ(a.text, b.text)
-                if is_valued(pair)
-                else is_readable and a.is_plain and b.is_plain
-            )
-            divides = len(a.answers | b.answers) > 1 and is_comparable
+            divides = len(a.answers | b.answers) > 1 and _is_comparable(pair)
             if divides or is_plain_denial(pair):
                 nearest[frozenset((a.claim, b.claim))] = pair
     return heapq.nlargest(
@@ -130,7 +122,9 @@ def _said(steps: Sequence[Assertion]) -> dict[str, Held]:
     uses = defaultdict(list)
     for own in by_trace.values():
         for at, step in enumerate(own):
-            if len(step.text) <= _LONGEST and not _LEANS.match(step.text):
+            if len(step.text) <= _LONGEST and not (
+                leans_back(step.text) or step.text.endswith(":")
+            ):
                 uses[wording(step.text)].append((step, at / max(1, len(own) - 1)))
     answers = {claim: frozenset(s.answer for s in own) for claim, own in by_claim.items()}
     traces = {claim: frozenset(s.trace for s in own) for claim, own in by_claim.items()}
@@ -150,6 +144,8 @@ def _said(steps: Sequence[Assertion]) -> dict[str, Held]:
 
 def is_plain_denial(pair: Opposed) -> bool:
     """The same words, but for a "not"."""
+    if is_denial(pair.one.text) == is_denial(pair.other.text):
+        return False
     (words, denies), (others, other_denies) = (polarity(said.text) for said in pair[:2])
     return words == others and denies != other_denies
 
@@ -210,10 +206,20 @@ def oppositions(question: Question, pairs: Iterable[Opposed]) -> list[tuple[floa
     return [blank + signs(*pair) if is_valued(pair) else signs(*pair) + blank for pair in pairs]
 
 
-def _may_differ(one: str, other: str) -> bool:
-    """Two expressions in unknowns conflict only if they are plainly for one quantity."""
-    is_symbolic = any(_UNKNOWN.search(said[1]) for said in map(valuation, (one, other)) if said)
-    return not is_symbolic or _values(one, other)[0] > 0.5
+def _is_comparable(pair: Opposed) -> bool:
+    """Two expressions are seldom rival values: most often one is the other, rewritten. So they
+    must be for one quantity, and in the same symbols."""
+    one, other = pair.one.text, pair.other.text
+    if _OPEN.search(one) or _OPEN.search(other):
+        return False
+    if (a := valuation(one)) and (b := valuation(other)):
+        own, others = _unknowns(a[1]), _unknowns(b[1])
+        return own == others and (not own or overlap(a[0], b[0]) > 0.5)
+    return "other" not in (language(one), language(other)) and ("=" in one) == ("=" in other)
+
+
+def _unknowns(value: str) -> frozenset[str]:
+    return frozenset(_UNKNOWN.findall(value))
 
 
 def _values(one: str, other: str) -> tuple[float, bool]:

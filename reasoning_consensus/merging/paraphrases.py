@@ -15,7 +15,7 @@ from reasoning_consensus.text.meaning.notation import plain
 from reasoning_consensus.text.meaning.statement import read_statement
 
 MOST_FACTS = 16  # of one question, those that the question covers best
-COVERED = 0.6  # of a fact's words; with fewer in the question, it is seldom given there
+COVERED = 0.66  # of a fact's words; with fewer in the question, it is seldom given there
 COVERED_WELL = 0.8  # by a rule or by two sentences, from which more can be inferred
 ENTAILED, CONTRADICTED = 0.6, 0.95
 

@@ -10,9 +10,9 @@ from reasoning_consensus.records.results import Answer, Claim, Departure, Depart
 from reasoning_consensus.scoring.rulings import Choices
 from reasoning_consensus.scoring.typical import StepsOf
 from reasoning_consensus.text.meaning.workings import Figures, figures, has_slip, valuation
-from reasoning_consensus.text.words import is_denial, overlap, terms
+from reasoning_consensus.text.words import is_denial, is_whole, overlap, terms
 
-_ALIKE = 0.3  # the least overlap of terms at which a winner's step speaks of the same thing
+_ALIKE = 0.4  # the least overlap of terms at which a winner's step speaks of the same thing
 _SMALL = 10  # a whole number up to this counts or lists, more often than it is a result
 
 
@@ -29,6 +29,7 @@ class Departures:
         disputes: Sequence[Dispute],
     ) -> None:
         self._consensus, self._steps, self._claims = consensus, steps, claims
+        self._is_open = question.open_ended  # an essay's figures are no results
         self._choices = Choices(question)
         self._theirs = {
             claim: step
@@ -63,7 +64,7 @@ class Departures:
                 yield claim, step, sign
         for claim, step in own:
             is_new = not terms(step.text) <= self._terms or is_denial(step.text)
-            if step.type == "Reasoning" and is_new:
+            if step.type == "Reasoning" and is_new and is_whole(step.text):
                 yield claim, step, "inference"
 
     def _sign(self, claim: str, step: Step, answer: Answer) -> DepartureSign | None:
@@ -75,6 +76,8 @@ class Departures:
         if self._opposed[claim]:
             return "dispute"
         if self._claims[claim].source in ("context", "question"):
+            return None
+        if self._is_open:
             return None
         if (value := valuation(text)) and any(map(self._is_new, figures(value[1])[:1])):
             return "figure"
@@ -93,7 +96,7 @@ class Departures:
             (
                 (overlap(said, terms(other.text)), c)
                 for c, other in self._theirs.items()
-                if c not in own
+                if c not in own and is_whole(other.text)
             ),
             default=(0, ""),
         )

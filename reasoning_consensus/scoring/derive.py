@@ -245,7 +245,10 @@ class _Scoring:
             passages = self._own_words(step.text, step.type).passages
             return all(passage.choice for passage in passages or ())
 
-        typical = TypicalProof(self._graph, answer, self._steps, is_choice)
+        def is_reason(step: Step) -> bool:
+            return choices.adds_to(step.text, key)
+
+        typical = TypicalProof(self._graph, answer, self._steps, is_choice, is_reason)
         proof = self._proof(typical.argument.links[::-1], typical.argument.trace)
         proof.main = typical.main()
         return proof

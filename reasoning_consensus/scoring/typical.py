@@ -18,9 +18,11 @@ from reasoning_consensus.scoring.graph import Inference
 from reasoning_consensus.scoring.rulings import is_about_an_option
 from reasoning_consensus.scoring.weights import WeightedGraph
 from reasoning_consensus.text.meaning.notation import plain
-from reasoning_consensus.text.words import term_sequence
+from reasoning_consensus.text.words import is_whole, leans_back, overlap, term_sequence, terms
 
 MAIN = 10  # claims of a proof that fit the first screen
+_UNCLEAR = 0.6  # of an argument's merit, if a premise is the choice itself or a stray pronoun
+_REPEATS = 0.8  # the overlap of two claims' terms
 
 StepsOf = Mapping[
     str, Mapping[str, Step]
@@ -37,7 +39,7 @@ class OwnArgument:
     def keys(self) -> dict[str, frozenset[object]]:
         """Each claim's terms, and their neighbouring pairs."""
         said = {claim: term_sequence(plain(step.text)) for claim, step in self.steps.items()}
-        return {claim: frozenset((*terms, *pairwise(terms))) for claim, terms in said.items()}
+        return {claim: frozenset((*own, *pairwise(own))) for claim, own in said.items()}
 
     @cached_property
     def all_keys(self) -> frozenset[object]:
@@ -53,12 +55,18 @@ def own_steps(trace: Trace, claim_of: Mapping[tuple[str, str], str]) -> dict[str
 
 
 class TypicalProof:
-    """`is_choice` tells a step that only rewords the answer, and so is no premise for it."""
+    """`is_choice` tells a step that only rewords the answer, and so is no premise for it.
+    `is_reason` tells one that brings in something of its own."""
 
     def __init__(
-        self, graph: WeightedGraph, answer: str, steps: StepsOf, is_choice: Callable[[Step], bool]
+        self,
+        graph: WeightedGraph,
+        answer: str,
+        steps: StepsOf,
+        is_choice: Callable[[Step], bool],
+        is_reason: Callable[[Step], bool],
     ) -> None:
-        self._graph, self._is_choice = graph, is_choice
+        self._graph, self._is_choice, self._is_reason = graph, is_choice, is_reason
         traces = sorted(graph.merged.claims[answer].holders)
         arguments = [self._argument(trace, steps[trace], answer) for trace in traces]
         self._held = Counter(key for argument in arguments for key in argument.all_keys)
@@ -67,26 +75,34 @@ class TypicalProof:
         self.argument = max(arguments, key=self._merit)
 
     def main(self) -> list[str]:
-        """The results that other traces reach too, and on which the most rests."""
+        """All the claims of a short argument. Of a long one, the whole sentences that other traces
+        share most, that lie nearest to the answer, and that do not repeat each other."""
         argument, claims = self.argument, self._graph.merged.claims
         depth: dict[str, int] = {}
         for link in argument.links:
             depth[link.target] = max((depth[member] + 1 for member in link.members), default=0)
-        last = argument.links[-2].members  # the Conclusion's premises
+        text = {
+            claim: (argument.steps.get(claim) or claims[claim]).text
+            for claim in depth
+            if claims[claim].type in ("Fact", "Reasoning")
+            and not (claim in argument.steps and self._is_choice(argument.steps[claim]))
+        }
+        said = [c for c in text if not (is_about_an_option(text[c]) or text[c].endswith(":"))]
+        if len(said) <= MAIN:
+            return said or [*text][-MAIN:]
+        whole = [claim for claim in said if is_whole(text[claim])] or said
         deepest = max(depth.values())
 
         def weight(claim: str) -> float:
             share = self._share(argument.keys.get(claim, frozenset()))
-            return share + (depth[claim] / deepest + (claim in last) / max(1, len(last))) / 4
+            return share + depth[claim] / deepest / 4 + (claim == whole[-1])
 
-        said = [
-            claim
-            for claim in depth
-            if claims[claim].type in ("Fact", "Reasoning")
-            and not (claim in argument.steps and self._is_choice(argument.steps[claim]))
-        ]
-        reasons = [claim for claim in said if not is_about_an_option(claims[claim].text)] or said
-        main = set(sorted(reasons, key=weight, reverse=True)[:MAIN])
+        main: dict[str, frozenset[str]] = {}
+        for claim in sorted(whole, key=weight, reverse=True):
+            own = terms(plain(text[claim]))
+            is_repeat = len(own) > 2 and any(overlap(own, t) >= _REPEATS for t in main.values())
+            if len(main) < MAIN and not is_repeat:
+                main[claim] = own
         return [claim for claim in said if claim in main]
 
     def _argument(self, trace: str, steps: Mapping[str, Step], answer: str) -> OwnArgument:
@@ -112,21 +128,25 @@ class TypicalProof:
                 premises = sorted(link.members, key=lambda member: -place.get(member, 0))
                 waiting += [(claim, True), *((member, False) for member in premises)]
 
-    def _merit(self, argument: OwnArgument) -> tuple[bool, bool, bool, float]:
+    def _merit(self, argument: OwnArgument) -> tuple[bool, bool, float]:
         """A whole argument with a reason comes first. Then it is F1 against the others' words."""
         attesters, claims = self._graph.merged.attesters, self._graph.merged.claims
-        is_whole = all(
+        is_own = all(
             argument.trace in (attesters[link] if link.members else claims[link.target].holders)
             for link in argument.links
         )
-        circular = sum(map(self._is_choice, argument.steps.values()))
+        steps = argument.steps.values()
+        has_reason = any(self._is_reason(step) and not self._is_choice(step) for step in steps)
+        is_clear = not any(
+            self._is_choice(step) or (leans_back(step.text) and not step.support) for step in steps
+        )
         precision = fmean([*map(self._share, argument.keys.values())] or [0])
         others = [self._held[key] - 1 for key in argument.all_keys]
         squares = self._squares - sum(2 * count + 1 for count in others)
         recall = sum(count**2 for count in others) / (squares or 1)
         typicality = 2 * precision * recall / (precision + recall or 1)
         typicality += math.log1p(len(argument.steps)) / 1_000  # among equals, the fuller one
-        return len(argument.steps) > circular, is_whole, not circular, round(typicality, 9)
+        return has_reason, is_own, round(typicality * (1 if is_clear else _UNCLEAR), 9)
 
     def _share(self, keys: frozenset[object]) -> float:
         """Of the other traces that have a key, on average."""

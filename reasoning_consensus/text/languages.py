@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import Literal
 
 from reasoning_consensus.text.words import word_set
@@ -47,6 +48,7 @@ _TERSE = 4  # words: so few can make an English sentence with no small word amon
 Language = Literal["english", "terse", "other"]
 
 
+@lru_cache(maxsize=4096)  # a wording is asked about for each pair that it is in
 def language(text: str) -> Language:
     """A mix of languages is "other". One borrowed word, as in "de facto", does no harm."""
     prose = _SYMBOL.sub(" ", _FORMULA.sub(" ", unicodedata.normalize("NFKC", text)))

@@ -73,6 +73,7 @@ _FORMULA = re.compile(rf"[$\\`]{HIDDEN}|(?:[^\s=≈→]{{1,60}}+ ){{0,4}}[^\s=�
 _DISPLAY = re.compile(rf"[$\\]{HIDDEN}++[$\]]")  # a formula on a line of its own
 _DRAWS_ON = re.compile(r"(?:so|thus|hence|therefore|and|but)\b")
 _UNFINISHED = re.compile(r"(?: (?:is|are|by|as|get|have|gives|to)|,)$")
+_BROKEN_OFF = re.compile(r" (?:than|of|the|that|with|and|between)\Z")
 # No list has every abbreviation, but "Pres. Lincoln" is too short to be two sentences.
 _REST_OF_NAME = re.compile(
     r"(?<!\S)(?!(?i:yes|no|true|none|ja|nein|oui|non|sí|да|нет)\.)"
@@ -172,6 +173,8 @@ def _continues(masked: str, line: _Line, following: _Line, leads_in: bool) -> bo
         return bool(re.match(r"[a-z]{2}", next_text)) and not _DRAWS_ON.match(next_text)
     if _DISPLAY.fullmatch(next_text) and not re.match(r"#|\*\*.*\*\*\Z", text):
         return leads_in or text[-1].isalpha() or text[-1] in ",)"
+    if _BROKEN_OFF.search(text[-8:]):
+        return True
     if _FORMULA.match(next_text):
         return leads_in or next_text[0] in "=≈→" or bool(_UNFINISHED.search(text[-8:]))
     is_next_line = masked.count("\n", line.end, following.start) <= 1
@@ -186,7 +189,8 @@ def _ends_sentence(masked: str, start: int, stop: re.Match[str]) -> bool:
     if following in "=,;/" or (following.islower() and stop[0].rstrip() != "."):
         return False
     if not stop[0].startswith("."):
-        return True
+        is_factorial = stop[0][0] == "!" and re.search(r"[\d)]\Z|\b[a-z]\Z", before)
+        return not (is_factorial and following in "×*·+−(")
     if _ITEM_NUMBER.search(before) and stop.start() - start < 16:
         return False
     near = _GOES_ON.finditer(masked, max(0, stop.start() - 12), stop.end() + 12)

@@ -26,6 +26,9 @@ _DENIAL = re.compile(
     r"|n['’]t\b",
     re.IGNORECASE,
 )
+_LEANS = re.compile(
+    r"(?:This|These|That|It|They|Similarly|[Ii]\.e)\b(?! is (?:un|not p|not c|imp))"
+)
 _STEM_LENGTH = 5  # letters; enough to join "emits" and "emitted" to few strangers
 
 # Where case carries meaning: a lone letter, CO beside Co, a genotype, NaCl, mW, мВт.
@@ -64,11 +67,22 @@ def terms(text: str) -> frozenset[str]:
     return frozenset(term_sequence(text))
 
 
+def is_whole(text: str) -> bool:
+    """Whether it makes a point by itself, unlike a lead-in, a heading or "This is wrong"."""
+    is_cut = text.rstrip().endswith((":", ",", ":.", ",.")) or text.count("(") > text.count(")")
+    return not (is_cut or leans_back(text)) and has_verb(text.replace("→", "="))
+
+
+def leans_back(text: str) -> bool:
+    return bool(_LEANS.match(text))
+
+
 def overlap(a: Set[str], b: Set[str]) -> float:
     """Dice's coefficient."""
     return 2 * len(a & b) / (len(a) + len(b) or 1)
 
 
+@lru_cache(maxsize=4096)
 def is_denial(text: str) -> bool:
     """A guess, from its words alone, at whether it denies something."""
     return bool(_DENIAL.search(text))

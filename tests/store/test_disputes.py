@@ -63,9 +63,15 @@ def test_the_first_of_two_wrong_values_is_disputed_before_its_consequence(store)
 
 
 def test_opposite_rulings_need_no_common_words_of_denial(store):
-    valid, void = "The contract is enforceable.", "The contract is not binding on the buyer."
+    valid, void = "The modification is binding.", "The modification is unenforceable."
 
-    store.ingest(saying(f"So {valid} Answer: A", f"So {void} Answer: B", choices=["Yes", "No"]))
+    store.ingest(
+        saying(
+            f"Ann agreed. Therefore {valid.lower()} Answer: A",
+            f"Bo gave nothing. Therefore {void.lower()} Answer: B",
+            choices=["Yes", "No"],
+        )
+    )
 
     assert [set(pair) for pair in disputed(store.show("q"))] == [{valid, void}]
 

@@ -19,9 +19,17 @@ from benchmarks.labels import Line, question_of
 from benchmarks.scratch import read_questions
 from reasoning_consensus.config import Settings
 from reasoning_consensus.evaluation.merge_quality import candidates_of
+from reasoning_consensus.fitted import Network
 from reasoning_consensus.llm.in_process.embedder import Embedder
 from reasoning_consensus.llm.in_process.entailment import Entailer
-from reasoning_consensus.merging.contradictions import PICKING, WEIGHING, Weighed, pick, weigh
+from reasoning_consensus.merging.contradictions import (
+    PICKING,
+    WEIGHING,
+    Weighed,
+    contradictions_in,
+    pick,
+    weighed,
+)
 from reasoning_consensus.merging.oppositions import (
     FEATURES,
     Assertion,
@@ -35,6 +43,7 @@ from reasoning_consensus.records.questions import Question
 from tools.fit.networks import fit_linear, write
 
 CRUX = 5  # how much more a crux counts, since it must be among the few pairs that are picked
+_FOLDS = 5
 _USUAL_PAIRS = 30  # a question with many more counts for less than their number
 
 
@@ -64,9 +73,7 @@ async def marked(line: Line, marks: Line, embedder: Embedder) -> Marked:
     return Marked(question, pairs)
 
 
-async def fit(lines: Sequence[Line], marks: dict[str, Line]) -> None:
-    embedder, entailer = Embedder(Settings().embedder), Entailer(Settings().entailment)
-    found = [await marked(line, marks[line["id"]], embedder) for line in lines]
+def picker(found: Sequence[Marked]) -> Network:
     examples = [
         (row, is_true, (1 + CRUX * is_crux) / math.sqrt(1 + len(pairs) / _USUAL_PAIRS))
         for question, pairs in found
@@ -74,14 +81,23 @@ async def fit(lines: Sequence[Line], marks: dict[str, Line]) -> None:
             oppositions(question, pairs), pairs.values(), strict=True
         )
     ]
-    picking = fit_linear(*map(np.array, zip(*examples, strict=True)))
-    write(picking, FEATURES, PICKING)
+    return fit_linear(*map(np.array, zip(*examples, strict=True)))
+
+
+async def fit(lines: Sequence[Line], marks: dict[str, Line]) -> None:
+    """The second model learns how far to trust the first on questions that that has not seen."""
+    embedder, entailer = Embedder(Settings().embedder), Entailer(Settings().entailment)
+    found = [await marked(line, marks[line["id"]], embedder) for line in lines]
+    write(picker(found), FEATURES, PICKING)
 
     rows, labels = [], []
-    for question, pairs in found:
-        picked = pick(question, [*pairs], picking)
-        rows += await weigh(picked, entailer.infer)
-        labels += [pairs[each.pair][0] for each in picked]
+    for fold in range(_FOLDS):
+        picking = picker([each for at, each in enumerate(found) if at % _FOLDS != fold])
+        for question, pairs in found[fold::_FOLDS]:
+            picked = pick(question, [*pairs], picking)
+            both = [await contradictions_in(picked, entailer.infer, back) for back in (False, True)]
+            rows += map(weighed, picked, map(min, *both))
+            labels += [pairs[each.pair][0] for each in picked]
     weighing = fit_linear(np.array(rows), np.array(labels), np.ones(len(labels)))
     write(weighing, Weighed._fields, WEIGHING)
 

@@ -28,7 +28,7 @@ from reasoning_consensus.records.results import (
     Review,
 )
 
-_ASKED_CHARACTERS = 400  # of a question or a context, on the first screen
+_ASKED_CHARACTERS = 600  # of a question or a context, on the first screen
 
 _UNFINISHED = {
     "waiting": "It has no traces yet. Ingest it again with some.",
@@ -36,7 +36,7 @@ _UNFINISHED = {
     "failed": "Work on it failed. `consensus status` says why.",
 }
 
-_ASKED_LINES = 5  # at either end of it
+_ASKED_LINES, _ASKED_WIDTH = 6, 130  # at either end of one that has many lines
 _LISTED = 8  # claims under one heading; --json has them all
 _CHARACTERS = 220
 
@@ -212,10 +212,12 @@ def _facts(result: QuestionResult, told: Narrative, full: bool) -> Table:
 
 def _asked(text: str, style: str, full: bool) -> Text:
     """A long one keeps its opening and its end, which is where it asks."""
-    text, half = readable(text).strip(), _ASKED_CHARACTERS // 2
+    text = readable(text).strip()
     if not full and len(lines := text.splitlines()) > 2 * _ASKED_LINES:
-        text = "\n".join([*lines[:_ASKED_LINES], "[…]", *lines[-_ASKED_LINES:]])
-    if not full and len(text) > 2 * half:
+        kept = [*lines[:_ASKED_LINES], "[…]", *lines[-_ASKED_LINES:]]
+        text = "\n".join(line[:_ASKED_WIDTH] + "…" * (len(line) > _ASKED_WIDTH) for line in kept)
+    elif not full and len(text) > _ASKED_CHARACTERS:
+        half = _ASKED_CHARACTERS // 2
         text = f"{text[:half].rpartition(' ')[0]} […] {text[-half:].partition(' ')[2]}"
     return plain(text, style, newline="\n")
 

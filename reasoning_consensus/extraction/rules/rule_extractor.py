@@ -15,6 +15,7 @@ from reasoning_consensus.extraction.excerpts import (
 from reasoning_consensus.extraction.rules.abandoned import standing
 from reasoning_consensus.extraction.rules.clauses import Clause
 from reasoning_consensus.extraction.rules.discourse import NO_STEP, Role
+from reasoning_consensus.extraction.rules.essays import with_other_side_conceded
 from reasoning_consensus.extraction.rules.linking import (
     Chooser,
     LinkedStep,
@@ -34,6 +35,7 @@ from reasoning_consensus.text.words import has_verb
 from reasoning_consensus.verdicts.answers import answer_key
 from reasoning_consensus.verdicts.open_ended import position_span
 from reasoning_consensus.verdicts.reading import find_verdicts, read_verdict
+from reasoning_consensus.verdicts.sides import side_of
 
 _HEADING = re.compile(r"#{1,6} .*+|\*\*(?:Step \d|[^*\d])++\*\*")
 
@@ -71,6 +73,9 @@ def extract_dag(question: Question, text: str, verdict: str, choose: Chooser | N
     if not passage or sum(clause.role is Role.CLAIM for clause in clauses) < ARGUES:
         passage = reasoning_passage(text[: verdicts.end])
         clauses = read(passage)
+
+    if question.open_ended and (side := side_of(verdict, question.text)):
+        clauses = with_other_side_conceded(clauses, passage.text, side)
 
     arrival = concluding_clause(clauses, key, choices)
     wording = verdict.strip() if question.open_ended else conclusion_text(verdict, key, choices)

@@ -36,6 +36,7 @@ _JOINTS = 4
 
 _WORD = re.compile(r"\b(?<!['’])\w{1,40}+(?!['’]t)")  # but no part of "didn't"
 _JOINT = re.compile(r"[,;]? (?:and|but|while|whereas)(?: that)? |; |,? (?=who |which )")
+_ECHO = re.compile(r"(.+?)(?:: | \()([\w ]+ (?:→|->) [\w ]+)\)?\.?")  # "A leads to B: A → B"
 _THING = re.compile(r"(?<= )(?:an?|the|his|her|their|its) ([a-z]+)")
 _OBJECT = re.compile(r"(?<=ed )it(?=[,.]| (?:on|in|at|to|by|for|and)\b)")
 _VERB = re.compile(r"\b(?:is|are|was|were|has|have|had|does|did|can|[a-z]+(?:ed|[^\Wi]s))\b")
@@ -162,6 +163,8 @@ class Passages:
         if passage := self._single(fact, cited):
             return [passage]
         if len(fact) <= _LONGEST:
+            if (echo := _ECHO.fullmatch(fact)) and _words(echo[2]) <= _words(echo[1]):
+                return self._joined(echo[1], cited)
             for left, rights in _halves(fact):
                 if first := self._single(left, cited):
                     for right in rights:

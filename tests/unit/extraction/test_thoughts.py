@@ -193,3 +193,26 @@ def test_every_line_of_a_replys_working_leads_to_its_conclusion():
     reply = "\n\n".join(working) + "\n\nSo the time is 486 / 54 = 9. The answer is 9."
 
     assert rested_on(extract(RIGHT, reply)) >= set(working)
+
+
+@pytest.mark.parametrize(
+    ("verdict", "reason", "conceded"),
+    [
+        ("I agree", "The air is dirty.", "Shops need vans."),
+        ("I disagree", "Shops need vans.", "The air is dirty."),
+    ],
+)
+def test_the_other_sides_arguments_support_nothing(verdict, reason, conceded):
+    asked = asking(text="Do you agree or disagree? Cars should be banned.", open_ended=True)
+    text = (
+        "### Arguments for a ban\n\nThe air is dirty.\n\n### Counterarguments\n\n"
+        f"Shops need vans.\n\n### Conclusion\n\nOne side weighs more. {verdict}."
+    )
+
+    under = rested_on(extract_dag(asked, text, verdict).nodes)
+
+    assert (reason in under, conceded in under) == (True, False)
+
+
+def test_a_factorial_ends_no_sentence():
+    assert said("C(12, 2) = 12! / (2! × 10!) = 66.") == ["C(12, 2) = 12! / (2! × 10!) = 66."]
