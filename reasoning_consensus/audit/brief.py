@@ -15,6 +15,7 @@ from reasoning_consensus.records.results import (
     Dispute,
     Result,
 )
+from reasoning_consensus.text.words import terms
 
 _CHECKS = 3
 _SERIOUS = 0.2  # a rival's share
@@ -79,7 +80,7 @@ class Brief(BaseModel):
     checks: list[ToCheck]
 
 
-def brief(result: Result) -> Brief:
+def brief(result: Result, question: str = "") -> Brief:
     best, claims = result.consensus, {claim.id: claim for claim in result.claims}
     rivals = [answer for answer in result.answers if answer is not best]
     serious = [
@@ -89,7 +90,7 @@ def brief(result: Result) -> Brief:
     ]
     if result.open_ended and best:
         serious = result.positions[1:]
-    proofs = {answer.label: outline(result, answer) for answer in result.answers}
+    proofs = {answer.label: outline(result, answer, terms(question)) for answer in result.answers}
     main = _main_disputes(result, serious)
     return Brief(
         support=best and support(result, best),

@@ -98,7 +98,7 @@ def narrate(result: QuestionResult) -> Narrative:
         votes=_votes(result),
         cautions=[*_cautions(result)],
         grounds=[*_grounds(result)],
-        brief=brief(result),
+        brief=brief(result, f"{result.context or ''} {result.question}"),
         decides=[*_decides(result, decision)] if result.consensus else [],
         if_rejected={d.claim: f"Rejecting it {if_rejected(d.answer)}." for d in decision.decisive},
         makers={
@@ -226,7 +226,9 @@ def _grounds(result: Result) -> Iterator[str]:
             else f"{_labels(level)} are tied in weight"
         )
         yield f"{tie}. More traces, then the label's order, decided."
-    if not any(answer.weight for answer in running):
+    if not any(
+        answer.weight if result.rule == "paper" else answer.net_support for answer in running
+    ):
         yield "The weights are 0, or too small to print: no answer is well supported."
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from pydantic import BaseModel, Field
 
@@ -10,6 +10,7 @@ from reasoning_consensus.audit.wording import count, is_unsourced, makers, origi
 from reasoning_consensus.records.results import Answer, Claim, Result
 from reasoning_consensus.scoring.typical import MAIN
 from reasoning_consensus.text.meaning.workings import has_slip
+from reasoning_consensus.text.words import leans_back, terms
 
 _DEFINES = re.compile(r"(?:Let|Put|Set|Place|Define|Denote|Write|Call) ")
 
@@ -31,8 +32,9 @@ class Outline(BaseModel):
     remark: str | None = Field(description="Why it has no lines.")
 
 
-def outline(result: Result, answer: Answer) -> Outline:
-    folding = _Folding(result, answer)
+def outline(result: Result, answer: Answer, asked: Set[str]) -> Outline:
+    """`asked` are the question's terms."""
+    folding = _Folding(result, answer, asked)
     lines = [*map(folding.line, folding.numbers)]
     rest = folding.fold(answer.claim)
     remark = "Its traces only reword the choice." if rest else "Its traces give no reason."
@@ -45,8 +47,8 @@ def outline(result: Result, answer: Answer) -> Outline:
 
 
 class _Folding:
-    def __init__(self, result: Result, answer: Answer) -> None:
-        proof, self._result = answer.shown_proof, result
+    def __init__(self, result: Result, answer: Answer, asked: Set[str]) -> None:
+        proof, self._result, self._asked = answer.shown_proof, result, asked
         self._claims, used = result.claims_as_in(proof), set(proof.bundles)
         self._premises = {b.target: b.premises for b in result.bundles if b.id in used}
         self._order = {id: at for at, id in enumerate(reversed(proof.claims))}
@@ -71,7 +73,7 @@ class _Folding:
         if folded:
             notes.append(f"by way of {count(len(folded), 'more step')}")
         faults = [*self._faults(claim)]
-        is_assumed = is_premise and is_unsourced(claim) and not _DEFINES.match(claim.text)
+        is_assumed = is_premise and is_unsourced(claim) and self._brings_news(claim.text)
         unsourced = "was not found in the question" if is_assumed else None
         return ProofLine(
             number=self.numbers[id],
@@ -94,6 +96,13 @@ class _Folding:
         own = sorted(found & self._hidden, key=self._order.__getitem__)
         self._hidden -= found
         return own
+
+    def _brings_news(self, text: str) -> bool:
+        """A premise in the question's own words is more often a paraphrase that was missed."""
+        own = terms(text)
+        return 2 * len(own - self._asked) >= len(own) and not (
+            _DEFINES.match(text) or leans_back(text)
+        )
 
     def _faults(self, claim: Claim) -> Iterator[tuple[str, str]]:
         """Each in brief and in full."""

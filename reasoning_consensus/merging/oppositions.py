@@ -4,7 +4,7 @@ import heapq
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from statistics import fmean
 from typing import NamedTuple
@@ -23,11 +23,8 @@ _LONGEST = 500  # characters of a step that makes one point
 
 # "If P, then Q" and "P or Q" both agree with "not P", though a model often says otherwise.
 _OPEN = re.compile(r"\A(?:If|When|Suppose|For [^,]{1,30}=)|\beither\b")
-# A letter that is worked with, and so is no unit.
-_UNKNOWN = re.compile(
-    r"(?<![A-Za-z/])(?<!\d )[A-Za-zα-ω](?=[a-z\d]?(?:\^\d+)?(?: ?[-+*)(]| /|/[\d(]))"
-    r"|(?<=[-+*(] )[a-z]\b"
-)
+_WORKED = re.compile(r"[\w)] ?(?:[-+] ?[\d(]|[-+] |\* ?(?!10\^)[\w(]|/ ?\()|sqrt|\d[a-z]\^|\)[(/]")
+_DIGITS = re.compile(r"[\d.\s]")
 _RULING = re.compile(
     r"\b(?:best|strongest|weakest|most|least|should|will|would|correct|likely|must)\b", re.I
 )
@@ -100,13 +97,16 @@ FEATURES = tuple(f"{kind} {sign}" for kind in ("prose", "values") for sign in Si
 def opposed(steps: Sequence[Assertion], candidates: Iterable[Pair]) -> list[Opposed]:
     """For each two claims that no one trace holds, their nearest wordings. Within one answer,
     only a plain denial counts. `steps` are in the order of each trace."""
-    said = _said(steps)
+    said, by_trace = _said(steps), defaultdict[str, list[float]](list)
+    for step in steps:
+        by_trace[step.trace] += figures(step.text)
+    reached = {trace: Figures(own) for trace, own in by_trace.items()}
     nearest: dict[frozenset[str], Opposed] = {}
     for _, *texts, cosine in sorted(candidates, key=lambda pair: pair.similarity or 0):
         a, b = (said.get(str(text)) for text in sorted(texts))
         if a and b and a.traces.isdisjoint(b.traces):
             pair = Opposed(a, b, cosine or 0)
-            divides = len(a.answers | b.answers) > 1 and _is_comparable(pair)
+            divides = len(a.answers | b.answers) > 1 and _is_comparable(pair, reached)
             if divides or is_plain_denial(pair):
                 nearest[frozenset((a.claim, b.claim))] = pair
     return heapq.nlargest(
@@ -206,20 +206,21 @@ def oppositions(question: Question, pairs: Iterable[Opposed]) -> list[tuple[floa
     return [blank + signs(*pair) if is_valued(pair) else signs(*pair) + blank for pair in pairs]
 
 
-def _is_comparable(pair: Opposed) -> bool:
-    """Two expressions are seldom rival values: most often one is the other, rewritten. So they
-    must be for one quantity, and in the same symbols."""
+def _is_comparable(pair: Opposed, reached: Mapping[str, Figures]) -> bool:
+    """Two expressions are seldom rival values: most often one is the other, rewritten. So they must
+    differ in their figures alone. Nor is a figure a rival if the other side reaches it too."""
     one, other = pair.one.text, pair.other.text
     if _OPEN.search(one) or _OPEN.search(other):
         return False
-    if (a := valuation(one)) and (b := valuation(other)):
-        own, others = _unknowns(a[1]), _unknowns(b[1])
-        return own == others and (not own or overlap(a[0], b[0]) > 0.5)
-    return "other" not in (language(one), language(other)) and ("=" in one) == ("=" in other)
-
-
-def _unknowns(value: str) -> frozenset[str]:
-    return frozenset(_UNKNOWN.findall(value))
+    if not ((a := valuation(one)) and (b := valuation(other))):
+        return "other" not in (language(one), language(other)) and ("=" in one) == ("=" in other)
+    if _WORKED.search(a[1]) or _WORKED.search(b[1]):
+        return _DIGITS.sub("", a[1]) == _DIGITS.sub("", b[1]) and overlap(a[0], b[0]) > 0.5
+    return not all(
+        any(figure in reached[trace] for trace in rival.traces)
+        for value, rival in ((a[1], pair.other), (b[1], pair.one))
+        for figure in figures(value)
+    )
 
 
 def _values(one: str, other: str) -> tuple[float, bool]:

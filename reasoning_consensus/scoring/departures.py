@@ -13,6 +13,7 @@ from reasoning_consensus.text.meaning.workings import Figures, figures, has_slip
 from reasoning_consensus.text.words import is_denial, is_whole, overlap, terms
 
 _ALIKE = 0.4  # the least overlap of terms at which a winner's step speaks of the same thing
+_SAYERS = 50  # of a term's steps, which bounds the work for one step
 _SMALL = 10  # a whole number up to this counts or lists, more often than it is a result
 
 
@@ -40,7 +41,10 @@ class Departures:
         said = [step.text for trace in winners for step in steps[trace].values()]
         given = f"{question.context or ''}\n{question.text}".splitlines()
         self._known = Figures(figure for text in (*said, *given) for figure in figures(text))
-        self._terms = frozenset().union(*map(terms, said))
+        self._sayers = defaultdict(list)
+        for text in dict.fromkeys(said):
+            for term in terms(text):
+                self._sayers[term].append(text)
         self._opposed = defaultdict(list)
         for dispute in disputes:
             for claim, other in (dispute.claims, reversed(dispute.claims)):
@@ -60,12 +64,18 @@ class Departures:
     def _suspects(self, trace: Trace, answer: Answer) -> Iterator[tuple[str, Step, DepartureSign]]:
         own = [(c, step) for c, step in _assertions(self._steps[trace.id]) if c not in self._theirs]
         for claim, step in own:
-            if sign := self._sign(claim, step, answer):
+            sign = self._sign(claim, step, answer)
+            if sign and not (sign == "ruling" and self._is_common(step)):
                 yield claim, step, sign
         for claim, step in own:
-            is_new = not terms(step.text) <= self._terms or is_denial(step.text)
-            if step.type == "Reasoning" and is_new and is_whole(step.text):
+            if step.type == "Reasoning" and is_whole(step.text) and not self._is_common(step):
                 yield claim, step, "inference"
+
+    def _is_common(self, step: Step) -> bool:
+        """Whether a winning trace says all that it does, in words that the judge did not merge."""
+        said, denies = terms(step.text), is_denial(step.text)
+        sayers = min((self._sayers[term] for term in sorted(said)), key=len, default=[])
+        return any(denies == is_denial(text) and said <= terms(text) for text in sayers[:_SAYERS])
 
     def _sign(self, claim: str, step: Step, answer: Answer) -> DepartureSign | None:
         text = step.text
@@ -96,11 +106,18 @@ class Departures:
             (
                 (overlap(said, terms(other.text)), c)
                 for c, other in self._theirs.items()
-                if c not in own and is_whole(other.text)
+                if c not in own and is_whole(other.text) and _differ(step.text, other.text)
             ),
             default=(0, ""),
         )
         return nearest if likeness >= _ALIKE else None
+
+
+def _differ(one: str, other: str) -> bool:
+    """In a denial or a value. Any other likeness is more often agreement."""
+    if (a := valuation(one)) and (b := valuation(other)):
+        return a[1] != b[1]
+    return is_denial(one) != is_denial(other)
 
 
 def _assertions(steps: Mapping[str, Step]) -> Iterator[tuple[str, Step]]:

@@ -1,8 +1,8 @@
 // Disputes that recur across questions: both claims are alike, either way round.
 // It searches the vector index for `probes` of the disputes, those of the first rank first.
 // :param collection => null  // only this collection
-// :param min_similarity => 0.85  // the least cosine, from 0.0 to 1.0
-// :param probes => 500  // how many disputes to search for, from 1 to 5000
+// :param min_similarity => 0.9  // the least cosine, from 0.0 to 1.0
+// :param probes => 300  // how many disputes to search for, from 1 to 5000
 // :param limit => 100  // the most rows, from 1 to 100000
 CYPHER 25
 MATCH (q:Question)

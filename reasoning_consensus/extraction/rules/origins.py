@@ -15,6 +15,7 @@ from reasoning_consensus.scoring.rulings import is_about_an_option
 from reasoning_consensus.text.meaning.notation import plain
 from reasoning_consensus.text.meaning.workings import figures
 from reasoning_consensus.text.sentences import sentences_of
+from reasoning_consensus.text.words import terms
 
 _NAME = re.compile(r"\b[A-Z][a-z]{2,}\b")
 _ASKS = re.compile(r"\?\s*\Z|\A(?:Determine|Find|Decide|Compute|Calculate)\b")
@@ -30,6 +31,7 @@ def follow_back(steps: Sequence[LinkedStep], question: str, is_account: bool) ->
     An account, unlike a thought, has no dead ends, so all of it leads somewhere.
     """
     origins = _Origins(steps, question)
+    _free_the_given(steps, origins)
     waiting, reached = [len(steps) - 1], {len(steps) - 1}
     while waiting:
         step = steps[at := waiting.pop()]
@@ -39,6 +41,16 @@ def follow_back(steps: Sequence[LinkedStep], question: str, is_account: bool) ->
         waiting += sorted(new)
     if is_account:
         _gather(steps, reached, origins)
+
+
+def _free_the_given(steps: Sequence[LinkedStep], origins: "_Origins") -> None:
+    """What the question states rests on nothing. Its premises go to the steps that use it."""
+    handed: dict[LinkedStep, list[LinkedStep]] = {}
+    for at, step in enumerate(steps):
+        below = (p for premise in step.support for p in (*handed.get(premise, ()), premise))
+        step.support = list(dict.fromkeys(below))
+        if origins.is_given(at):
+            handed[step], step.support = step.support[-_FIRST:], []
 
 
 def _gather(steps: Sequence[LinkedStep], reached: Set[int], origins: "_Origins") -> None:
@@ -72,6 +84,7 @@ class _Origins:
         sentences = [text for line in question.splitlines() for text in sentences_of(line)]
         times = Counter(map(anchors, sentences))
         asked = frozenset().union(*(anchors(text) for text in sentences if _ASKS.search(text)))
+        self._terms = terms(question)
         self._given = frozenset().union(*times)
         self._stated = {said for said in times if len(said) > 1 and times[said] == 1} - {asked}
         self.anchors = [anchors(step.clause.text) for step in steps]
@@ -84,6 +97,11 @@ class _Origins:
             if step.clause.role is Role.CLAIM and step.clause.cue is not Cue.EXPLAINS:
                 for anchor in self.anchors[at]:
                     self._holders[anchor].append(at)
+
+    def is_given(self, at: int) -> bool:
+        clause, anchors = self._steps[at].clause, self.anchors[at]
+        is_named = anchors in self._stated and all(isinstance(a, str) for a in anchors)
+        return is_named and clause.role is Role.CLAIM and terms(clause.text) <= self._terms
 
     def is_result(self, at: int) -> bool:
         step = self._steps[at]

@@ -7,8 +7,12 @@ CALL (a) {
   RETURN proof ORDER BY proof.kind = 'strongest' LIMIT 1
 }
 MATCH (proof)-[:USES]->(used:Bundle)-[:SUPPORTS]->(c:Claim)
-MATCH path = (premise:Claim)-[:PREMISE_OF]->(b:Bundle)-[link:SUPPORTS|DEFEATS]->(c)
-WHERE b = used OR link:DEFEATS
-// The first disputes that its claims are in.
-OPTIONAL MATCH dispute = (premise)-[r:CONTRADICTS WHERE r.rank <= 3]-()
-RETURN path, dispute ORDER BY c.weight, premise.weight DESC, b.id, premise.id
+CALL (used, c) {
+  MATCH path = (premise:Claim)-[:PREMISE_OF]->(b:Bundle)-[link:SUPPORTS|DEFEATS]->(c)
+  WHERE b = used OR link:DEFEATS
+  RETURN path, premise, b.id AS id
+  UNION ALL
+  MATCH path = (premise:Claim)-[dispute:CONTRADICTS WHERE dispute.rank <= 3]-(c)
+  RETURN path, premise, '' AS id
+}
+RETURN path ORDER BY c.weight, premise.weight DESC, id, premise.id
