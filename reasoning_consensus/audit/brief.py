@@ -1,11 +1,12 @@
 """A result's first screen: what the models agree on, what they dispute, and what to check."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from pydantic import BaseModel, Field
 
-from reasoning_consensus.audit.outline import Outline, outline
+from reasoning_consensus.audit.outline import Outline, outlines
 from reasoning_consensus.audit.wording import answer_name, count, if_rejected, models, percent
 from reasoning_consensus.records.results import (
     Answer,
@@ -90,14 +91,17 @@ def brief(result: Result, question: str = "") -> Brief:
     ]
     if result.open_ended and best:
         serious = result.positions[1:]
-    proofs = {answer.label: outline(result, answer, terms(question)) for answer in result.answers}
+    proofs = outlines(result, terms(question))
+    departures = defaultdict(list)
+    for departure in result.departures:
+        departures[departure.answer].append(departure)
     main = _main_disputes(result, serious)
     return Brief(
         support=best and support(result, best),
         proofs=proofs,
         disputes=[_point(result, d, claims, at in main) for at, d in enumerate(result.disputes)],
         no_dispute=None if main else _no_dispute(result),
-        rivals=[_rival(result, rival, rival.label in serious) for rival in rivals],
+        rivals=[_rival(result, r, departures[r.label], r.label in serious) for r in rivals],
         checks=[*islice(_checks(result, proofs[best.label]), _CHECKS)] if best else [],
     )
 
@@ -126,6 +130,8 @@ def _no_dispute(result: Result) -> str | None:
         return "Only the rivals were found to contradict each other."
     if result.disputes:
         return "Auditors have settled every dispute."
+    if result.answers[1:] and not result.answers[0].proof:
+        return "This revision is from a release that did not look for disputes."
     if result.answers[1:]:
         return "No two claims were found to contradict each other."
     return "None: every scored trace gives this answer."
@@ -153,9 +159,8 @@ def _short(label: str) -> str:
     return label if len(label) <= 30 else label[:29].rstrip() + "…"
 
 
-def _rival(result: Result, rival: Answer, is_serious: bool) -> Rival:
+def _rival(result: Result, rival: Answer, own: list[Departure], is_serious: bool) -> Rival:
     order = [*_SIGNS, None]
-    own = [departure for departure in result.departures if departure.answer == rival.label]
     own.sort(key=lambda departure: (order.index(departure.sign), not departure.instead))
     return Rival(
         label=rival.label,

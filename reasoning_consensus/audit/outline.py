@@ -1,13 +1,13 @@
 """A proof as a few numbered lines, with a long derivation folded into its main results."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Set
+from collections import ChainMap, defaultdict
+from collections.abc import Iterator, Mapping, Set
 
 from pydantic import BaseModel, Field
 
 from reasoning_consensus.audit.wording import count, is_unsourced, makers, origin
-from reasoning_consensus.records.results import Answer, Claim, Result
+from reasoning_consensus.records.results import Answer, Bundle, Claim, Result
 from reasoning_consensus.scoring.typical import MAIN
 from reasoning_consensus.text.meaning.workings import has_slip
 from reasoning_consensus.text.words import leans_back, terms
@@ -32,9 +32,16 @@ class Outline(BaseModel):
     remark: str | None = Field(description="Why it has no lines.")
 
 
-def outline(result: Result, answer: Answer, asked: Set[str]) -> Outline:
-    """`asked` are the question's terms."""
-    folding = _Folding(result, answer, asked)
+def outlines(result: Result, asked: Set[str]) -> dict[str, Outline]:
+    """By answer. `asked` are the question's terms."""
+    claims, bundles = {c.id: c for c in result.claims}, {b.id: b for b in result.bundles}
+    return {
+        answer.label: _outline(answer, _Folding(result, answer, claims, bundles, asked))
+        for answer in result.answers
+    }
+
+
+def _outline(answer: Answer, folding: "_Folding") -> Outline:
     lines = [*map(folding.line, folding.numbers)]
     rest = folding.fold(answer.claim)
     remark = "Its traces only reword the choice." if rest else "Its traces give no reason."
@@ -47,10 +54,17 @@ def outline(result: Result, answer: Answer, asked: Set[str]) -> Outline:
 
 
 class _Folding:
-    def __init__(self, result: Result, answer: Answer, asked: Set[str]) -> None:
+    def __init__(
+        self,
+        result: Result,
+        answer: Answer,
+        claims: dict[str, Claim],
+        bundles: Mapping[str, Bundle],
+        asked: Set[str],
+    ) -> None:
         proof, self._result, self._asked = answer.shown_proof, result, asked
-        self._claims, used = result.claims_as_in(proof), set(proof.bundles)
-        self._premises = {b.target: b.premises for b in result.bundles if b.id in used}
+        self._claims = ChainMap(proof.reworded(claims), claims)
+        self._premises = {bundles[id].target: bundles[id].premises for id in proof.bundles}
         self._order = {id: at for at, id in enumerate(reversed(proof.claims))}
         said = [id for id in self._order if self._claims[id].type in ("Fact", "Reasoning")]
         main = proof.main if answer.proof else said[-MAIN:]

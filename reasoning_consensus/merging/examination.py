@@ -10,7 +10,7 @@ from reasoning_consensus.merging.oppositions import Assertion, opposed
 from reasoning_consensus.merging.paraphrases import find_sources
 from reasoning_consensus.merging.wordings import Pair, wording
 from reasoning_consensus.records.evidence import Comparison, Judgement
-from reasoning_consensus.records.findings import MAX_FINDINGS, Contradiction, Findings, wording_key
+from reasoning_consensus.records.findings import Contradiction, Findings, wording_key
 from reasoning_consensus.records.questions import Question
 
 
@@ -18,23 +18,20 @@ async def examine(
     question: Question,
     steps: Sequence[Assertion],
     earlier: Findings,
-    seen: Set[str],
+    fresh: Set[str],
     candidates: Sequence[Pair],
     reported: Sequence[Contradiction] | None,
     infer: Infer,
     by: str,
 ) -> Findings:
-    """`earlier` covers the wordings in `seen`. `reported` is None unless an LLM judge was asked."""
-    kept = earlier.about(set(map(wording_key, seen)))
+    """Add to `earlier` what is found of the `fresh` wordings. `reported` is None unless an LLM
+    judge was asked."""
     if reported is None:
-        new = (pair for pair in candidates if not seen >= {pair.left, pair.right})
+        new = (pair for pair in candidates if pair.left in fresh or pair.right in fresh)
         reported = await find_contradictions(question, opposed(steps, new), infer, by)
     facts = dict.fromkeys(wording(step.text) for step in steps if not step.is_inferred)
-    sources = await find_sources(question, [text for text in facts if text not in seen], infer, by)
-    return Findings(
-        contradictions=(*dict.fromkeys((*kept.contradictions, *reported)),)[:MAX_FINDINGS],
-        sources=(*kept.sources, *sources)[:MAX_FINDINGS],
-    )
+    sources = await find_sources(question, [text for text in facts if text in fresh], infer, by)
+    return earlier.joined(reported, sources)
 
 
 def reported_in(judged: Iterable[tuple[Comparison, Judgement]], by: str) -> list[Contradiction]:

@@ -4,7 +4,7 @@ This is evidence, so scoring calls no model. It names a step by a hash of its wo
 the step's trace and its claim, and quotes nothing.
 """
 
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
@@ -52,4 +52,14 @@ class Findings(BaseModel):
         return type(self)(
             contradictions=tuple(c for c in self.contradictions if wordings >= {*c.wordings}),
             sources=tuple(source for source in self.sources if source.wording in wordings),
+        )
+
+    def joined(
+        self, contradictions: Iterable[Contradiction], sources: Iterable[FactSource]
+    ) -> Self:
+        """With these too, but none twice."""
+        pairs = {frozenset(c.wordings): c for c in (*self.contradictions, *contradictions)}
+        return type(self)(
+            contradictions=(*pairs.values(),)[:MAX_FINDINGS],
+            sources=(*dict.fromkeys((*self.sources, *sources)),)[:MAX_FINDINGS],
         )

@@ -3,6 +3,7 @@
 Revisions store a `Result` as JSON, so a new field needs a default.
 """
 
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Literal, Self
 
@@ -80,6 +81,10 @@ class Proof(BaseModel):
     model: str | None = None
     wordings: dict[str, OwnWords] = {}  # by claim, where they are not the claim's own text
     main: list[str] = []  # of a typical proof: its main claims in reading order, at most ten
+
+    def reworded(self, claims: Mapping[str, Claim]) -> dict[str, Claim]:
+        """Those of the claims that it words otherwise, in its words."""
+        return {id: claims[id].model_copy(update=dict(own)) for id, own in self.wordings.items()}
 
 
 class Answer(BaseModel):
@@ -236,9 +241,7 @@ class Result(BaseModel):
     def claims_as_in(self, proof: Proof) -> dict[str, Claim]:
         """All claims by id, with those of the proof in its words."""
         claims = {claim.id: claim for claim in self.claims}
-        for id, words in proof.wordings.items():
-            claims[id] = claims[id].model_copy(update=dict(words))
-        return claims
+        return claims | proof.reworded(claims)
 
 
 class QuestionResult(Result):

@@ -1,5 +1,7 @@
 """Where a trace that lost goes wrong, and what the winning side says in its place."""
 
+import heapq
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -13,7 +15,7 @@ from reasoning_consensus.text.meaning.workings import Figures, figures, has_slip
 from reasoning_consensus.text.words import is_denial, is_whole, overlap, terms
 
 _ALIKE = 0.4  # the least overlap of terms at which a winner's step speaks of the same thing
-_SAYERS = 50  # of a term's steps, which bounds the work for one step
+_SAYERS, _NEAREST = 50, 8  # of a term's claims, and of those; they bound the work for one step
 _SMALL = 10  # a whole number up to this counts or lists, more often than it is a result
 
 
@@ -41,10 +43,11 @@ class Departures:
         said = [step.text for trace in winners for step in steps[trace].values()]
         given = f"{question.context or ''}\n{question.text}".splitlines()
         self._known = Figures(figure for text in (*said, *given) for figure in figures(text))
-        self._sayers = defaultdict(list)
-        for text in dict.fromkeys(said):
-            for term in terms(text):
-                self._sayers[term].append(text)
+        self._terms = {claim: terms(step.text) for claim, step in self._theirs.items()}
+        self._holders = defaultdict(list)
+        for claim, own in self._terms.items():
+            for term in own:
+                self._holders[term].append(claim)
         self._opposed = defaultdict(list)
         for dispute in disputes:
             for claim, other in (dispute.claims, reversed(dispute.claims)):
@@ -74,8 +77,11 @@ class Departures:
     def _is_common(self, step: Step) -> bool:
         """Whether a winning trace says all that it does, in words that the judge did not merge."""
         said, denies = terms(step.text), is_denial(step.text)
-        sayers = min((self._sayers[term] for term in sorted(said)), key=len, default=[])
-        return any(denies == is_denial(text) and said <= terms(text) for text in sayers[:_SAYERS])
+        holders = min((self._holders[term] for term in sorted(said)), key=len, default=[])
+        return any(
+            said <= self._terms[claim] and denies == is_denial(self._theirs[claim].text)
+            for claim in holders[:_SAYERS]
+        )
 
     def _sign(self, claim: str, step: Step, answer: Answer) -> DepartureSign | None:
         text = step.text
@@ -101,16 +107,18 @@ class Departures:
     def _instead(self, claim: str, step: Step, trace: Trace) -> str | None:
         if opposed := self._opposed[claim]:
             return opposed[0]
-        own, said = self._steps[trace.id], terms(step.text)
-        likeness, nearest = max(
-            (
-                (overlap(said, terms(other.text)), c)
-                for c, other in self._theirs.items()
-                if c not in own and is_whole(other.text) and _differ(step.text, other.text)
-            ),
-            default=(0, ""),
-        )
-        return nearest if likeness >= _ALIKE else None
+        said = terms(step.text)
+        rarest = sorted(said, key=lambda term: (len(self._holders[term]) or math.inf, term))[:3]
+        near = {other for term in rarest for other in self._holders[term][:_SAYERS]}
+        likeness = [
+            (overlap(said, self._terms[other]), other)
+            for other in near - self._steps[trace.id].keys()
+        ]
+        for alike, other in heapq.nlargest(_NEAREST, likeness):
+            text = self._theirs[other].text
+            if alike >= _ALIKE and is_whole(text) and _differ(step.text, text):
+                return other
+        return None
 
 
 def _differ(one: str, other: str) -> bool:

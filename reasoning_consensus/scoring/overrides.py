@@ -224,8 +224,16 @@ class Overruled:
     def _wording(self, place: Place) -> str:
         return (self._open_ended and self._own_key(place)) or self.steps[place].text.strip()
 
+    def _most_of(self, places: list[Place]) -> list[Place]:
+        """One of the claim that has most of these steps, should a split have parted them."""
+        held = Counter(self.claim_of[p] for p in places if p[0] not in self.rejected_traces)
+        return [max(sorted(places), key=lambda place: held[self.claim_of[place]])]
+
     def _report(self, entry: Entry, applied: bool) -> Override:
-        claims = dict.fromkeys(self.claim_of[p] for group in self._resolve(entry) for p in group)
+        groups = self._resolve(entry)
+        if entry.action in ("dispute", "dismiss"):
+            groups = [self._most_of(group) for group in groups]
+        claims = dict.fromkeys(self.claim_of[place] for group in groups for place in group)
         return Override(
             entry=entry.number,
             action=cast(OverrideAction, entry.action),

@@ -130,7 +130,7 @@ class TypicalProof:
                 waiting += [(claim, True), *((member, False) for member in premises)]
 
     def _merit(self, argument: OwnArgument) -> tuple[bool, bool, float]:
-        """A whole argument with a reason comes first. Then it is an F-score against the others' words."""
+        """A whole argument with a reason comes first, and then an F-score of its words."""
         attesters, claims = self._graph.merged.attesters, self._graph.merged.claims
         is_own = all(
             argument.trace in (attesters[link] if link.members else claims[link.target].holders)

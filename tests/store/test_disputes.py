@@ -6,7 +6,7 @@ import pytest
 
 from reasoning_consensus import Consensus, InputError, ServiceError
 from reasoning_consensus.ingest import roster
-from tests.support.builders import question
+from tests.support.builders import question, trace
 from tests.support.players import numbered, panel
 
 KEPT, WAIVED = "The seller did not waive the deadline.", "The seller waived the deadline."
@@ -191,3 +191,26 @@ def test_with_no_entailment_model_the_rules_still_find_a_denial(cypher, monkeypa
 def test_an_entailment_model_that_cannot_load_names_the_setting(tmp_path):
     with pytest.raises(ServiceError, match='Set `entailment` to another model, or to "none"'):
         roster.Entailer(str(tmp_path))
+
+
+def test_an_auditors_dispute_follows_most_of_a_claim_through_a_split(store):
+    sides = [trace("YES", "a; yes < a", f"m{n}") for n in range(3)]
+    store.ingest(question(*sides, trace("NO", "b; no < b")))
+    store.audit.override("q", {"action": "dispute", "claims": ["a", "b"], "reason": "r"})
+    leaving = [{"trace": store.audit.traces("q")[0].id, "step": "a"}]
+
+    store.audit.override("q", {"action": "split", "claim": "a", "steps": leaving, "reason": "r"})
+
+    assert [dispute.claims for dispute in store.show("q").disputes] == [["a", "b"]]
+
+
+def test_corrected_steps_are_examined_afresh(store):
+    def ingest(*texts):
+        traces = [trace(answer, f"{answer}1; end{answer} < {answer}1") for answer in "XY"]
+        for each, text in zip(traces, texts, strict=True):
+            each["dag"]["nodes"][0]["text"] = text
+        store.ingest(question(*traces))
+        return [set(pair) for pair in disputed(store.show("q"))]
+
+    assert ingest("The roof leaks.", "Rent is due.") == []
+    assert ingest(KEPT, WAIVED) == [{KEPT, WAIVED}]

@@ -50,7 +50,7 @@ def print_result(
     told = narrate(result)
     parts = [plain(_title(result), "bold"), _facts(result, told, full), *_overrides(result)]
     if best := result.consensus:
-        parts += _outline(told.brief.proofs[best.label], full)
+        parts += _outline(best, told.brief.proofs[best.label], full)
     parts += (
         *_disputes(told.brief, full),
         *_rivals(result, told.brief, full),
@@ -72,8 +72,9 @@ def _said(text: str, style: str = "", full: bool = False) -> Text:
     return plain(readable(text), style, None if full else _CHARACTERS)
 
 
-def _outline(proof: Outline, full: bool) -> Iterator[RenderableType]:
-    yield Text.assemble(("\nWhy", "bold"), ": the most typical argument, ", plain(proof.makers))
+def _outline(best: Answer, proof: Outline, full: bool) -> Iterator[RenderableType]:
+    kind = "the most typical argument" if best.proof else "the strongest proof"
+    yield Text.assemble(("\nWhy", "bold"), f": {kind}, ", plain(proof.makers))
     lines = Table.grid(padding=(0, 1))
     lines.add_column(style="bold", justify="right", no_wrap=True)
     lines.add_column(overflow="fold")

@@ -10,14 +10,15 @@ from reasoning_consensus.text.sentences import Span
 from reasoning_consensus.verdicts.sides import TakenSide
 
 _HEADING = re.compile(r"^(?:#{1,6} .{1,120}|\*\*[^\n]{1,120}\*\*:?[ \t]*)$", re.MULTILINE)
+_CASE = r"(?:arguments?|reasons?|case|points)\W+"
 # The first that a heading has tells what follows it. "both" is for neither side alone.
 _SECTIONS = [
     (kind, re.compile(words, re.IGNORECASE))
     for kind, words in (
         ("own", r"conclu|decision|verdict|\bmy\b|weigh|balanc|evaluat|synthes|final|\bI\b"),
         ("both", r"rebut|counter.?arguments? to\b"),
-        ("disagree", r"counter|against|\bcons?\b|oppos|disagree"),
-        ("agree", r"(?:arguments?|reasons?|case|points)\W+(?:for|in favo|support)|\bpros?\b"),
+        ("disagree", rf"counter.?(?:argu|point)|{_CASE}(?:against|to disagree)|\bcons\b|opposing"),
+        ("agree", rf"{_CASE}(?:for|in favo|support|to agree)|\bpros\b"),
     )
 ]
 

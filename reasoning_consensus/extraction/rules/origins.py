@@ -20,7 +20,7 @@ from reasoning_consensus.text.words import terms
 _NAME = re.compile(r"\b[A-Z][a-z]{2,}\b")
 _ASKS = re.compile(r"\?\s*\Z|\A(?:Determine|Find|Decide|Compute|Calculate)\b")
 _SMALL = 10  # a whole number up to this is in too many steps to tell where it came from
-_FIRST = 64  # so many of an anchor's steps are looked at, which keeps the work linear
+_FIRST = 64  # so many anchors, and steps of an anchor, are looked at, which keeps the work linear
 
 Anchors = frozenset[float | str]  # figures and names
 
@@ -91,9 +91,10 @@ class _Origins:
         self.anchors[-1] |= asked & names  # whom the Conclusion is about
         self._holders: dict[float | str, list[int]] = defaultdict(list)
         self._beneath: list[Anchors] = []  # the question's anchors in each step's whole argument
+        counted = frozenset(sorted(self._given, key=str)[-_FIRST:])
         for at, step in enumerate(steps):
             below = (self._beneath[p] for s in step.support if (p := self.place[s]) < at)
-            self._beneath.append((self.anchors[at] & self._given).union(*below))
+            self._beneath.append((self.anchors[at] & counted).union(*below))
             if step.clause.role is Role.CLAIM and step.clause.cue is not Cue.EXPLAINS:
                 for anchor in self.anchors[at]:
                     self._holders[anchor].append(at)

@@ -1,7 +1,7 @@
 """Take a submitted question into the store. Only what is new or different changes anything."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from reasoning_consensus.config import Settings
@@ -22,6 +22,7 @@ from reasoning_consensus.ingest.intake.plans import (
 from reasoning_consensus.llm.sampling import render
 from reasoning_consensus.records.audit_log import Entry
 from reasoning_consensus.records.evidence import Evidence, Extraction, Missing, Trace
+from reasoning_consensus.records.findings import Findings
 from reasoning_consensus.records.questions import Question
 from reasoning_consensus.records.recipes import DEFAULT_TOP_K
 from reasoning_consensus.records.weightings import DEFAULT_RULE, SIMPLE, Calibration, Weighting
@@ -133,7 +134,7 @@ def _merged(stored: Evidence, submitted: Evidence, usual: Weighting) -> Evidence
     return Evidence(
         question=stored.question,
         traces=tuple(traces.values()),
-        findings=stored.findings if stored.traces else submitted.findings,
+        findings=_findings(stored, submitted, traces),
         missing=_missing(stored, submitted),
         gold=submitted.gold or stored.gold,
         gold_key=(submitted if submitted.gold not in (None, stored.gold) else stored).gold_key,
@@ -143,6 +144,20 @@ def _merged(stored: Evidence, submitted: Evidence, usual: Weighting) -> Evidence
         log_head=submitted.log_head if entries else stored.log_head,
         metadata=metadata | submitted.metadata,
     )
+
+
+def _findings(
+    stored: Evidence, submitted: Evidence, traces: Mapping[str, Trace]
+) -> Findings | None:
+    """The stored ones last while any stored step does. An export's come with its new steps."""
+    kept = [t for t in stored.traces if t.dag and traces[t.id].extraction == t.extraction]
+    if len(kept) == sum(bool(trace.dag) for trace in traces.values()) and stored.traces:
+        return stored.findings
+    if not kept:
+        return submitted.findings
+    if stored.findings and (new := submitted.findings):
+        return stored.findings.joined(new.contradictions, new.sources)
+    return stored.findings
 
 
 def _new_entries(stored: Evidence, submitted: Evidence) -> tuple[Entry, ...]:

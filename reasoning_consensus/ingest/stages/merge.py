@@ -18,7 +18,7 @@ from reasoning_consensus.merging.strategies import merge_steps, merge_verified
 from reasoning_consensus.merging.wordings import Item, Pair, compared_as, wording
 from reasoning_consensus.records.dags import StepType
 from reasoning_consensus.records.evidence import GIVEN, Comparison, Judgement
-from reasoning_consensus.records.findings import Contradiction, Findings
+from reasoning_consensus.records.findings import Contradiction, Findings, wording_key
 from reasoning_consensus.records.ids import digest
 from reasoning_consensus.records.questions import Question
 from reasoning_consensus.records.recipes import BUILTIN, Recipe
@@ -54,8 +54,8 @@ async def merge(job: Job) -> None:
     if not stored or stored.stage != "merge":  # traces arrived, and they merge along with these
         return
     steps = _as_compared(stored.question, [s for s in stored.steps if s.verdict_key], job.recipe)
-    seen = _examined(steps) if stored.findings else set()
-    candidates = await job.read(lambda tx: _candidates(tx, job, steps, seen))
+    covered, fresh = _examined(steps, stored.findings)
+    candidates = await job.read(lambda tx: _candidates(tx, job, steps, fresh))
     parts = _parts(steps, await _claims(job) if any(step.merged for step in steps) else {})
     items = [replace(_item(step), cluster=parts.get(step.uid)) for step in steps]
     merges, reported = await _merges(job, stored.question, items, candidates)
@@ -79,8 +79,8 @@ async def merge(job: Job) -> None:
     findings = await examine(
         stored.question,
         _assertions(stored.steps, {m.step: m.cluster for m in memberships}),
-        stored.findings or Findings(),
-        seen,
+        (stored.findings or Findings()).about(set(map(wording_key, covered))),
+        fresh,
         candidates,
         reported,
         job.models.infer,
@@ -95,11 +95,16 @@ async def merge(job: Job) -> None:
     await job.write(write)
 
 
-def _examined(steps: Sequence[StoredStep]) -> set[str]:
-    """The wordings that a question's findings cover. If no step is merged yet, those findings came
-    in an export, with the clusters."""
+def _examined(steps: Sequence[StoredStep], findings: Findings | None) -> tuple[set[str], set[str]]:
+    """The wordings that the findings cover, and those of the steps that are new since. If no step
+    is merged yet, the findings came in an export, with the clusters."""
     is_export = not any(step.merged for step in steps)
-    return {wording(s.text) for s in steps if s.merged or (is_export and s.cluster)}
+    covered: set[str] = set()
+    fresh: set[str] = set()
+    for step in steps:
+        is_old = findings and (step.merged or (is_export and step.cluster))
+        (covered if is_old else fresh).add(wording(step.text))
+    return covered, fresh
 
 
 def _assertions(steps: Sequence[StoredStep], placed: Mapping[str, str]) -> list[Assertion]:
@@ -181,7 +186,7 @@ def _item(step: StoredStep) -> Item:
 
 
 def _candidates(
-    tx: Transaction, job: Job, steps: Sequence[StoredStep], seen: Set[str]
+    tx: Transaction, job: Job, steps: Sequence[StoredStep], fresh: Set[str]
 ) -> list[Pair]:
     """Search once for each distinct wording that is yet to be merged or examined."""
     wordings: dict[StepType, dict[str, str]] = defaultdict(dict)
@@ -189,7 +194,7 @@ def _candidates(
     for item in map(_item, steps):
         if not item.answer:
             text = wordings[item.type][item.uid] = wording(item.text)
-            if item.cluster is None or text not in seen:
+            if item.cluster is None or text in fresh:
                 probes[item.type].setdefault(text, item.uid)
     embedder, least = job.recipe.embedder, dict.fromkeys(probes, job.recipe.min_similarity)
     if job.recipe.judge != BUILTIN and any(step.position for step in steps):

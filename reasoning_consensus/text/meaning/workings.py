@@ -23,8 +23,11 @@ _NUMBER = r"\d+(?:\.\d+)?"
 _SUM = re.compile(
     rf"(?:\A|(?<=[=≈:] )|(?<=[a-z]{{2}} )(?<!mod )(?<!log )(?<!ln )(?<!of )(?<!sin )(?<!cos ))"
     rf"(?P<sum>\(*{_NUMBER}\)*(?: ?[-+*/] ?\(*{_NUMBER}\)*){{1,12}}) ?[=≈] ?"
-    rf"(?P<result>-?{_NUMBER})(?![\d%/^!(]|[.,]\d|[a-zπ]| ?[-+*/^%(]| (?:mod|sqrt|x |rem|with|R ))"
+    rf"(?P<result>-?{_NUMBER})(?![\d%/^!(]|[.,]\d|[a-zπ]| ?[-+*/^%(]"
+    r"| (?:mod|sqrt|x |rem|with|R |\d))"
 )
+_SIGN_IN_WORDS = re.compile(r"\b(?:plus|minus|times|by|over|mod|twice|half|less|squared)\b")
+_UNITS = (60, 24, 12, 7, 3600)  # besides powers of ten: a result may be in another unit
 _OPERATORS = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -72,9 +75,18 @@ def has_slip(text: str) -> bool:
             last_place = 10.0 ** -len(said.partition(".")[2])
             is_exact = "." not in found[0] and "/" not in found["sum"] and "≈" not in found[0]
             room = 0 if is_exact else max(last_place, abs(worked) * _ROUNDING)
-            if abs(worked - float(said)) > room and "mod" not in text:
-                return True
+            if abs(worked - float(said)) > room and not _is_converted(worked, float(said)):
+                return not _SIGN_IN_WORDS.search(text)
     return False
+
+
+def _is_converted(worked: float, said: float) -> bool:
+    """As in "3/4 = 75 percent" and "2 * 30 = 1 hour"."""
+    if not (worked and said):
+        return False
+    ratio = max(abs(worked / said), abs(said / worked))
+    scales = (*_UNITS, 10 ** max(2, round(math.log10(ratio))))
+    return any(math.isclose(ratio, scale, rel_tol=_ROUNDING) for scale in scales)
 
 
 def _worked(node: ast.expr) -> float:

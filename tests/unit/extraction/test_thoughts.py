@@ -205,7 +205,8 @@ def test_every_line_of_a_replys_working_leads_to_its_conclusion():
 def test_the_other_sides_arguments_support_nothing(verdict, reason, conceded):
     asked = asking(text="Do you agree or disagree? Cars should be banned.", open_ended=True)
     text = (
-        "### Arguments for a ban\n\nThe air is dirty.\n\n### Counterarguments\n\n"
+        "### Arguments for a ban\n\n**Help against smog**\n\nThe air is dirty.\n\n"
+        "### Counterarguments\n\n"
         f"Shops need vans.\n\n### Conclusion\n\nOne side weighs more. {verdict}."
     )
 
