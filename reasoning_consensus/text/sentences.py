@@ -89,6 +89,11 @@ def mask(text: str) -> str:
     return _BRACKETED.sub(_hide, VERBATIM.sub(_hide, text))
 
 
+def unquoted(text: str) -> str:
+    """Without what it only quotes."""
+    return VERBATIM.sub("…", text)
+
+
 def _hide(found: re.Match[str]) -> str:
     whole = found[0]
     kept = 2 if whole[-2] in ".?" else 1

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from reasoning_consensus.records.evidence import GIVEN, Evidence, Trace
 from reasoning_consensus.text.replies import without_thinking
-from reasoning_consensus.text.sentences import opening_sentence, sentences_of
+from reasoning_consensus.text.sentences import opening_sentence, sentences_of, unquoted
 from reasoning_consensus.verdicts import asked
 from reasoning_consensus.verdicts.answers import answer_key
 from reasoning_consensus.verdicts.reading import find_verdicts, read_verdict
@@ -115,7 +115,7 @@ def read_conclusion(text: str, only_drawn: bool = False) -> str | None:
     for sentence in (last, *reversed(earlier), opening):
         if RETRACTION.search(sentence) or _DECLINES.search(sentence):
             return None
-        if _RECOMMENDS.search(sentence) and states_position(without_lead(sentence)):
+        if _RECOMMENDS.search(unquoted(sentence)) and states_position(without_lead(sentence)):
             return without_lead(sentence)
         if _TURN.match(sentence):
             return None  # it puts what came before in doubt

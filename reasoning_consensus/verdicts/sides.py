@@ -7,7 +7,7 @@ from typing import Literal
 from reasoning_consensus.text.meaning.conflicts import opposites
 from reasoning_consensus.text.meaning.statement import read_statement
 from reasoning_consensus.text.replies import without_thinking
-from reasoning_consensus.text.sentences import sentences_of
+from reasoning_consensus.text.sentences import sentences_of, unquoted
 from reasoning_consensus.verdicts.second_thoughts import RETRACTION
 
 TakenSide = Literal["agree", "disagree"]
@@ -133,6 +133,7 @@ def _side_declared(found: re.Match[str], put: str) -> bool | None:
 
 def _urged(position: str, put: str) -> bool | None:
     """As in "Cars should not be banned, but slowed"."""
+    position = unquoted(position)
     opinion = _OPINION.match(position)
     said = position[opinion.end() :] if opinion and not _URGES.search(opinion[0]) else position
     is_bare = read_statement(said).terms <= read_statement(put).terms

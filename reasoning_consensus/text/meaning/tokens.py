@@ -87,7 +87,7 @@ def tokenise(text: str) -> list[Token]:
             key, position = number
             if _ends_in_sign(tokens):
                 tokens.pop()
-                key = f"-{key}"
+                key = key[1:] if key.startswith("-") else f"-{key}"
             elif [token.key for token in tokens[-2:]] == [",", "or"]:
                 tokens[-2:] = [Token("operator", "=", "=")]  # "3 times 2, or 6"
             tokens.append(Token("number", by_value(key), found))

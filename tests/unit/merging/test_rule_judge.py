@@ -251,6 +251,7 @@ IDIOMS_AND_HEDGES = pairs("""
     The tenant has the right to sublet. | The tenant waived the right to sublet.
     The tenant has the right to sublet. | The tenant's right to sublet has lapsed.
     The tenant has the right to sublet. | The tenant used to have the right to sublet.
+    The distance is -(-25 cm). | The distance is -25 cm.
     No law states that the tenant must pay rent. | The tenant must pay rent.
     Ohio law states that the tenant must pay. | Federal law states that the tenant must pay.
     F = ma, where m is the mass of the Earth. | F = ma, where m is the mass of the satellite.

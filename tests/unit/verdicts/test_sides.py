@@ -41,6 +41,7 @@ def test_the_motion_is_found_on_either_side_of_the_asking(question):
         ("I don't think I agree", None),
         ("I support keeping cars in the old town", None),
         ("We should reject the ban on cars in the old town", None),
+        (f'The statement "{BAN}" is a complex issue', None),
         ("I neither agree nor disagree", None),
         ("I agree that the air is dirty", None),
         ("Critics say that cars should be banned from the old town", None),
