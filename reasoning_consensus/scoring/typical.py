@@ -21,8 +21,7 @@ from reasoning_consensus.text.meaning.notation import plain
 from reasoning_consensus.text.words import is_whole, leans_back, overlap, term_sequence, terms
 
 MAIN = 10  # claims of a proof that fit the first screen
-_RECALL = 2  # how much more it counts than precision: a reason left out is worse than an aside
-_UNCLEAR = 0.6  # of an argument's merit, if a premise is the choice itself or a stray pronoun
+_UNCLEAR = 0.85  # of an argument's merit, if a premise is the choice itself or a stray pronoun
 _REPEATS = 0.8  # the overlap of two claims' terms
 
 StepsOf = Mapping[
@@ -130,7 +129,7 @@ class TypicalProof:
                 waiting += [(claim, True), *((member, False) for member in premises)]
 
     def _merit(self, argument: OwnArgument) -> tuple[bool, bool, float]:
-        """A whole argument with a reason comes first, and then an F-score of its words."""
+        """A whole argument with a reason comes first, and then the F1 of its words."""
         attesters, claims = self._graph.merged.attesters, self._graph.merged.claims
         is_own = all(
             argument.trace in (attesters[link] if link.members else claims[link.target].holders)
@@ -145,7 +144,7 @@ class TypicalProof:
         others = [self._held[key] - 1 for key in argument.all_keys]
         squares = self._squares - sum(2 * count + 1 for count in others)
         recall = sum(count**2 for count in others) / (squares or 1)
-        typicality = (1 + _RECALL) * precision * recall / (_RECALL * precision + recall or 1)
+        typicality = 2 * precision * recall / (precision + recall or 1)
         typicality += math.log1p(len(argument.steps)) / 1_000  # among equals, the fuller one
         return has_reason, is_own, round(typicality * (1 if is_clear else _UNCLEAR), 9)
 
