@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Set
 from pydantic import BaseModel, Field
 
 from reasoning_consensus.audit.wording import count, is_unsourced, makers, origin
-from reasoning_consensus.records.results import Answer, Bundle, Claim, Result
+from reasoning_consensus.records.results import Answer, Bundle, Claim, Decision, Result
 from reasoning_consensus.scoring.typical import MAIN
 from reasoning_consensus.text.meaning.workings import has_slip
 from reasoning_consensus.text.words import leans_back, terms
@@ -87,7 +87,7 @@ class _Folding:
         if folded:
             notes.append(f"by way of {count(len(folded), 'more step')}")
         faults = [*self._faults(claim)]
-        is_assumed = is_premise and is_unsourced(claim) and self._brings_news(claim.text)
+        is_assumed = is_premise and is_unsourced(claim) and self._is_worth_checking(claim)
         unsourced = "was not found in the question" if is_assumed else None
         return ProofLine(
             number=self.numbers[id],
@@ -111,12 +111,14 @@ class _Folding:
         self._hidden -= found
         return own
 
-    def _brings_news(self, text: str) -> bool:
-        """A premise in the question's own words is more often a paraphrase that was missed."""
-        own = terms(text)
-        return 2 * len(own - self._asked) >= len(own) and not (
-            _DEFINES.match(text) or leans_back(text)
-        )
+    def _is_worth_checking(self, premise: Claim) -> bool:
+        """One in the question's own words is more often a paraphrase that was missed, so it is
+        only if it decides the answer."""
+        if _DEFINES.match(premise.text) or leans_back(premise.text):
+            return False
+        own, decision = terms(premise.text), self._result.decision or Decision()
+        decides = any(each.claim == premise.id and each.answer for each in decision.decisive)
+        return decides or 2 * len(own - self._asked) >= len(own)
 
     def _faults(self, claim: Claim) -> Iterator[tuple[str, str]]:
         """Each in brief and in full."""

@@ -18,6 +18,7 @@ from reasoning_consensus.scoring.graph import Inference
 from reasoning_consensus.scoring.rulings import is_about_an_option
 from reasoning_consensus.scoring.weights import WeightedGraph
 from reasoning_consensus.text.meaning.notation import plain
+from reasoning_consensus.text.meaning.workings import figures
 from reasoning_consensus.text.words import is_whole, leans_back, overlap, term_sequence, terms
 
 MAIN = 10  # claims of a proof that fit the first screen
@@ -100,7 +101,10 @@ class TypicalProof:
         main: dict[str, frozenset[str]] = {}
         for claim in sorted(whole, key=weight, reverse=True):
             own = terms(plain(text[claim]))
-            is_repeat = len(own) > 2 and any(overlap(own, t) >= _REPEATS for t in main.values())
+            is_repeat = len(own) > 2 and any(
+                overlap(own, its) >= _REPEATS and {*figures(text[claim])} <= {*figures(text[other])}
+                for other, its in main.items()
+            )
             if len(main) < MAIN and not is_repeat:
                 main[claim] = own
         return [claim for claim in said if claim in main]

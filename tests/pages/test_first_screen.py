@@ -7,26 +7,21 @@ from playwright.sync_api import expect
 
 from reasoning_consensus import Consensus
 from tests.support.audit_page import box, confirm, press, visit
-from tests.support.builders import question, trace, worked_example
+from tests.support.builders import pens, question, trace, worked_example
 from tests.support.serving import path, serving
 
-SLIP = "So the boxes hold 12 * 7 = 74 pens."
 SENTENCE = "follows from the one before it, for a reason that takes some words to give. " * 2
 
 
-def pens():
-    right = "The boxes hold 12 * 7 = 84 pens. Adding the loose ones gives 84 + 16 = 100."
-    wrong = f"Multiplication is repeated addition. {SLIP} Adding the loose ones gives 74 + 16 = 90."
-    given = [("a", right, "100"), ("b", right, "100"), ("c", wrong, "90")]
-    traces = [{"model": model, "text": text, "answer": answer} for model, text, answer in given]
-    return question(*traces, id="pens", question="How many are 12 boxes of 7 pens, and 16 more?")
+def worded(id):
+    return f"Claim {id.removeprefix('s')} {SENTENCE}"
 
 
 def derivation():
     """Thirty long steps, of which a rival words the first in its own way."""
     winner = trace("X", "; ".join(["s0", *(f"s{n + 1} < s{n}" for n in range(29)), "x < s29"]))
     for node in winner["dag"]["nodes"]:
-        node["text"] = f"Claim {node['id']} {SENTENCE}"
+        node["text"] = worded(node["id"])
     rival = trace("Y", "s0; d < s0; y < d", model="rival")
     rival["dag"]["nodes"][0]["text"] = "As the rival puts it."
     lesser = trace("Z", "e; z < e")
@@ -81,9 +76,7 @@ def test_folded_steps_and_rivals_open_on_request_in_their_own_words(page, api):
     visit(page, api, "long")
 
     page.locator(".unfold").first.click()
-    expect(page.locator(".outline .claims li")).to_have_text(
-        [f"Claim {id} {SENTENCE}" for id in folded]
-    )
+    expect(page.locator(".outline .claims li")).to_have_text([*map(worded, folded)])
     expect(page.locator(".rival")).to_have_count(1)
     page.get_by_text("1 answer with less support").click()
     expect(page.locator(".rival")).to_have_count(2)

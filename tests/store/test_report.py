@@ -57,7 +57,7 @@ def test_a_report_holds_the_case_as_of_one_revision(cli, store):
 def test_a_report_opens_with_the_brief_and_has_the_rest_after_it(store):
     line = worked_example()
     line["traces"][3]["dag"]["nodes"][0]["text"] = "As the rival puts it."
-    store.ingest(line)
+    store.ingest(line | {"consensus_findings": {}})
     for claims in (["r", "d"], ["s", "d"]):
         request = {"action": "dispute", "claims": claims, "reason": "Not both."}
         store.audit.override("q", request, by="counsel")

@@ -9,6 +9,8 @@ from reasoning_consensus.records.questions import Question
 from reasoning_consensus.records.results import QuestionResult
 from reasoning_consensus.scoring.derive import derive
 
+SLIP = "So the boxes hold 12 * 7 = 74 pens."
+
 
 def trace(answer, steps, model="m", text=None):
     """A trace with its DAG and clusters, from steps such as `f; g; r < f+g | h; yes < r ! d`.
@@ -58,6 +60,14 @@ def worked_example(**fields):
         trace("NO", "g; d; no < g ! d", model="other"),
         **fields,
     )
+
+
+def pens():
+    right = "The boxes hold 12 * 7 = 84 pens. Adding the loose ones gives 84 + 16 = 100."
+    wrong = f"Multiplication is repeated addition. {SLIP} Adding the loose ones gives 74 + 16 = 90."
+    given = [("a", right, "100"), ("b", right, "100"), ("c", wrong, "90")]
+    traces = [{"model": model, "text": text, "answer": answer} for model, text, answer in given]
+    return question(*traces, id="pens", question="How many are 12 boxes of 7 pens, and 16 more?")
 
 
 def parsed(line):

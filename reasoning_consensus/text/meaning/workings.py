@@ -69,14 +69,15 @@ def valuation(text: str) -> tuple[frozenset[str], str] | None:
 
 def has_slip(text: str) -> bool:
     """Whether it holds plain arithmetic that is wrong, as "12 * 7 = 74" is."""
-    for found in _SUM.finditer(re.sub(r"(?<=\d),(?=\d{3}\b)", "", _typed(text))):
+    typed = re.sub(r"(?<=\d),(?=\d{3}\b)", "", _typed(text))
+    for found in _SUM.finditer(typed):
         with suppress(SyntaxError, ZeroDivisionError, OverflowError):
             worked, said = _worked(ast.parse(found["sum"], mode="eval").body), found["result"]
             last_place = 10.0 ** -len(said.partition(".")[2])
             is_exact = "." not in found[0] and "/" not in found["sum"] and "≈" not in found[0]
             room = 0 if is_exact else max(last_place, abs(worked) * _ROUNDING)
             if abs(worked - float(said)) > room and not _is_converted(worked, float(said)):
-                return not _SIGN_IN_WORDS.search(text)
+                return not _SIGN_IN_WORDS.search(typed)
     return False
 
 
