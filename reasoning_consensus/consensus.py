@@ -20,6 +20,7 @@ from reasoning_consensus.cypher.query_library import bind, library, named_query
 from reasoning_consensus.errors import ConsensusError, InputError, ServiceError
 from reasoning_consensus.formats.lines import ReadOptions, Source
 from reasoning_consensus.records.audit_log import who
+from reasoning_consensus.records.costs import Budget
 from reasoning_consensus.records.dags import StepType
 from reasoning_consensus.records.evidence import Evidence
 from reasoning_consensus.records.paging import NUMBER, Page, cursor_at, page_of, place_of
@@ -137,7 +138,7 @@ class Consensus:
         id: str | None = None,
         collection: str | None = None,
         open_ended: bool | None = None,
-        budget: int | None = None,
+        budget: int | str | None = None,
         progress: Progress | None = None,
     ) -> Asked:
         """Sample traces for one question, and return its consensus. Asked again, it does only
@@ -163,7 +164,7 @@ class Consensus:
         priors: Mapping[str, float] | None = None,
         rule: Rule | None = None,
         top_k: int | None = None,
-        budget: int | None = None,
+        budget: int | str | None = None,
         wait: bool = True,
         progress: Progress | None = None,
         **options: Unpack[ReadOptions],
@@ -173,17 +174,17 @@ class Consensus:
         A source is a file's path, or one question as a dict in the file format. Bad
         lines are listed in the report, and the rest are kept. `priors` gives models a vote other
         than 1, `rule` picks the answer, and `top_k` is how many top proofs to keep for each.
-        Past `budget` tokens, the rest is left pending. Unless told to `wait`, it leaves the work to
-        workers. `progress` is called, from any thread, with a stage, the questions done and their
-        total, if that is known. `options` settle doubt about files.
+        Past the `budget`, in tokens or as "2.50USD", the rest is left pending. Unless told to
+        `wait`, it leaves the work to workers. `progress` is called, from any thread, with a stage,
+        the questions done and their total, if that is known. `options` settle doubt about files.
         """
         from reasoning_consensus.formats.file_format import replacements_from
         from reasoning_consensus.formats.readers.known_formats import read_sources
 
-        _require_positive(limit=limit, budget=budget)
+        _require_positive(limit=limit)
         replacements = replacements_from(collection, priors, top_k, rule)
         lines = read_sources(sources, options, self.settings.seed)
-        return self._runs.ingest(lines, replacements, limit, budget, progress, wait)
+        return self._runs.ingest(lines, replacements, limit, _read(budget), progress, wait)
 
     def estimate_ingest(
         self,
@@ -206,15 +207,14 @@ class Consensus:
         *ids: str,
         collection: str | None = None,
         given: bool = False,
-        budget: int | None = None,
+        budget: int | str | None = None,
         progress: Progress | None = None,
     ) -> IngestReport:
         """Have the configured extractor and judge replace what others did to stored questions.
 
         With `given`, they also replace the DAGs and clusters that came with the input.
         """
-        _require_positive(budget=budget)
-        return self._runs.redo(self._to_redo(ids, collection), given, budget, progress)
+        return self._runs.redo(self._to_redo(ids, collection), given, _read(budget), progress)
 
     def estimate_redo(
         self, *ids: str, collection: str | None = None, given: bool = False
@@ -226,13 +226,12 @@ class Consensus:
         self,
         *ids: str,
         collection: str | None = None,
-        budget: int | None = None,
+        budget: int | str | None = None,
         wait: bool = True,
         progress: Progress | None = None,
     ) -> IngestReport:
         """Take up the questions that failed or lack samples, among those named or else all."""
-        _require_positive(budget=budget)
-        return self._runs.retry(self._select(ids, collection), budget, progress, wait)
+        return self._runs.retry(self._select(ids, collection), _read(budget), progress, wait)
 
     def demo(self, *, progress: Progress | None = None) -> IngestReport:
         """Ingest the packaged examples into the collection `demo`."""
@@ -471,8 +470,8 @@ class Consensus:
     def calibrate(
         self, collection: str, *, size: int = DEFAULT_SIZE, seed: int = DEFAULT_SEED
     ) -> Calibrated:
-        """Learn and store the models' votes and a confidence, from `size` of the collection's gold
-        answers. `rescore` applies them."""
+        """Learn and store the models' votes, from their agreement and from up to `size` of the
+        collection's gold answers. Ten of those also give a confidence. `rescore` applies them."""
         from reasoning_consensus.upkeep.reweigh import calibrate
 
         return calibrate(self._db, collection, size, seed)
@@ -679,6 +678,10 @@ class Consensus:
                 f"Unset it to {verb} the local server."
             )
         self.close()
+
+
+def _read(budget: int | str | None) -> Budget | None:
+    return None if budget is None else Budget.read(budget)
 
 
 def _require_positive(**numbers: int | None) -> None:

@@ -146,6 +146,7 @@ def _before_later_traces(evidence: Evidence, result: QuestionResult) -> Evidence
         traces=tuple(trace for trace in evidence.traces if trace.id in ids),
         weighting=result.votes,
         missing=tuple(result.missing_samples),
+        saved=result.saved_samples,
     )
 
 

@@ -15,6 +15,7 @@ from reasoning_consensus.audit.wording import (
     if_rejected,
     is_unsourced,
     makers,
+    models,
     origin,
     percent,
     sentence_case,
@@ -73,6 +74,7 @@ class Narrative(BaseModel):
     majority: str | None
     unaltered: str | None = Field(description="What the models answered before any override.")
     method: str
+    saved: str | None = Field(description="The samples that a settled answer did not need.")
     votes: str | None = Field(description="Of each model, where they are not all 1.")
     cautions: list[str]
     grounds: list[str] = Field(description="Why this answer won, if counting traces does not say.")
@@ -95,6 +97,7 @@ def narrate(result: QuestionResult) -> Narrative:
         majority=_majority(result),
         unaltered=_unaltered(result),
         method=scoring_method(result.rule, result.weighting, result.weighting_version),
+        saved=_saved(result),
         votes=_votes(result),
         cautions=[*_cautions(result)],
         grounds=[*_grounds(result)],
@@ -181,6 +184,14 @@ def _unaltered(result: Result) -> str | None:
     return f"Without overrides, the answer is {result.unaltered_answer or 'none'}."
 
 
+def _saved(result: Result) -> str | None:
+    if not result.settled:
+        return None
+    taken = count(result.traces_total, "trace")
+    saved = count(sum(result.saved_samples.values()), "sample")
+    return f"Settled after {taken}, which saved {saved}: {models(result.saved_samples)}."
+
+
 def _votes(result: QuestionResult) -> str | None:
     votes = [f"{model} {figure(vote)}" for model, vote in result.priors.items()]
     return ", ".join([*votes, f"others {figure(result.default_vote)}"]) if votes else None
@@ -191,6 +202,12 @@ def _cautions(result: QuestionResult) -> Iterator[str]:
     for missing in result.missing_samples:
         lacking = f"{count(missing.samples, 'sample')} of {missing.model}"
         yield f"This result is partial: it lacks {lacking}. Cause: {missing.reason}."
+    if result.settled is False:
+        saved = count(sum(result.saved_samples.values()), "sample")
+        yield (
+            f"Sampling stopped early, and the {saved} that it saved could now change the answer. "
+            "Ask again to take what is needed."
+        )
     for model in result.weak_models:
         yield f"{model} is a small, weak stand-in for real models. Do not rely on its reasoning."
     if total and not scored:

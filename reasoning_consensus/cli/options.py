@@ -18,18 +18,27 @@ ChosenRule = Annotated[
 Ids = Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Questions' ids or uids.")]
 
 Budget = Annotated[
-    int | None, typer.Option(metavar="TOKENS", help="Stop after this many; run again to resume.")
+    str | None,
+    typer.Option(metavar="AMOUNT", help="Stop after 50000 tokens, say, or 2.50USD. It resumes."),
 ]
 NoWait = Annotated[bool, typer.Option("--no-wait", help="Leave the work to `consensus worker`.")]
 DryRunFlag = Annotated[
-    bool, typer.Option("--dry-run", help="Only estimate the requests, tokens and time.")
+    bool, typer.Option("--dry-run", help="Only estimate the requests, cost and time.")
 ]
 
 _Command = Callable[..., None]
-SAMPLING = ("generators", "samples", "temperature", "template", "seed")
+SAMPLING = (
+    "generators",
+    "samples",
+    "temperature",
+    "template",
+    "seed",
+    "until_settled",
+    "min_traces",
+)
 
 
-def _flag(kind: Any, flag: str, metavar: str, help: str) -> Any:
+def _flag(kind: Any, flag: str, metavar: str | None, help: str) -> Any:
     option = typer.Option(flag, metavar=metavar, help=help, rich_help_panel="Models")
     return Annotated[kind | None, option]
 
@@ -46,6 +55,10 @@ _FLAGS = {
     "temperature": _flag(float, "--temperature", "T", "For sampling; 0.6 by default."),
     "template": _flag(str, "--template", "NAME", "The task's prompt, such as statute."),
     "seed": _flag(int, "--seed", "N", "From which each sample's own seed is made."),
+    "until_settled": _flag(
+        bool, "--until-settled/--all-samples", None, "Stop sampling once the answer cannot change."
+    ),
+    "min_traces": _flag(int, "--min-traces", "N", "The fewest traces to stop at; 3 by default."),
     "ray": _flag(str, "--ray", "ADDRESS", "Run the stages on this Ray cluster: HOST:PORT or auto."),
 }
 

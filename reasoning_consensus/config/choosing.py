@@ -28,6 +28,8 @@ class ModelOptions(TypedDict, total=False):
     strategy: str | None
     template: str | None
     seed: int | None
+    until_settled: bool | None
+    min_traces: int | None
     ray: str | None
 
 

@@ -23,6 +23,7 @@ from reasoning_consensus.records.recipes import Samples, Strategy
 DEFAULT_MAX_TOKENS = 4096
 
 Temperature = Annotated[float, Field(ge=0, le=2)]
+_Price = Annotated[float, Field(ge=0, le=10_000)]  # dollars for a million tokens
 
 
 def _checked_endpoint(url: str) -> str:
@@ -60,6 +61,9 @@ class Model(BaseModel):
     context_length: PositiveInt | None = None
     extra_body: dict[str, JsonValue] = {}
 
+    input_price: _Price | None = None
+    output_price: _Price | None = None
+
     concurrency: Annotated[int, Field(ge=1, le=512)] | None = None
     timeout: Annotated[float, Field(gt=0, le=86_400)] = 600  # seconds, for each try
     retries: Annotated[int, Field(ge=0, le=20)] = 5  # about 15 s of waiting in all
@@ -69,6 +73,17 @@ class Model(BaseModel):
         if self.managed == bool(self.endpoint):
             raise ValueError("needs either an endpoint or managed = true, and not both")
         return self
+
+    @model_validator(mode="after")
+    def _has_both_prices(self) -> Self:
+        if (self.input_price is None) != (self.output_price is None):
+            raise ValueError("needs both input_price and output_price, or neither")
+        return self
+
+    def price(self, prompt_tokens: int, completion_tokens: int) -> float | None:
+        if self.input_price is None or self.output_price is None:
+            return None
+        return (prompt_tokens * self.input_price + completion_tokens * self.output_price) / 1e6
 
     @property
     def label(self) -> str:

@@ -33,7 +33,9 @@ from reasoning_consensus.records.recipes import (
     BUILTIN,
     DEFAULT_EMBEDDER,
     DEFAULT_ENTAILMENT,
+    DEFAULT_MIN_TRACES,
     MAX_TRACES,
+    Samples,
     Strategy,
 )
 
@@ -118,6 +120,8 @@ class Settings(BaseSettings):
     template: Name | None = None
     templates: dict[str, str] = {}
     seed: int = Field(default=0, ge=0, lt=2**63)
+    until_settled: bool = False
+    min_traces: Samples = DEFAULT_MIN_TRACES
     vllm: str = Field(default="vllm", min_length=1)  # the program, by name or path
     ray: Annotated[str, AfterValidator(_checked_cluster)] | None = None
 

@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from statistics import NormalDist, fmean, stdev
 
 from pydantic import BaseModel
@@ -13,12 +12,10 @@ from reasoning_consensus.errors import InputError
 from reasoning_consensus.records.evidence import Evidence
 from reasoning_consensus.records.reports import Progress
 from reasoning_consensus.records.weightings import SIMPLE, Ballot, Weighting
-from reasoning_consensus.scoring.calibrating import (
-    accuracy_weighting,
-    calibrated_weighting,
-    split_ballots,
-)
+from reasoning_consensus.scoring.calibrating import calibrated_weighting, split_ballots
 from reasoning_consensus.scoring.derive import Winners
+from reasoning_consensus.scoring.priors import accuracy_weighting
+from reasoning_consensus.scoring.settling import tally
 from reasoning_consensus.store.calibrations import read_ballots
 from reasoning_consensus.store.catalog import snapshot
 from reasoning_consensus.store.database import Database
@@ -145,12 +142,8 @@ def _deviation(values: Sequence[float]) -> float:
 
 def plain_vote(ballot: Ballot, weighting: Weighting) -> float:
     """With one model's samples and no priors, this is self-consistency."""
-    tally: dict[str, Fraction] = defaultdict(Fraction)
-    for model, key in ballot.verdicts:
-        if key:
-            tally[key] += Fraction(str(weighting.vote(model)))
-    most = max(tally.values(), default=0)
-    leaders = [key for key, votes in tally.items() if votes == most]
+    votes = tally(ballot.verdicts, weighting)
+    leaders = [key for key in votes if votes[key] == max(votes.values())]
     return (ballot.gold_key in leaders) / max(1, len(leaders))
 
 
@@ -187,6 +180,7 @@ class Holdout:
         self.held_out = {ballot.uid for ballot in held_out}
         self.accuracy = accuracy_weighting(graded)
         self.calibrated = calibrated_weighting(graded, ungraded)
+        self.no_gold = calibrated_weighting([], [ballot.verdicts for ballot in ballots])
         self.models = by_merit(graded)
         self.marks = Marks(seed)
 
@@ -207,6 +201,7 @@ class Holdout:
             "accuracy_no_graph": plain_vote(ballot, self.accuracy),
             "calibrated_no_graph": plain_vote(ballot, self.calibrated),
             "calibrated_paper_rule": choose(self.calibrated.under("paper"))[0],
+            "calibrated_no_gold": choose(self.no_gold)[0],
             "calibrated": right,
         }
         if confidence is not None:

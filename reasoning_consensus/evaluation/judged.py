@@ -26,13 +26,14 @@ from reasoning_consensus.evaluation.trials import (
 )
 from reasoning_consensus.llm.client import Client
 from reasoning_consensus.llm.ledger import Ledger
+from reasoning_consensus.records.costs import Budget, Cost
 from reasoning_consensus.records.evidence import Evidence
 from reasoning_consensus.records.ids import digest
-from reasoning_consensus.records.recipes import Cost
 from reasoning_consensus.records.reports import Progress
 from reasoning_consensus.records.weightings import SIMPLE, Ballot, Weighting
-from reasoning_consensus.scoring.calibrating import accuracy_weighting, split
+from reasoning_consensus.scoring.calibrating import split
 from reasoning_consensus.scoring.derive import derive
+from reasoning_consensus.scoring.priors import accuracy_weighting
 from reasoning_consensus.store.calibrations import read_ballots
 from reasoning_consensus.store.database import Database
 from reasoning_consensus.store.judgements import Assessment
@@ -111,7 +112,7 @@ class Setup:
     seeds: Sequence[int]
     calibration: int
     limit: int | None = None  # of the questions tested
-    budget: int | None = None  # tokens
+    budget: int | str | None = None  # tokens, or as "2.50USD"
     retry: bool = False
 
 
@@ -137,7 +138,7 @@ async def evaluate_judged(
     ballots = await asyncio.to_thread(read_ballots, db, setup.collection)
     rounds, notes = _rounds(ballots, setup)
     tested = [ballot for ballot in ballots if any(ballot.id in r.tested for r in rounds)]
-    waiting, ledger = iter(tested), Ledger(setup.budget)
+    waiting, ledger = iter(tested), Ledger(Budget.read(setup.budget) if setup.budget else None)
     done: list[list[TrialOutcome]] = []
 
     async def work(assessor: StoredAssessor) -> None:

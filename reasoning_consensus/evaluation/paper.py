@@ -15,7 +15,8 @@ from reasoning_consensus.evaluation.accuracy import evaluate_accuracy
 from reasoning_consensus.evaluation.diversity import DEFAULT_SAMPLES, evaluate_diversity
 from reasoning_consensus.evaluation.judged import Setup, evaluate_judged, quality_judge
 from reasoning_consensus.evaluation.trials import Experiment
-from reasoning_consensus.records.recipes import BUILTIN, DEFAULT_EMBEDDER, Cost
+from reasoning_consensus.records.costs import Cost
+from reasoning_consensus.records.recipes import BUILTIN, DEFAULT_EMBEDDER
 from reasoning_consensus.records.reports import Progress
 from reasoning_consensus.records.weightings import DEFAULT_SEED
 from reasoning_consensus.store.database import Database

@@ -35,7 +35,7 @@ from reasoning_consensus.records.evidence import (
 )
 from reasoning_consensus.records.findings import Findings
 from reasoning_consensus.records.questions import Question
-from reasoning_consensus.records.recipes import MAX_TRACES, TopK
+from reasoning_consensus.records.recipes import MAX_TRACES, Samples, TopK
 from reasoning_consensus.records.weightings import Calibration, Rule, Weighting
 from reasoning_consensus.text.latex import restore_commands
 from reasoning_consensus.verdicts.answers import answer_key
@@ -156,6 +156,7 @@ class LineFields(BaseModel):
     consensus_findings: Findings | None = None  # an export's
     top_k: TopK | None = None
     missing_samples: Annotated[tuple[Missing, ...], Field(max_length=MAX_TRACES)] | None = None
+    saved_samples: Annotated[dict[Name, Samples], Field(max_length=MAX_TRACES)] | None = None
     result: object = None  # an export's; always derived again
 
 
@@ -244,6 +245,7 @@ def parse_line(line: Line, replacements: Replacements) -> Evidence:
         exported=exported,
         findings=fields.consensus_findings or (Findings() if exported else None),
         missing=fields.missing_samples,
+        saved=fields.saved_samples,
         gold=fields.gold if gold_key else None,
         gold_key=gold_key,
         weighting=fields.weighting,

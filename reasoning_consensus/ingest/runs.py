@@ -26,6 +26,7 @@ from reasoning_consensus.ingest.work.heartbeat import Heartbeat
 from reasoning_consensus.llm.checks import check_models
 from reasoning_consensus.llm.ledger import Ledger
 from reasoning_consensus.llm.sampling import find_template
+from reasoning_consensus.records.costs import Budget, total
 from reasoning_consensus.records.evidence import Evidence
 from reasoning_consensus.records.reports import DryRun, Estimate, IngestReport, Progress
 from reasoning_consensus.records.status import Submitted
@@ -51,7 +52,7 @@ class Runs:
         lines: Iterable[Line],
         replacements: Replacements,
         limit: int | None,
-        budget: int | None,
+        budget: Budget | None,
         progress: Progress | None,
         wait: bool,
     ) -> IngestReport:
@@ -65,7 +66,7 @@ class Runs:
         return batch.report
 
     def redo(
-        self, uids: Sequence[str], given: bool, budget: int | None, progress: Progress | None
+        self, uids: Sequence[str], given: bool, budget: Budget | None, progress: Progress | None
     ) -> IngestReport:
         self._require_working_models()
         scope = self._scope(uids, given)
@@ -74,7 +75,7 @@ class Runs:
         return batch.report
 
     def retry(
-        self, uids: Sequence[str], budget: int | None, progress: Progress | None, wait: bool
+        self, uids: Sequence[str], budget: Budget | None, progress: Progress | None, wait: bool
     ) -> IngestReport:
         with self._run("retry", budget, progress, wait) as batch:
             batch.change(to_retry(self._db, uids), partial(retry, self._settings))
@@ -124,7 +125,7 @@ class Runs:
 
     @contextmanager
     def _run(
-        self, command: str, budget: int | None, progress: Progress | None, wait: bool
+        self, command: str, budget: Budget | None, progress: Progress | None, wait: bool
     ) -> Iterator[Batch]:
         """The caller fills the batch. Its work is then done, or with no `wait` left to workers."""
         ledger = Ledger(budget)
@@ -152,8 +153,7 @@ class Runs:
                     pass  # a signal that another thread receives ends no wait of this one
                 running.result()
         except ServiceError as error:
-            tokens = sum(cost.tokens for cost in ledger.costs)
-            spent = f" after {tokens:,} tokens" if tokens else ""
+            spent = f" after {total(ledger.costs)}" if ledger.costs else ""
             raise ServiceError(
                 f"{error}\nThe run stopped{spent}. What it did is stored: run it again to resume."
             ) from error

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from reasoning_consensus.errors import ConsensusError, ServiceError
@@ -48,6 +48,7 @@ class Reply:
     cut_off: CutOff | None = None
     value: dict[str, Any] | None = None  # under a schema: the object, if it has the required keys
     problem: str | None = None  # under a schema: why there is no value
+    sent: Mapping[str, object] = field(default_factory=dict, compare=False)  # the request's fields
 
 
 Ask = Callable[[Request], Awaitable[Reply]]

@@ -10,7 +10,7 @@ import openai
 
 from reasoning_consensus.config import Settings
 from reasoning_consensus.config.models import Generator, Model
-from reasoning_consensus.errors import ConsensusError, InputError, ServiceError
+from reasoning_consensus.errors import ConsensusError, InputError
 from reasoning_consensus.formats.damage import whole
 from reasoning_consensus.llm import breaker, connection
 from reasoning_consensus.llm.chat import Reply
@@ -23,7 +23,7 @@ from reasoning_consensus.llm.connection import (
     list_models,
     served_context,
 )
-from reasoning_consensus.llm.vllm.command import INSTALL, check_arguments, find_program
+from reasoning_consensus.llm.vllm.readiness import readiness
 from reasoning_consensus.records.recipes import BUILTIN
 from reasoning_consensus.records.reports import Check, CheckStatus
 
@@ -252,18 +252,7 @@ async def check_models(settings: Settings) -> list[Check]:
 
 
 def _check_managed(subject: Subject, settings: Settings) -> list[Check]:
-    try:
-        program = find_program(settings)
-        detail = f"{program} is found. The model was not loaded, so it is not checked."
-        checks = [subject.check("program", "ok", detail)]
-    except ServiceError as error:
-        detail = str(error).removesuffix(INSTALL).strip()
-        checks = [subject.check("program", "failed", detail, INSTALL)]
-    try:
-        check_arguments(subject.model)
-    except InputError as error:
-        detail, _, fix = str(error).rpartition(". ")
-        checks.append(subject.check("flags", "failed", f"{detail}.", fix))
+    checks = [subject.check(*found) for found in readiness(subject.model, settings)]
     if subject.model.context_length:  # or else vLLM takes the model's own
         checks += subject.context_checks(Context(None, "raise `context_length`"))
     return checks

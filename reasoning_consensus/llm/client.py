@@ -24,8 +24,8 @@ from reasoning_consensus.llm.connection import Address, Connection, served_conte
 from reasoning_consensus.llm.ledger import Ledger, Tab
 from reasoning_consensus.llm.vllm.command import check_arguments, find_program
 from reasoning_consensus.llm.vllm.gpu import Gpu
+from reasoning_consensus.records.costs import Cost
 from reasoning_consensus.records.endings import CutOff
-from reasoning_consensus.records.recipes import Cost
 
 CONCURRENCY = 16  # kind to a hosted API, and to a server with few slots
 MANAGED_CONCURRENCY = 128  # vLLM's batches are ours to fill
@@ -130,7 +130,10 @@ class Client:
 
     async def _send_once(self, model: Model, tab: Tab, request: Request) -> Reply:
         prompt_tokens = estimate_tokens(request.prompt)
-        async with self.ledger.reserving(prompt_tokens + model.max_tokens, request.is_retry):
+        most = _cost(model, tab, prompt_tokens, model.max_tokens)
+        if model.managed and most.dollars is None:
+            most.dollars = 0
+        async with self.ledger.reserving(most, request.is_retry):
             self.breaker(model).raise_if_out()
             try:
                 connection = await self._connection(model)
@@ -139,17 +142,13 @@ class Client:
             except (ServiceError, InputError) as error:
                 self.ledger.halt(error)
                 raise
-            reply, usage = completion.reply(request), completion.usage or providers.Usage()
-            cost = Cost(
-                stage=tab.stage,
-                model=model.label,
-                requests=1,
-                prompt_tokens=usage.prompt_tokens or prompt_tokens,
-                completion_tokens=usage.completion_tokens
-                or estimate_tokens(reply.thoughts + reply.text),
-                seconds=time.monotonic() - started,
-            )
+            reply, usage = completion.reply(request), completion.usage or providers.Billed()
+            written = usage.completion_tokens or estimate_tokens(reply.thoughts + reply.text)
+            cost = _cost(model, tab, usage.prompt_tokens or prompt_tokens, written, usage.cost)
+            cost.seconds = time.monotonic() - started
             self.ledger.charge(tab, cost)
+            if self.ledger.counts_money and cost.dollars is None and not model.managed:
+                self.ledger.halt(_unpriced(model))
         context = await self._context(connection) if completion.is_from_ollama else None
         if providers.was_cut(request.prompt, usage, context or model.context_length):
             raise connection.too_long(f"the server read only {usage.prompt_tokens:,} tokens of it")
@@ -172,6 +171,27 @@ class Client:
             found = await served_context(connection, {}, _PAGE_SECONDS)
             self._contexts[connection] = found.tokens or connection.model.context_length
         return self._contexts[connection]
+
+
+def _cost(
+    model: Model, tab: Tab, prompt_tokens: int, completion_tokens: int, billed: float | None = None
+) -> Cost:
+    """What the provider says that it billed beats the model's prices."""
+    return Cost(
+        stage=tab.stage,
+        model=model.label,
+        requests=1,
+        prompt_tokens=prompt_tokens,
+        completion_tokens=completion_tokens,
+        dollars=model.price(prompt_tokens, completion_tokens) if billed is None else billed,
+    )
+
+
+def _unpriced(model: Model) -> InputError:
+    return InputError(
+        f"The budget is in money, but {model.label} has no prices, and its server reports no cost. "
+        "Give its table input_price and output_price, which may be 0, or give a budget in tokens."
+    )
 
 
 def concurrency_limits(models: Iterable[Model]) -> dict[tuple[str, ...], int]:

@@ -13,7 +13,7 @@ from reasoning_consensus.config.models import Model
 from reasoning_consensus.errors import ConsensusError, ServiceError
 from reasoning_consensus.formats.damage import whole
 from reasoning_consensus.llm import providers
-from reasoning_consensus.llm.chat import Request, RequestFailed, TooLong, read_json
+from reasoning_consensus.llm.chat import Request, RequestFailed, TooLong
 
 _HEADERS = {"host", "accept", "accept-encoding", "content-length", "content-type", "user-agent"}
 _LONGEST_BACKOFF = 150  # seconds; the library honours a Retry-After of up to 120
@@ -84,7 +84,7 @@ class Connection:
                 # Retries are for quick failures: a server that hangs gets about two tries.
                 async with asyncio.timeout(2 * self.model.timeout + _LONGEST_BACKOFF):
                     response = await self._api.post("/chat/completions", body=body, cast_to=bytes)
-                return providers.Completion.model_validate(read_json(response))
+                return providers.Completion.read(response, body)
             except TimeoutError:
                 raise self._timed_out() from None
             except (ValueError, RecursionError):

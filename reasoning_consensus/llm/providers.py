@@ -6,7 +6,7 @@ from typing import Any, Self
 from pydantic import BaseModel, Field, model_validator
 
 from reasoning_consensus.config.models import Model
-from reasoning_consensus.llm.chat import Reply, Request, defused, with_value
+from reasoning_consensus.llm.chat import Reply, Request, defused, read_json, with_value
 from reasoning_consensus.records.endings import CutOff, cut_off_by
 
 # Some templates open the thinking in the prompt, and a reply that was cut off never closes it.
@@ -43,15 +43,23 @@ class _Choice(BaseModel):
         return self
 
 
-class Usage(BaseModel):
+class Billed(BaseModel):
     prompt_tokens: int | None = Field(default=None, ge=0, lt=2**31)
     completion_tokens: int | None = Field(default=None, ge=0, lt=2**31)
+    cost: float | None = Field(default=None, ge=0, lt=1e6)  # OpenRouter's, in dollars
 
 
 class Completion(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
-    usage: Usage | None = None
+    usage: Billed | None = None
     system_fingerprint: str | None = None
+    _sent: dict[str, Any] = {}
+
+    @classmethod
+    def read(cls, response: bytes, sent: dict[str, Any]) -> Self:
+        completion = cls.model_validate(read_json(response))
+        completion._sent = sent
+        return completion
 
     @property
     def is_from_ollama(self) -> bool:
@@ -65,7 +73,9 @@ class Completion(BaseModel):
         is_json = request.schema and text.lstrip().startswith("{")  # it may quote a tag
         if not (thoughts or is_json) and (inline := _THINKING.match(text)):
             thoughts, text = inline[1] or inline[2] or "", text[inline.end() :]
-        reply = Reply(text=text.strip(), thoughts=thoughts.strip(), cut_off=choice.cut_off)
+        reply = Reply(
+            text=text.strip(), thoughts=thoughts.strip(), cut_off=choice.cut_off, sent=self._sent
+        )
         return with_value(reply, request.schema, request.optional) if request.schema else reply
 
 
@@ -94,13 +104,13 @@ def fewest_tokens(prompt: str) -> int:
     return len(re.findall(r"(?<!\S)\S*?\w", prompt))
 
 
-def was_cut(prompt: str, usage: Usage, context: int | None) -> bool:
+def was_cut(prompt: str, usage: Billed, context: int | None) -> bool:
     """Ollama drops part of a long prompt with no error, and only its count of tokens shows it."""
     counted = usage.prompt_tokens or 0
     fills_context = context and counted >= context - 1
     return bool(fills_context) or _SMALLEST_CONTEXT <= counted < fewest_tokens(prompt)
 
 
-def overran(usage: Usage, context: int | None) -> bool:
+def overran(usage: Billed, context: int | None) -> bool:
     """Ollama also writes on past its context, forgetting the prompt as it goes."""
     return bool(context and (usage.prompt_tokens or 0) + (usage.completion_tokens or 0) > context)

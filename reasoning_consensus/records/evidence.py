@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
@@ -26,6 +26,7 @@ REJECTED = "rejected by an auditor"
 OWN_ID = re.compile(r"id|(?i:trace[ _-]?id)")  # in a table, `id` is the question's
 
 Metadata = dict[str, JsonValue]
+_Setting = Annotated[int, Field(ge=-(2**63), lt=2**63)] | float | Name | None
 
 
 class Shown(NamedTuple):
@@ -65,16 +66,30 @@ class Extraction:
 
 
 class Sampling(BaseModel):
-    """How a trace was sampled here."""
+    """How a trace was sampled here. A setting that was not sent is None."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     sample: int = Field(ge=0, lt=MAX_TRACES)  # its number among its model's
-    seed: int = Field(ge=0, lt=2**63)
-    temperature: float
+    seed: int | None = Field(None, ge=0, lt=2**63)
+    temperature: float | None = None
     prompt: str = Field(max_length=1_000)  # the template's name, and a hash of the whole prompt
     cut_off: bool = False
     weak: bool = False  # by the small model that runs when no other is configured
+    max_tokens: _Setting = None
+    top_p: _Setting = None
+    top_k: _Setting = None
+    min_p: _Setting = None
+    repetition_penalty: _Setting = None
+    presence_penalty: _Setting = None
+    frequency_penalty: _Setting = None
+    reasoning_effort: _Setting = None
+
+    @classmethod
+    def settings_in(cls, request: Mapping[str, object]) -> dict[str, Any]:
+        """Those of a request's fields that are recorded. Any other might hold a secret."""
+        names = cls.model_fields.keys() - {"sample", "prompt", "cut_off", "weak"}
+        return {n: request[n] for n in names if isinstance(request.get(n), int | float | str)}
 
 
 class Missing(BaseModel):
@@ -146,6 +161,7 @@ class Evidence:
     traces: tuple[Trace, ...] = ()
     findings: Findings | None = None  # None until its steps have been examined
     missing: tuple[Missing, ...] | None = None
+    saved: Mapping[str, int] | None = None  # each model's samples that a settled answer spared
     gold: str | None = None
     gold_key: str | None = None
     weighting: Weighting | None = None

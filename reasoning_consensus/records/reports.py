@@ -7,8 +7,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from reasoning_consensus.records.costs import Cost
 from reasoning_consensus.records.evidence import Missing
-from reasoning_consensus.records.recipes import Cost
 from reasoning_consensus.records.results import QuestionResult
 from reasoning_consensus.records.status import Failure
 
@@ -49,6 +49,9 @@ class IngestReport(BaseModel):
     traces_added: int = 0
     duplicates: int = 0  # traces that add no vote, since they were stored or given already
     missing_samples: list[Missing] = []  # of the partial ones: for each model, with one reason
+    samples_taken: int = 0  # of those done, in any run
+    samples_saved: int = 0  # that they did not need, since their answers were settled
+    worth_calibrating: list[str] = []  # collections
     unreadable_verdicts: int = 0  # judgements, on those done
     discarded: Counter[str] = Field(default_factory=Counter)  # traces of those done, by reason
     failures: list[Failure] = []
@@ -72,6 +75,7 @@ class Estimate(BaseModel):
     costs: list[Cost] = []
     seconds: float = 0.0  # of waiting for replies, with each endpoint kept full
     measured: bool = False  # every model's pace comes from stored costs, and none is assumed
+    may_stop_early: bool = False  # the figures are for all samples, though fewer may settle it
     bad_lines: list[BadLine] = []
 
 

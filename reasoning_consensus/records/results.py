@@ -10,6 +10,7 @@ from typing import Literal, Self
 from pydantic import BaseModel
 
 from reasoning_consensus.records.audit_log import OverrideAction, ReviewState
+from reasoning_consensus.records.costs import Usage
 from reasoning_consensus.records.dags import StepType
 from reasoning_consensus.records.evidence import Missing
 from reasoning_consensus.records.questions import Passage
@@ -226,6 +227,8 @@ class Result(BaseModel):
     discarded: list[Discard] = []
     partial: bool = False
     missing_samples: list[Missing] = []
+    saved_samples: dict[str, int] = {}  # by model: not asked for, since the answer was settled
+    settled: bool | None = None  # if so, whether they still could not change it
     weak_models: list[str] = []
     overrides: list[Override] = []
     unaltered_answer: str | None = None  # the models' own consensus, without overrides
@@ -262,6 +265,7 @@ class QuestionResult(Result):
     default_vote: float = 1.0  # of a model without a prior
     curve: Curve | None = None  # that gave the confidence
     review: Review | None = None  # the question's, whichever revision this is
+    usage: Usage = Usage()  # of all work on the question so far, whichever revision this is
     needs_review: bool | None = None  # None unless a threshold of confidence was given
 
     @property

@@ -9,7 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, computed_fie
 
 from reasoning_consensus.errors import InputError
 from reasoning_consensus.records.audit_log import ReviewState
-from reasoning_consensus.records.recipes import Cost, Stage
+from reasoning_consensus.records.costs import Cost
+from reasoning_consensus.records.recipes import Stage
 from reasoning_consensus.records.results import Status
 from reasoning_consensus.records.weightings import scoring_method
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from fractions import Fraction
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
@@ -12,6 +13,7 @@ DEFAULT_RULE: Rule = "vote"  # of a new question
 Vote = Annotated[float, Field(gt=0, le=1e100)]  # bounded so that a sum in Cypher stays finite
 
 DEFAULT_SIZE, DEFAULT_SEED = 50, 42  # the paper's
+FEWEST = 10  # questions; fewer say next to nothing of a model
 
 CastVotes = tuple[tuple[str, str | None], ...]  # each trace's model, and its key if it was scored
 
@@ -22,11 +24,14 @@ class Curve(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     CENTRE: ClassVar[float] = 0.7  # the part at which `intercept` holds
+    USUAL_FOLLOWING: ClassVar[float] = 0.75  # about the mean of five corpora
 
     intercept: float = Field(ge=-100, le=100)
     slope: float = Field(ge=0, le=100)
     quorum: Vote  # a question with fewer votes counts the missing ones as against the winner
     rivals: float = Field(ge=0, le=1)  # how often, when the winner is wrong, a rival is right
+    # The winner's part of the votes that are not heard, over its part of those that are.
+    following: float = Field(USUAL_FOLLOWING, ge=0, le=1)
 
 
 class Weighting(BaseModel):
@@ -40,13 +45,17 @@ class Weighting(BaseModel):
     default: Vote = 1.0  # for a model without a prior
     rule: Rule = "paper"
     version: int | None = Field(default=None, ge=1, lt=2**31)  # of a calibration
-    confidence: Curve | None = None  # it holds only under the rule `vote`
+    confidence: Curve | None = None  # it needs gold answers, and the rule `vote`
 
     def under(self, rule: Rule) -> "Weighting":
         return self.model_copy(update={"rule": rule})
 
     def vote(self, model: str) -> float:
         return self.priors.get(model, self.default)
+
+    def exact_vote(self, model: str) -> Fraction:
+        """As it is written, so that 0.1 and 0.2 tie with 0.3."""
+        return Fraction(str(self.vote(model)))
 
 
 SIMPLE = Weighting(name="simple")

@@ -25,7 +25,8 @@ from reasoning_consensus.records.results import (
     Proof,
     Result,
 )
-from reasoning_consensus.records.weightings import SIMPLE, Curve, Weighting
+from reasoning_consensus.records.weightings import SIMPLE, Weighting
+from reasoning_consensus.scoring.confidence import probabilities
 from reasoning_consensus.scoring.decision import decision, doubt
 from reasoning_consensus.scoring.departures import Departures
 from reasoning_consensus.scoring.disputes import disputes
@@ -60,6 +61,7 @@ def derive(evidence: Evidence) -> Result:
         ],
         partial=bool(evidence.missing),
         missing_samples=list(evidence.missing or ()),
+        saved_samples=dict(evidence.saved or {}),
         weak_models=sorted({t.model for t in scored if t.sampling and t.sampling.weak}),
         overrides=overruled.overrides,
         overridden=any(not override.stale for override in overruled.overrides),
@@ -113,15 +115,27 @@ class _Scoring:
         self._ranking = Ranking(weighting.rule, graph, scored, overruled.claim_of)
         answers = self.names.keys() & merged.claims
         self.ranked = self._ranking.ranked(answers, graph.weight, graph.barred)
-        self._all_votes = math.fsum(weighting.vote(trace.model) for trace in scored)
+        self._scored_votes, self._valid_votes, self._saved_votes = (
+            sum(map(weighting.exact_vote, models), Fraction())
+            for models in (
+                (trace.model for trace in scored),
+                (trace.model for trace in valid),
+                Counter(evidence.saved).elements(),
+            )
+        )
 
     def confidences(self) -> list[float] | None:
         """Each answer's, in their order."""
         curve = self._weighting.confidence
         if not (curve and self._ranking.by_vote) or self.ranked[0] in self._graph.barred:
             return None
-        votes = [float(self._ranking.merit(claim)) * self._all_votes for claim in self.ranked]
-        return probabilities(curve, votes, self._all_votes)
+        unheard = self._valid_votes + self._saved_votes - sum(self._votes)
+        return probabilities(curve, [*map(float, self._votes)], float(unheard))
+
+    @cached_property
+    def _votes(self) -> list[Fraction]:
+        """Under the rule `vote`, each answer's, in their order."""
+        return [self._ranking.merit(claim) * self._scored_votes for claim in self.ranked]
 
     def report(self, result: Result) -> None:
         graph, merit = self._graph, self._ranking.merit
@@ -138,6 +152,9 @@ class _Scoring:
                 if a not in graph.barred
             ]
             result.tied = leading[:1] == leading[1:]
+        if self._saved_votes:
+            lead = self._votes[0] - max(self._votes[1:], default=0)
+            result.settled = self._ranking.by_vote and lead > self._saved_votes
         if result.open_ended:
             standing = [answer.label for answer in result.answers if not answer.barred]
             result.positions = standing[: self._evidence.top_k or DEFAULT_TOP_K]
@@ -315,11 +332,3 @@ def _position_labels(spellings: Mapping[str, Counter[str]]) -> dict[str, str]:
         numbered = chain([text], (f"{text} ({number})" for number in count(2)))
         labels[next(label for label in numbered if label not in labels)] = key
     return {key: label for label, key in labels.items()}
-
-
-def probabilities(curve: Curve, votes: Sequence[float], all_votes: float) -> list[float]:
-    """`votes` are the answers', the winner's first. What is left of 1 is that none is right."""
-    support = votes[0] / max(all_votes, curve.quorum)
-    winner = 1 / (1 + math.exp(-curve.intercept - curve.slope * (support - Curve.CENTRE)))
-    left, rivals = (1 - winner) * curve.rivals, math.fsum(votes[1:]) or 1
-    return [round(p, 6) for p in (winner, *(min(winner, left * v / rivals) for v in votes[1:]))]

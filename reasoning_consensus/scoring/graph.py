@@ -66,7 +66,7 @@ class MergedGraph:
         self.claims: dict[str, Node] = defaultdict(Node)
         self.attesters: dict[Inference, set[str]] = defaultdict(set)
         # By way of str, so that priors of 0.1 and 0.2 tie with one of 0.3.
-        votes = {t.id: Fraction(str(weighting.vote(t.model))) for t in traces}
+        votes = {t.id: weighting.exact_vote(t.model) for t in traces}
         unit = math.lcm(*(vote.denominator for vote in votes.values()))  # whole numbers add faster
         self._votes = {trace: int(vote * unit) for trace, vote in votes.items()}
         self._all_votes = sum(self._votes.values())

@@ -21,6 +21,10 @@ from reasoning_consensus.records.weightings import (
 from reasoning_consensus.store.catalog import question_uids
 from reasoning_consensus.store.database import Database, Transaction
 
+_NAMED = 6  # weightings, in a message
+_GLANCE = 200  # questions
+_WORTH_CALIBRATING = 20  # questions on which models differ
+
 
 def add_calibration(
     tx: Transaction,
@@ -125,11 +129,11 @@ def read_weighting(tx: Transaction, collection: str, name: str, version: int | N
     latest = tx.run("read_collection", collection=collection)[0]["version"]
     for [stored] in tx.run("read_weighting", uid=uid("w", collection, name, version or latest)):
         return Weighting.model_validate_json(stored)
-    has_learnt = read_calibration(tx, collection).learnt
-    known = f"calibrated and accuracy, up to version {latest}" if has_learnt else "none yet"
+    learnt = [each.weighting for each in read_calibration(tx, collection).learnt]
+    known = ", ".join(f"{each.name}@{each.version}" for each in learnt[-_NAMED:]) or "none yet"
     raise NotFoundError(
         f"{collection!r} has no such weighting. Besides simple, it has {known}. "
-        "`consensus calibrate` learns them."
+        "`consensus calibrate` learns them, and `accuracy` needs gold answers."
     )
 
 
@@ -141,6 +145,14 @@ def read_in_force(tx: Transaction, collection: str, or_proposed: bool = False) -
 
 def set_in_force(tx: Transaction, collection: str, weighting: Weighting) -> None:
     tx.run("set_in_force", collection=collection, weighting=weighting.model_dump_json())
+
+
+def would_gain(tx: Transaction, collection: str) -> bool:
+    """Whether its models have equal votes, and differ often enough to be told apart."""
+    if read_in_force(tx, collection, or_proposed=True):
+        return False
+    [[contested]] = tx.run("count_contested", collection=collection, limit=_GLANCE)
+    return bool(contested >= _WORTH_CALIBRATING)
 
 
 def read_ballots(db: Database, collection: str) -> list[Ballot]:

@@ -18,6 +18,7 @@ from reasoning_consensus.store.traces import (
     missing_properties,
     question_from,
     recipe_properties,
+    saved_properties,
 )
 
 
@@ -55,6 +56,7 @@ class StoredSamples(NamedTuple):
     taken: set[tuple[str, int | None]]  # each trace's model and sample number, deleted ones too
     missing: tuple[Missing, ...]
     panel: dict[str, int]
+    min_traces: int | None  # if it is sampled only until it is settled
     partial: bool  # its latest result
 
     @property
@@ -70,6 +72,7 @@ def read_samples(tx: Transaction, uid: str) -> StoredSamples | None:
             taken={(model, sample) for _, model, sample in traces} | erased_samples(stored),
             missing=missing_from(stored),
             panel=panel_from(stored),
+            min_traces=stored["min_traces"],
             partial=bool(stored["partial"]),
         )
     return None
@@ -90,8 +93,11 @@ def add_samples(tx: Transaction, uid: str, state: Locked, traces: Sequence[Trace
         tx.run("update_question", uid=uid, properties={}, causes=["traces sampled"])
 
 
-def set_unsampled(tx: Transaction, uid: str, models: Sequence[str]) -> None:
-    tx.run("update_question", uid=uid, properties={"unsampled": models}, causes=[])
+def set_unsampled(
+    tx: Transaction, uid: str, models: Sequence[str], saved: Mapping[str, int]
+) -> None:
+    properties = {"unsampled": models, **saved_properties(saved)}
+    tx.run("update_question", uid=uid, properties=properties, causes=[])
 
 
 def order_samples(tx: Transaction, uid: str) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from reasoning_consensus.errors import InputError, NotFoundError
+from reasoning_consensus.records.costs import Usage, total
 from reasoning_consensus.records.ids import digest, uid
 from reasoning_consensus.records.results import QuestionResult, Result
 from reasoning_consensus.records.status import Change, ChangeKind, RevisionSummary
@@ -136,7 +137,7 @@ def read_revision(tx: Transaction, question_uid: str, number: int | None) -> Que
 
 def _parsed(question: _Row, revision: _Row | None, review: _Row | None) -> QuestionResult:
     if revision is None:
-        return QuestionResult.model_validate(question)
+        return QuestionResult.model_validate(_with_usage(question))
     stored = Result.model_validate_json(revision["result"])
     return QuestionResult(**vars(stored) | _around(question, revision, review))
 
@@ -144,7 +145,7 @@ def _parsed(question: _Row, revision: _Row | None, review: _Row | None) -> Quest
 def _around(question: _Row, revision: _Row, review: _Row | None) -> _Row:
     """What a QuestionResult has besides its Result."""
     weighting = Weighting.model_validate_json(revision["weighting_json"])
-    return question | {
+    return _with_usage(question) | {
         "revised_at": revision["created_at"].to_native(),
         "cause": revision["cause"],
         "software_version": revision["software_version"],
@@ -153,6 +154,12 @@ def _around(question: _Row, revision: _Row, review: _Row | None) -> _Row:
         "curve": weighting.confidence,
         "review": review and review | {"at": review["at"].to_native()},
     }
+
+
+def _with_usage(question: _Row) -> _Row:
+    fields = dict(question)
+    fields["usage"] = total(map(Usage.model_validate, fields.pop("costs")))
+    return fields
 
 
 def list_revisions(db: Database, uid: str, after: int, limit: int) -> list[RevisionSummary]:

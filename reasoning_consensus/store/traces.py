@@ -99,6 +99,7 @@ def update_question(
         "findings": evidence.findings and evidence.findings.model_dump_json(),
         **metadata_properties(evidence.metadata),
         **missing_properties(evidence.missing or ()),
+        **saved_properties(evidence.saved or {}),
         **(recipe_properties(recipe) | {"unsampled": unsampled} if recipe else {}),
     }
     tx.run("update_question", uid=evidence.question.uid, properties=properties, causes=causes)
@@ -120,6 +121,15 @@ def missing_properties(missing: Sequence[Missing]) -> dict[str, object]:
 def missing_from(stored: Mapping[str, Any]) -> tuple[Missing, ...]:
     lists = (stored.get(name) or () for name in missing_properties(()))
     return tuple(Missing(model=m, samples=n, reason=r) for m, n, r in zip(*lists, strict=True))
+
+
+def saved_properties(saved: Mapping[str, int]) -> dict[str, object]:
+    return {"saved_models": [*saved] or None, "saved_samples": [*saved.values()] or None}
+
+
+def saved_from(stored: Mapping[str, Any]) -> dict[str, int]:
+    lists = (stored.get(name) or () for name in saved_properties({}))
+    return dict(sorted(zip(*lists, strict=True)))
 
 
 def sides_property(trace: Trace) -> dict[str, object]:
@@ -179,6 +189,7 @@ def read_evidence(tx: Transaction, question_uid: str) -> Evidence | None:
         traces=tuple(map(_trace_from, traces)),
         findings=findings_from(stored.get("findings")),
         missing=missing_from(stored),
+        saved=saved_from(stored),
         gold=stored.get("gold"),
         gold_key=stored.get("gold_key"),
         weighting=Weighting.model_validate_json(weighting) if weighting else None,

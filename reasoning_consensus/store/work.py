@@ -8,9 +8,10 @@ from uuid import uuid4
 
 from neo4j import Record
 
+from reasoning_consensus.records.costs import Cost, summed
 from reasoning_consensus.records.evidence import Missing
 from reasoning_consensus.records.ids import uid
-from reasoning_consensus.records.recipes import BUILTIN, Cost, Recipe, Stage, summed
+from reasoning_consensus.records.recipes import BUILTIN, Recipe, Stage
 from reasoning_consensus.records.results import Status
 from reasoning_consensus.records.status import Failure
 from reasoning_consensus.store.database import Database, Transaction
@@ -22,7 +23,7 @@ from reasoning_consensus.store.runners import (
     is_under_way,
     sign,
 )
-from reasoning_consensus.store.traces import caption, missing_from
+from reasoning_consensus.store.traces import caption, missing_from, saved_from
 
 
 class Pending(NamedTuple):
@@ -31,6 +32,7 @@ class Pending(NamedTuple):
     leased: bool
     queued: bool  # for workers
     deaths: int  # of the runners that held it, since it last got further
+    by_trust: bool  # its models are to be asked in their order
     models: list[str]  # that the stage still needs
 
 
@@ -41,6 +43,9 @@ class WorkOutcome(NamedTuple):
     discards: Counter[str]
     missing: tuple[Missing, ...]
     unreadable: int  # judgements
+    collection: str
+    sampled: int
+    saved: int  # samples
 
 
 def pending_work(db: Database, uids: Sequence[str]) -> Iterator[Pending]:
@@ -52,10 +57,18 @@ def outcomes(db: Database, uids: Sequence[str]) -> Iterator[WorkOutcome]:
 
 
 def _outcome(row: Record) -> WorkOutcome:
-    uid, question, discards, unreadable = row
+    uid, question, discards, unreadable, sampled = row
     failure = Failure.model_validate(question) if question["status"] == "failed" else None
     return WorkOutcome(
-        uid, question["status"], failure, Counter(discards), missing_from(question), unreadable
+        uid,
+        question["status"],
+        failure,
+        Counter(discards),
+        missing_from(question),
+        unreadable,
+        question["collection"],
+        sampled,
+        sum(saved_from(question).values()),
     )
 
 

@@ -11,6 +11,7 @@ from reasoning_consensus.ingest.stages.score import rekey, rescore
 from reasoning_consensus.records.reports import Progress
 from reasoning_consensus.records.weightings import (
     DEFAULT_RULE,
+    FEWEST,
     SIMPLE,
     Calibrated,
     Rescored,
@@ -18,10 +19,11 @@ from reasoning_consensus.records.weightings import (
     Weighting,
 )
 from reasoning_consensus.scoring.calibrating import (
-    accuracy_weighting,
     calibrated_weighting,
-    split_ballots,
+    require_evidence,
+    split_any,
 )
+from reasoning_consensus.scoring.priors import accuracy_weighting
 from reasoning_consensus.store import calibrations
 from reasoning_consensus.store.calibrations import add_calibration, read_ballots
 from reasoning_consensus.store.database import Database, Transaction
@@ -32,11 +34,11 @@ from reasoning_consensus.store.traces import read_evidence, update_question
 
 def calibrate(db: Database, collection: str, size: int, seed: int) -> Calibrated:
     """It changes no result."""
-    graded, ungraded, _ = split_ballots(read_ballots(db, collection), size, seed)
-    weightings = [
-        calibrated_weighting(graded, ungraded),
-        accuracy_weighting(graded).under(DEFAULT_RULE),
-    ]
+    graded, ungraded, _ = found = split_any(read_ballots(db, collection), size, seed)
+    require_evidence(found)
+    weightings = [calibrated_weighting(graded, ungraded)]
+    if len(graded) >= FEWEST:
+        weightings.append(accuracy_weighting(graded).under(DEFAULT_RULE))
     ids = [ballot.id for ballot in graded]
     return db.write(
         lambda tx: add_calibration(tx, collection, weightings, seed, ids, len(ungraded))

@@ -14,16 +14,16 @@ def test_lost_votes_and_the_confidence_show_after_an_override(cli, store):
     changed = cli("audit reject q r --reason No").prose
 
     assert "1/3 traces" in changed
-    assert "Confidence 56% 10%" in changed
-    assert "scored confidence q default YES 50% YES 4/4 10%" in cli("list --review-below 0.2").prose
+    assert "Confidence 56% 21%" in changed
+    assert "scored confidence q default YES 50% YES 4/4 21%" in cli("list --review-below 0.3").prose
     assert "No question needs review" in cli("list --review-below 0").prose
     report = prose("".join(store.export_as("html", "q")))
-    for text in (cli("show q").prose, report):
+    for text in (cli("show q --full").prose, report):
         assert "YES loses the vote of 2 of its 3 traces" in text
-        assert "10%, as calibrated on questions with known answers, none of them overridden" in text
+        assert "21%, as calibrated on questions with known answers, none of them overridden" in text
         assert "rule vote, weighting calibrated@2" in text
         assert "priors" not in text
     assert report.count("It has no vote") == 2
     row = next(csv.DictReader("".join(store.export_as("csv", "q")).splitlines()))
-    assert (row["confidence"], row["weighting_version"]) == ("0.095349", "2")
-    assert "share 0.5<br>confidence 0.0953" in "".join(store.export_as("mermaid", "q"))
+    assert (row["confidence"], row["weighting_version"]) == ("0.212069", "2")
+    assert "share 0.5<br>confidence 0.212" in "".join(store.export_as("mermaid", "q"))

@@ -12,7 +12,7 @@ from reasoning_consensus import Consensus
 from reasoning_consensus.cli.render import terminal
 from reasoning_consensus.config import Settings, load_settings
 from reasoning_consensus.config.models import Generator, JudgeModel, LocalModel
-from tests.support.builders import question, trace
+from tests.support.builders import pens, question, trace
 from tests.support.players import panel, repairs, spoiled
 from tools import references
 
@@ -98,8 +98,11 @@ def test_the_graph_page_matches_a_live_graph(store, cypher, llm):
     traces.append(trace("X", "f; g < f; x < g"))
     traces[0]["dag"]["nodes"][0]["span"] = [0, 1]
     store.ingest(question(*traces, context="c", choices=["X"], gold="X"))
+    store.ingest(pens())
     llm.script = spoiled("judge", "Unreadable.", times=1)
-    with Consensus(**panel(llm)) as live:
+    with Consensus(
+        **panel(llm, samples=3, input_price=1, output_price=1), until_settled=True
+    ) as live:
         live.ingest(repairs("a"), repairs("b"))
     relationships, nodes = (ROOT / "docs/graph.md").read_text().split("## Nodes")
 

@@ -13,7 +13,7 @@ from reasoning_consensus.evaluation.paper import published
 from reasoning_consensus.evaluation.trials import DrawnProofs
 from reasoning_consensus.ingest import roster
 from reasoning_consensus.records.recipes import DEFAULT_EMBEDDER
-from reasoning_consensus.scoring.calibrating import FEWEST
+from reasoning_consensus.records.weightings import FEWEST
 from tests.support.builders import derived, question, trace, write_lines
 from tests.support.scripted import error
 

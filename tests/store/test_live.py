@@ -306,6 +306,17 @@ def test_each_managed_model_is_loaded_once_for_a_batch_and_then_stopped(tmp_path
     assert (vllm.events(), vllm.living()) == (in_turn, [])
 
 
+def test_until_settled_loads_the_most_trusted_first_and_each_once(tmp_path, monkeypatch):
+    vllm, models = managed(tmp_path, monkeypatch, "big", "late", "small", "unneeded")
+    models = {"generators": [table | {"samples": 2} for table in models["generators"]]}
+    priors = {"small": 3, "late": 2.5, "big": 2, "unneeded": 1}
+
+    report = ingest(models | {"until_settled": True}, *map(repairs, "abc"), priors=priors)
+
+    assert (report.done, report.samples_taken) == (3, 12)
+    assert vllm.events() == [(e, model) for model in ("small", "late") for e in ("start", "stop")]
+
+
 def test_ctrl_c_frees_the_gpu_and_the_questions(tmp_path, monkeypatch, cypher):
     vllm, models = managed(tmp_path, monkeypatch, "small")
 

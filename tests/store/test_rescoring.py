@@ -70,6 +70,49 @@ def test_a_collection_is_calibrated_rescored_measured_and_deleted(store, cli, cy
     )
 
 
+def test_an_ingest_suggests_calibrating_which_needs_no_gold(store, cli):
+    models = ("a", "b", "c", "d")
+    votes = ("AAAB", "AABA", "AABC", "AABB")
+    lines = [
+        question(
+            *(trace(v, f"f; {v} < f", m) for v, m in zip(votes[n % 4], models, strict=True)),
+            id=f"q{n}",
+        )
+        for n in range(24)
+    ]
+    write_lines("f.jsonl", *lines)
+    hint = "`consensus calibrate --collection 'my law'` may give better answers"
+
+    assert hint not in cli("ingest f.jsonl --collection 'my law' --limit 9").prose
+    assert "There are 9 and 0" in " ".join(cli("calibrate --collection 'my law'").err.split())
+    assert hint in cli("ingest f.jsonl --collection 'my law' --limit 22").prose
+    learnt = cli("calibrate --collection 'my law'").prose
+
+    assert "from the models' agreement on 22 questions" in learnt
+    assert "There is no confidence" in learnt
+    assert hint not in cli("ingest f.jsonl --collection 'my law'").prose
+    assert "it has calibrated@1." in cli("rescore --collection 'my law' --weighting accuracy").err
+    store.rescore(collection="my law")
+    result = store.show("q3")
+    assert (result.answer, result.majority, result.confidence) == ("A", None, None)
+
+
+def test_rejecting_a_rival_never_lowers_the_winners_confidence(store):
+    curve = {"intercept": 0.5, "slope": 6, "quorum": 5, "rivals": 0.5}
+    weighting = {"name": "calibrated", "rule": "vote", "confidence": curve}
+    yes, no = trace("YES", "f; yes < f"), trace("NO", "g; no < g")
+    store.ingest(*(question(*[yes] * 3, no, no, id=id, weighting=weighting) for id in "abc"))
+    before = store.show("a").confidence
+    rival = store.audit.traces("b")[-1].id
+
+    store.audit.override("a", {"action": "reject_claim", "claim": "g", "reason": "No."})
+    store.audit.override("b", {"action": "reject_trace", "trace": rival, "reason": "No."})
+    store.audit.override("c", {"action": "reject_claim", "claim": "f", "reason": "No."})
+
+    assert store.show("a").confidence > store.show("b").confidence > before
+    assert (store.show("c").answer, store.show("c").confidence > 0.5) == ("NO", True)
+
+
 def test_a_question_keeps_its_rule_until_another_is_named(store, cli):
     write_lines("in.jsonl", outvoted("q"))
 

@@ -102,6 +102,7 @@ function warnings(file) {
     state.status === "waiting" && notice("caution", `This question is waiting for traces.${later}`, again),
     log.fault && notice("alarm", `The audit log has been tampered with or damaged: ${log.fault}.`),
     file.told.cautions.map((caution) => notice("caution", forReaders(caution))),
+    file.told.saved && h("p.note", file.told.saved),
   ];
 }
 

@@ -12,14 +12,14 @@ from reasoning_consensus.records.weightings import DEFAULT_SEED, DEFAULT_SIZE
 
 
 def calibrate(
-    collection: Annotated[str, typer.Option(metavar="NAME", help="Its questions need `gold`.")],
+    collection: Annotated[str, typer.Option(metavar="NAME", help="Learn from its questions.")],
     size: Annotated[
-        int, typer.Option("--calibration", metavar="N", help="How many gold answers to learn from.")
+        int, typer.Option("--calibration", metavar="N", help="The most gold answers to use.")
     ] = DEFAULT_SIZE,
     seed: Annotated[int, typer.Option(metavar="N", help="Picks those questions.")] = DEFAULT_SEED,
     as_json: AsJson = False,
 ) -> None:
-    """Learn each model's vote and a confidence from gold answers. `rescore` applies them."""
+    """Learn each model's vote, and with gold answers a confidence. `rescore` applies them."""
     with Consensus() as store:
         learnt = store.calibrate(collection, size=size, seed=seed)
     (print_json if as_json else print_calibrated)(learnt)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, cast, get_args
 
 import typer
 
-from reasoning_consensus.cli.options import SAMPLING, AsJson, with_model_flags
+from reasoning_consensus.cli.options import SAMPLING, AsJson, Budget, with_model_flags
 from reasoning_consensus.cli.render.eval_tables import (
     print_accuracy,
     print_diversity,
@@ -25,16 +25,10 @@ from reasoning_consensus.evaluation.diversity import DEFAULT_SAMPLES
 from reasoning_consensus.evaluation.labelled import LABELS
 from reasoning_consensus.evaluation.merge_quality import Labels, evaluate_merge
 from reasoning_consensus.evaluation.plots import check_plot
-from reasoning_consensus.records.recipes import (
-    BUILTIN,
-    DEFAULT_EMBEDDER,
-    MAX_TRACES,
-    Strategy,
-    summed,
-)
+from reasoning_consensus.records.costs import summed
+from reasoning_consensus.records.recipes import BUILTIN, DEFAULT_EMBEDDER, MAX_TRACES, Strategy
 from reasoning_consensus.records.reports import IngestReport
-from reasoning_consensus.records.weightings import DEFAULT_SEED, DEFAULT_SIZE
-from reasoning_consensus.scoring.calibrating import FEWEST
+from reasoning_consensus.records.weightings import DEFAULT_SEED, DEFAULT_SIZE, FEWEST
 
 if TYPE_CHECKING:
     from reasoning_consensus.evaluation.paper import Ingestion
@@ -56,10 +50,6 @@ MOST = 100
 _QualityJudge = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="The model that compares proofs.", rich_help_panel="Models"),
-]
-_Budget = Annotated[
-    int | None,
-    typer.Option(metavar="TOKENS", min=1, help="Stop after this many; run again to resume."),
 ]
 _Retry = Annotated[bool, typer.Option("--retry", help="Ask again where a reply was unreadable.")]
 
@@ -111,7 +101,7 @@ def _command(experiment: "Experiment", help: str) -> Callable[..., None]:
         seeds: Seeds = DEFAULT_SEEDS,
         calibration: SetAside = DEFAULT_SIZE,
         limit: Limit = None,
-        budget: _Budget = None,
+        budget: Budget = None,
         retry: _Retry = False,
         plot: Plot = None,
         as_json: AsJson = False,

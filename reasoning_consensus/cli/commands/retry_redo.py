@@ -20,7 +20,7 @@ from reasoning_consensus.config.choosing import ModelOptions
 from reasoning_consensus.consensus import Consensus
 
 
-@with_model_flags("samples", "template", "seed")
+@with_model_flags("samples", "template", "seed", "until_settled", "min_traces")
 def retry(
     ids: Ids = None,
     collection: Collection = None,

@@ -27,6 +27,7 @@ _METHODS = {
     "accuracy_no_graph": "paper's priors; ties shared",
     "calibrated_no_graph": "our priors; ties shared",
     "calibrated_paper_rule": "paper's rule, our priors",
+    "calibrated_no_gold": "our priors, from no gold",
     "calibrated": "our priors; ties by claims",
 }
 

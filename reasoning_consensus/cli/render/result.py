@@ -202,6 +202,10 @@ def _facts(result: QuestionResult, told: Narrative, full: bool) -> Table:
         facts.add_row("Review", _review(review))
     if result.gold:
         facts.add_row("Gold", plain(result.gold))
+    if told.saved:
+        facts.add_row("Samples", plain(told.saved))
+    if result.usage.requests:
+        facts.add_row("Cost", f"{count(result.usage.requests, 'request')}, {result.usage}")
     if result.revision and full:
         facts.add_row("Method", plain(told.method))
     if told.votes and full:

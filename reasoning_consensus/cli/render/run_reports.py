@@ -1,13 +1,14 @@
 """What a run did or would do, and the exit status that follows from it."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 import typer
 
-from reasoning_consensus.audit.wording import count
+from reasoning_consensus.audit.wording import count, percent
 from reasoning_consensus.cli.render.summaries import print_costs, print_failures
-from reasoning_consensus.cli.render.terminal import first, notice, print_json, say
+from reasoning_consensus.cli.render.terminal import first, notice, out, plain, print_json, say
 from reasoning_consensus.records.endings import CutOff
 from reasoning_consensus.records.evidence import NO_VERDICT, NOT_EXTRACTED
 from reasoning_consensus.records.reports import Asked, BadLine, Estimate, IngestReport, Understood
@@ -45,12 +46,20 @@ def print_report(report: IngestReport) -> None:
         say(f"{count(report.partial, 'partial result')}; `consensus retry` samples what is missing")
     for missing in report.missing_samples:
         say(f"{count(missing.samples, 'sample')}: {missing.reason}", indent=2)
+    if saved := report.samples_saved:
+        panel = saved + report.samples_taken
+        say(
+            f"Stopping once settled saved {saved:,} of {panel:,} samples ({percent(saved / panel)})"
+        )
     if report.bad_lines:
         say(f"{count(len(report.bad_lines), 'bad line')} left out; mend and ingest again")
     if report.unknown_fields:
         say(f"Unknown fields, kept for export: {', '.join(first(report.unknown_fields))}")
     print_failures(report.failures)
     _print_spending(report)
+    for name in report.worth_calibrating:
+        command = f"consensus calibrate --collection {shlex.quote(name)}"
+        out.print(plain(f"`{command}` may give better answers, even with no gold."), soft_wrap=True)
 
 
 def print_asked(asked: Asked) -> None:
@@ -92,6 +101,8 @@ def print_estimate(estimate: Estimate) -> None:
     wait = timedelta(seconds=round(estimate.seconds))
     basis = "as in earlier runs" if estimate.measured else "in part assumed; run a few to measure"
     say(f"About {wait} of waiting for replies. Their length and pace are {basis}.")
+    if estimate.may_stop_early:
+        say("These figures are for all the samples. Stopping once settled will save some.")
 
 
 def _print_spending(report: IngestReport) -> None:
@@ -104,7 +115,7 @@ def _advice(report: IngestReport) -> Iterator[str]:
     if report.queued:
         yield "`consensus worker` finishes what is queued. `consensus status` shows how it goes."
     if report.pending:
-        yield "The token budget is spent. Run the same command again to resume."
+        yield "The budget is spent. Run the same command again to resume."
     if report.unreadable_verdicts:
         judgements = count(report.unreadable_verdicts, "unreadable judgement")
         yield f"The judge gave {judgements}, which merged nothing. {_REDO}"

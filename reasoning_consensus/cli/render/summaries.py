@@ -6,7 +6,7 @@ from itertools import groupby
 
 from reasoning_consensus.audit.wording import count, percent
 from reasoning_consensus.cli.render.terminal import first, out, plain, say, table_of
-from reasoning_consensus.records.recipes import Cost
+from reasoning_consensus.records.costs import Cost, money, total
 from reasoning_consensus.records.reports import Check, Checked
 from reasoning_consensus.records.status import (
     Backlog,
@@ -15,7 +15,7 @@ from reasoning_consensus.records.status import (
     QuestionSummary,
     StoreStatus,
 )
-from reasoning_consensus.records.weightings import Calibrated, Rescored
+from reasoning_consensus.records.weightings import FEWEST, Calibrated, Rescored
 
 _EMPTY = "The store is empty. Try `consensus demo`, or `consensus ingest FILE`."
 
@@ -82,14 +82,18 @@ def _about_work(backlog: Backlog, pending: int) -> Iterator[str]:
 def print_costs(costs: Sequence[Cost]) -> None:
     table = table_of("stage", "model", "requests", "tokens in", "out", "seconds")
     table.padding = (0, 1, 0, 0)  # models have long names
+    whole = Cost(
+        **dict(total(costs)), stage="score", model="", seconds=sum(c.seconds for c in costs)
+    )
+    if is_priced := whole.dollars is not None:
+        table.add_column("cost")
     for column in table.columns[2:]:
         column.justify = "right"
-    rows = [(c.requests, c.prompt_tokens, c.completion_tokens, c.seconds) for c in costs]
-    for cost, row in zip(costs, rows, strict=True):
-        table.add_row(cost.stage, plain(cost.model), *(f"{number:,.0f}" for number in row))
-    if len(rows) > 1:
-        table.add_row("all", "", *(f"{sum(column):,.0f}" for column in zip(*rows, strict=True)))
-    if rows:
+    for stage, c in [*((cost.stage, cost) for cost in costs), *[("all", whole)] * (len(costs) > 1)]:
+        numbers = (c.requests, c.prompt_tokens, c.completion_tokens, c.seconds)
+        price = ["no price" if c.dollars is None else money(c.dollars)] * is_priced
+        table.add_row(stage, plain(c.model), *(f"{number:,.0f}" for number in numbers), *price)
+    if costs:
         out.print(table)
 
 
@@ -118,17 +122,21 @@ def print_failures(failures: Sequence[Failure]) -> None:
 
 
 def print_calibrated(learnt: Calibrated) -> None:
-    say(
-        f"Version {learnt.version} for {learnt.collection}, from "
-        f"{count(len(learnt.questions), 'gold answer')} (seed {learnt.seed}) and the verdicts on "
-        f"{count(learnt.ungraded, 'other question')}. Each trace's vote:"
-    )
+    evidence = f"the models' agreement on {count(learnt.ungraded, 'question')}"
+    if learnt.questions:
+        evidence = (
+            f"{count(len(learnt.questions), 'gold answer')} (seed {learnt.seed}) and the verdicts "
+            f"on {count(learnt.ungraded, 'other question')}"
+        )
+    say(f"Version {learnt.version} for {learnt.collection}, from {evidence}. Each trace's vote:")
     table = table_of("model", *(weighting.name for weighting in learnt.weightings))
     best = learnt.weightings[0]
     for model in sorted(best.priors, key=best.vote, reverse=True):
         table.add_row(plain(model), *(f"{w.vote(model):.3g}" for w in learnt.weightings))
     table.add_row("(any other)", *(f"{w.default:.3g}" for w in learnt.weightings))
     out.print(table)
+    if not best.confidence:
+        say(f"There is no confidence, which needs {FEWEST} gold answers.")
     say("No result has changed yet. `consensus rescore --collection NAME` applies the first.")
 
 

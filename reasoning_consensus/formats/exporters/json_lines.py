@@ -26,6 +26,7 @@ def export_line(evidence: Evidence, result: Result) -> dict[str, Any]:
         and (evidence.findings.model_dump(mode="json", exclude_defaults=True) or None),
         "top_k": evidence.top_k,
         "missing_samples": [missing.model_dump() for missing in evidence.missing or ()] or None,
+        "saved_samples": evidence.saved or None,
     }
     return {
         **_stated(fields),
@@ -44,7 +45,7 @@ def _gold(evidence: Evidence) -> str | None:
 def _trace(trace: Trace) -> dict[str, Any]:
     extraction = trace.extraction
     derived = {
-        "sampling": trace.sampling and trace.sampling.model_dump(),
+        "sampling": trace.sampling and trace.sampling.model_dump(exclude_none=True),
         "dag": extraction and extraction.dag_json(),
         "extractor": extraction and extraction.extractor,
         "discarded": trace.discard_reason,

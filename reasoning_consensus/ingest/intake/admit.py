@@ -26,6 +26,7 @@ from reasoning_consensus.records.findings import Findings
 from reasoning_consensus.records.questions import Question
 from reasoning_consensus.records.recipes import DEFAULT_TOP_K
 from reasoning_consensus.records.weightings import DEFAULT_RULE, SIMPLE, Calibration, Weighting
+from reasoning_consensus.scoring.settling import by_trust, samples_saved
 from reasoning_consensus.store.calibrations import (
     has_other_questions,
     lock_calibration,
@@ -99,10 +100,20 @@ def plan_admission(
         template = settings.template or recipe.template
         if template:
             render(template, settings.templates, question)
+        min_traces = settings.min_traces if settings.until_settled else None
         if standing and _keeps_panel(standing, attendant):
+            if recipe.panel:  # whoever asked for more samples gets them
+                min_traces = min_traces and recipe.min_traces and max(min_traces, recipe.min_traces)
             panel = joined(panel, recipe.panel)
-        recipe = replace(recipe, panel=panel, template=template, seed=settings.seed)
-        merged = replace(merged, missing=())  # asking again retries what failed
+        if min_traces:
+            panel = by_trust(panel, merged.weighting or SIMPLE)
+        recipe = replace(
+            recipe, panel=panel, template=template, seed=settings.seed, min_traces=min_traces
+        )
+        merged = replace(merged, missing=(), saved={})  # asking again retries what failed
+        if min_traces and stored.traces:
+            owed = Plan(stored, merged, recipe, standing, []).owed
+            merged = replace(merged, saved=samples_saved(merged, owed, min_traces))
     elif submitted.traces and list(recipe.panel) == [settings.local.label]:
         recipe = replace(recipe, panel={})  # real traces have come, so the stand-in stops
 
@@ -136,6 +147,7 @@ def _merged(stored: Evidence, submitted: Evidence, usual: Weighting) -> Evidence
         traces=tuple(traces.values()),
         findings=_findings(stored, submitted, traces),
         missing=_missing(stored, submitted),
+        saved=_saved(stored, submitted),
         gold=submitted.gold or stored.gold,
         gold_key=(submitted if submitted.gold not in (None, stored.gold) else stored).gold_key,
         weighting=(submitted.weighting or usual).under(submitted.rule or usual.rule),
@@ -178,6 +190,12 @@ def _missing(stored: Evidence, submitted: Evidence) -> tuple[Missing, ...]:
     entries = {e.model: e for e in stored.missing or () if old[e.model] >= new[e.model]}
     entries |= {e.model: e for e in submitted.missing or () if new[e.model] >= old[e.model]}
     return tuple(entries[model] for model in sorted(entries))
+
+
+def _saved(stored: Evidence, submitted: Evidence) -> Mapping[str, int]:
+    """The word of whichever has more samples. The store wins a tie."""
+    old, new = (sum(bool(trace.sampling) for trace in e.traces) for e in (stored, submitted))
+    return (submitted if new > old else stored).saved or {}
 
 
 def _updated(old: Trace, new: Trace, choices: Sequence[str]) -> Trace:
@@ -229,6 +247,8 @@ def _causes(old: Evidence, new: Evidence) -> list[str]:
         f"{changed} trace{'s' * (changed != 1)} corrected": changed,
         "comparison changed": old.traces and old.question != new.question,
         "missing samples changed": old.traces and old.missing != new.missing,
+        "stopped early" if new.saved else "early stop lifted": old.traces
+        and old.saved != new.saved,
         "weighting changed": old.traces and old.weighting != new.weighting,
         "top_k changed": old.traces and old.top_k != new.top_k,
         "gold answer changed": old.traces and _gold(old) != _gold(new),

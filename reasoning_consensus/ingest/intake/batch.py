@@ -16,6 +16,7 @@ from reasoning_consensus.ingest.roster import Models
 from reasoning_consensus.llm.ledger import Ledger
 from reasoning_consensus.records.evidence import Evidence, Missing
 from reasoning_consensus.records.reports import BadLine, BadRow, IngestReport, Progress
+from reasoning_consensus.store.calibrations import would_gain
 from reasoning_consensus.store.database import Transaction
 from reasoning_consensus.store.runners import WORKERS, Attendant, sign
 from reasoning_consensus.store.work import outcomes
@@ -53,7 +54,7 @@ class Batch:
         """Hand each line to `take`, which stores or prices it, and note the bad ones."""
         unused_priors = set(replacements.weighting.priors if replacements.weighting else ())
         dropped: set[str] = set()
-        cautions = Cautions()
+        cautions, never_settled = Cautions(), 0
         for line in lines:
             try:
                 submitted = parse_line(line, replacements)
@@ -66,6 +67,7 @@ class Batch:
             cautions.add(line, submitted, plan)
             self._look_ahead(plan)
             dropped |= plan.dropped
+            never_settled += plan.cannot_stop_early
             if plan.is_outdated:
                 self._outdated.add(submitted.question.uid)
             unused_priors -= {trace.model for trace in plan.after.traces} | set(plan.recipe.panel)
@@ -78,6 +80,12 @@ class Batch:
             log.warning("%s", warning)
         for model in sorted(unused_priors):
             log.warning("No trace is by %r, so its prior changes nothing. Check the name.", model)
+        if never_settled:
+            log.warning(
+                "All samples are taken for %d of the questions: an answer can be settled early "
+                "only under the rule `vote`, and not on an open-ended question.",
+                never_settled,
+            )
         for model in sorted(dropped):
             log.warning("Samples of %r were pending. They are dropped: it is not named now.", model)
 
@@ -126,6 +134,7 @@ class Batch:
         statuses: Counter[str] = Counter()
         samples: Counter[str] = Counter()
         reasons: dict[str, str] = {}
+        collections: set[str] = set()
         for outcome in outcomes(self._db, uids):
             statuses[outcome.status] += 1
             if outcome.failure:
@@ -133,6 +142,9 @@ class Batch:
             if outcome.status == "done":
                 report.discarded += outcome.discards
                 report.unreadable_verdicts += outcome.unreadable
+                report.samples_taken += outcome.sampled
+                report.samples_saved += outcome.saved
+                collections.add(outcome.collection)
                 report.partial += bool(outcome.missing)
                 for entry in outcome.missing:
                     samples[entry.model] += entry.samples
@@ -141,6 +153,9 @@ class Batch:
             Missing(model=model, samples=samples[model], reason=reasons[model])
             for model in sorted(samples)
         ]
+        report.worth_calibrating = self._db.read(
+            lambda tx: [name for name in sorted(collections) if would_gain(tx, name)]
+        )
         report.waiting, report.failed = statuses["waiting"], statuses["failed"]
         report.pending = statuses["pending"] if budget_spent else 0
         report.queued = statuses["pending"] if self.attendant == WORKERS else 0

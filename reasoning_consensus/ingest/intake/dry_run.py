@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from reasoning_consensus.config.models import DEFAULT_MAX_TOKENS, Generator
+from reasoning_consensus.config.models import DEFAULT_MAX_TOKENS, Generator, Model
 from reasoning_consensus.extraction.llm_extractor import extraction_requests
 from reasoning_consensus.formats.readers.files import File
 from reasoning_consensus.ingest.intake.admit import IdTaken
@@ -16,8 +16,9 @@ from reasoning_consensus.llm.sampling import render, sample_request, usual_templ
 from reasoning_consensus.merging.llm_judge import judge_request
 from reasoning_consensus.merging.partition import MAX_SHOWN, request_limit
 from reasoning_consensus.merging.wordings import wording
+from reasoning_consensus.records.costs import Cost, summed
 from reasoning_consensus.records.evidence import Comparison, Evidence, Shown
-from reasoning_consensus.records.recipes import BUILTIN, Cost, Stage, summed
+from reasoning_consensus.records.recipes import BUILTIN, Stage
 from reasoning_consensus.records.reports import Estimate, FileRead, Understood
 
 # Assumed until the store holds costs of that stage and model.
@@ -37,11 +38,13 @@ class Estimator:
         self._history = {(cost.stage, cost.model): cost for cost in history if cost.requests}
         self._costs: list[Cost] = []
         self._questions: set[str] = set()
+        self._may_stop_early = False
 
     def add(self, plan: Plan, merges_afresh: bool = False) -> None:
         uid = plan.after.question.uid
         if plan.has_work and uid not in self._questions:
             self._questions.add(uid)
+            self._may_stop_early |= bool(plan.owed and plan.recipe.min_traces)
             self._costs = summed([*self._costs, *self._price(plan, merges_afresh)])
 
     def estimate(self) -> Estimate:
@@ -50,6 +53,7 @@ class Estimator:
             costs=self._costs,
             seconds=round(self._wait(), 1),
             measured=all((cost.stage, cost.model) in self._history for cost in self._costs),
+            may_stop_early=self._may_stop_early,
         )
 
     def _price(self, plan: Plan, merges_afresh: bool) -> Iterator[Cost]:
@@ -94,7 +98,7 @@ class Estimator:
         requests, reply = len(prompts) * times, self._reply_tokens(stage, model)
         known = self._history.get((stage, model))
         pace = known.seconds / known.requests if known else reply / _TOKENS_PER_SECOND
-        return Cost(
+        cost = Cost(
             stage=stage,
             model=model,
             requests=requests,
@@ -102,6 +106,14 @@ class Estimator:
             completion_tokens=requests * reply,
             seconds=requests * pace,
         )
+        if served := self._served(cost):
+            cost.dollars = served.price(cost.prompt_tokens, cost.completion_tokens)
+        if cost.dollars is None and known and known.dollars is not None:
+            cost.dollars = cost.tokens * known.dollars / known.tokens
+        return cost
+
+    def _served(self, cost: Cost) -> Model | None:
+        return next((m for m in self._models.serving(cost.stage) if m.label == cost.model), None)
 
     def _reply_tokens(self, stage: Stage, model: str) -> int:
         known = self._history.get((stage, model))
@@ -113,8 +125,7 @@ class Estimator:
         in_turn = 0.0
         endpoints: dict[Stage, Counter[str]] = {stage: Counter() for stage in _REPLY_TOKENS}
         for cost in self._costs:
-            served = (m for m in self._models.serving(cost.stage) if m.label == cost.model)
-            model = next(served, None)
+            model = self._served(cost)
             at_once = min(max(1, cost.requests), limits[model.server]) if model else 1
             if model and model.endpoint:
                 endpoints[cost.stage][model.endpoint] += math.ceil(cost.seconds / at_once)

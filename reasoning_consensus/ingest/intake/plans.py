@@ -12,6 +12,7 @@ from reasoning_consensus.formats.file_format import MAX_CHARACTERS, too_many
 from reasoning_consensus.records.evidence import POSITION, Evidence, Trace
 from reasoning_consensus.records.recipes import BUILTIN, MAX_TRACES, Recipe, owed
 from reasoning_consensus.scoring.graph import ANSWER_PREFIX
+from reasoning_consensus.scoring.settling import can_settle
 from reasoning_consensus.store.audit_entries import append_entries
 from reasoning_consensus.store.database import Transaction
 from reasoning_consensus.store.panels import Standing
@@ -45,7 +46,11 @@ class Plan:
     @cached_property
     def owed(self) -> dict[str, list[int]]:
         given_up = {entry.model for entry in self.after.missing or ()}
-        return owed(self.recipe.panel, self._taken, given_up)
+        return owed(self.recipe.panel, self._taken, given_up | {*(self.after.saved or ())})
+
+    @property
+    def cannot_stop_early(self) -> bool:
+        return bool(self.owed and self.recipe.min_traces and not can_settle(self.after))
 
     @property
     def dropped(self) -> set[str]:

@@ -1,14 +1,18 @@
 """The extract stage: a DAG for each trace with a verdict, or the reason why there is none."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from reasoning_consensus.extraction import Extractor
 from reasoning_consensus.ingest.intake.plans import check_size
 from reasoning_consensus.ingest.stages.job import Job, store_arrivals
+from reasoning_consensus.ingest.stages.sample import update_owed
 from reasoning_consensus.records.dags import InvalidDag
 from reasoning_consensus.records.evidence import NOT_EXTRACTED, Extraction, Trace
 from reasoning_consensus.records.questions import Question
 from reasoning_consensus.records.recipes import BUILTIN
+from reasoning_consensus.store.database import Transaction
+from reasoning_consensus.store.locking import Locked
 from reasoning_consensus.store.traces import add_extractions, earlier_extractions, read_evidence
 
 
@@ -25,7 +29,13 @@ async def extract(job: Job) -> None:
     async def store(traces: list[Trace]) -> None:
         known.update({trace.id: trace for trace in traces})
         check_size(list(known.values()))
-        await job.write(lambda tx, _: add_extractions(tx, job.uid, traces))
+
+        def write(tx: Transaction, state: Locked) -> None:
+            add_extractions(tx, job.uid, traces)
+            if evidence.saved and "traces sampled" in state.causes and _lost_votes(known.values()):
+                update_owed(tx, job.uid)  # the answer may no longer be settled
+
+        await job.write(write)
 
     async def call(trace: Trace, verdict: str) -> Trace:
         if trace.id in earlier:
@@ -41,6 +51,12 @@ async def extract(job: Job) -> None:
         if trace.verdict and trace.verdict_key and not trace.extraction
     ]
     await (store_arrivals(calls, store) if calls else store([]))
+
+
+def _lost_votes(traces: Iterable[Trace]) -> bool:
+    """Known only once all are extracted, so that their order of arrival does not matter."""
+    voting = [trace for trace in traces if trace.verdict_key]
+    return all(trace.extraction for trace in voting) and not all(trace.dag for trace in voting)
 
 
 async def _extraction(

@@ -2,7 +2,9 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterator, Mapping, Set
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from reasoning_consensus.config.models import Generator, LocalModel
@@ -19,14 +21,17 @@ from reasoning_consensus.llm.sampling import (
     usual_template,
     with_verdict,
 )
+from reasoning_consensus.records.costs import Cost
 from reasoning_consensus.records.endings import CutOff
 from reasoning_consensus.records.evidence import Missing, Sampling, Trace
 from reasoning_consensus.records.ids import digest
 from reasoning_consensus.records.questions import Question
-from reasoning_consensus.records.recipes import Cost
+from reasoning_consensus.records.recipes import Sample, one_by_one
+from reasoning_consensus.scoring.settling import samples_due, samples_saved
 from reasoning_consensus.store.database import Transaction
 from reasoning_consensus.store.locking import Locked
 from reasoning_consensus.store.panels import (
+    StoredSamples,
     add_missing,
     add_samples,
     order_samples,
@@ -44,13 +49,8 @@ async def sample(job: Job) -> None:
     stored = await job.read(lambda tx: read_samples(tx, job.uid))
     if not stored:
         return
-    due = stored.owed
-    known = [name for name in due if job.models.has("sample", name)]
-    wanted = [
-        (job.models.generator(name), due[name])
-        for name in known
-        if job.models.managed_server("sample", name) == job.server
-    ]
+    known = [name for name in stored.owed if job.models.has("sample", name)]
+    mine = {name for name in known if job.models.managed_server("sample", name) == job.server}
 
     async def write(work: Callable[[Transaction, Locked], None]) -> None:
         def settling(tx: Transaction, state: Locked) -> None:
@@ -67,12 +67,47 @@ async def sample(job: Job) -> None:
             job.client.ledger.traces += len(traces)
 
     if not known:
-        await write(lambda tx, _: _give_up_unattended(tx, job, due))
+        await write(lambda tx, _: _give_up_unattended(tx, job, stored.owed))
         return
     sampler = _Sampler(job, stored.question)
-    await store_arrivals((call for one in wanted for call in sampler.calls(*one)), store)
-    if missing := sampler.missing():
-        await write(lambda tx, _: add_missing(tx, job.uid, missing))
+    if stored.min_traces:
+        while due := await job.read(lambda tx: _next_round(tx, job.uid, mine, sampler.asked)):
+            await store_arrivals(sampler.calls(due), store)
+    else:
+        due = [sample for sample in one_by_one(stored.owed) if sample[0] in mine]
+        await store_arrivals(sampler.calls(due), store)
+    if sampler.missing() or not sampler.asked:
+        await write(lambda tx, _: _give_up_failed(tx, job.uid, sampler.missing()))
+
+
+def _next_round(tx: Transaction, uid: str, mine: Set[str], asked: Set[Sample]) -> list[Sample]:
+    """The samples of these models that the answer cannot be settled without. One that was asked
+    for and failed still counts as a vote that could go against it."""
+    stored, evidence = read_samples(tx, uid), read_evidence(tx, uid)
+    if not (stored and evidence):
+        return []
+    owed = one_by_one(stored.owed)
+    askable = {sample for sample in owed if sample[0] in mine} - asked
+    owed.sort(key=lambda sample: sample not in askable)
+    due = samples_due(evidence, owed, stored.min_traces) if stored.min_traces else owed
+    return [sample for sample in due if sample in askable]
+
+
+def update_owed(tx: Transaction, uid: str) -> StoredSamples | None:
+    """Record which models must still be asked. Return the samples if there are none."""
+    stored, saved = read_samples(tx, uid), {}
+    assert stored
+    if stored.min_traces and stored.owed and (evidence := read_evidence(tx, uid)):
+        saved = samples_saved(evidence, stored.owed, stored.min_traces)
+    unsampled = [] if saved else [*stored.owed]
+    set_unsampled(tx, uid, unsampled, saved)
+    return None if unsampled else stored
+
+
+def _give_up_failed(tx: Transaction, uid: str, missing: list[Missing]) -> None:
+    """Samples that failed are not missed if the answer is settled without them."""
+    if missing and not update_owed(tx, uid):
+        add_missing(tx, uid, missing)
 
 
 def _give_up_unattended(tx: Transaction, job: Job, due: dict[str, list[int]]) -> None:
@@ -91,10 +126,7 @@ def _give_up_unattended(tx: Transaction, job: Job, due: dict[str, list[int]]) ->
 
 def _close_if_complete(tx: Transaction, uid: str, state: Locked) -> None:
     """In the write of the last sample, so that no order of arrival or interruption matters."""
-    stored = read_samples(tx, uid)
-    assert stored
-    set_unsampled(tx, uid, [*stored.owed])
-    if stored.owed:
+    if not (stored := update_owed(tx, uid)):
         return
     order_samples(tx, uid)
     if stored.partial or not state.revision:  # else it would keep the clusters of an outage
@@ -115,14 +147,16 @@ class _Sampler:
         self._template = job.recipe.template or usual_template(question)
         self._task = render(self._template, job.models.settings.templates, question)
         self._failures: dict[str, list[str]] = defaultdict(list)
+        self.asked: set[Sample] = set()
 
-    def calls(
-        self, model: Generator | LocalModel, numbers: list[int]
-    ) -> Iterator[Coroutine[Any, Any, list[Trace]]]:
-        if isinstance(model, LocalModel):
-            yield self._in_process(model, numbers)
-        else:
-            yield from (self._served(model, number) for number in numbers)
+    def calls(self, samples: list[Sample]) -> Iterator[Coroutine[Any, Any, list[Trace]]]:
+        self.asked.update(samples)
+        for name, own in groupby(samples, key=itemgetter(0)):
+            model, numbers = self._job.models.generator(name), [number for _, number in own]
+            if isinstance(model, LocalModel):
+                yield self._in_process(model, numbers)
+            else:
+                yield from (self._served(model, number) for number in numbers)
 
     def missing(self) -> list[Missing]:
         return [
@@ -134,7 +168,8 @@ class _Sampler:
         job, seed = self._job, self._seed(model, number)
         request = sample_request(self._question, self._task, seed, model.constrain)
         try:
-            written = read_sample(self._question, await job.ask(model)(request))
+            reply = await job.ask(model)(request)
+            written = read_sample(self._question, reply)
             if len(written.text) > MAX_TEXT:
                 raise RequestFailed(f"a reply passed {MAX_TEXT:,} characters; lower `max_tokens`")
         except (RequestFailed, Outage) as error:
@@ -144,11 +179,12 @@ class _Sampler:
             return []
         fault = written.cut_off or (None if written.text else "the reply was blank")
         job.note_reply(model, fault)
-        return [self._trace(model, number, request.prompt, written)]
+        return [self._trace(model, number, request.prompt, written, reply.sent)]
 
     async def _in_process(self, model: LocalModel, numbers: list[int]) -> list[Trace]:
         job, seeds = self._job, [self._seed(model, number) for number in numbers]
-        most = len(seeds) * (estimate_tokens(self._task) + model.max_tokens)
+        longest = len(seeds) * (estimate_tokens(self._task) + model.max_tokens)
+        most = Cost(stage="sample", model=model.label, completion_tokens=longest, dollars=0)
         async with job.client.ledger.reserving(most):
             started = time.monotonic()
             replies = await job.models.local.sample(self._task, self._question.choices, seeds)
@@ -167,13 +203,21 @@ class _Sampler:
             )
             for r in replies
         )
-        return [self._trace(model, n, self._task, w) for n, w in zip(numbers, written, strict=True)]
+        return [
+            self._trace(model, number, self._task, each, dict(model, seed=seed))
+            for number, each, seed in zip(numbers, written, seeds, strict=True)
+        ]
 
     def _seed(self, model: Generator | LocalModel, number: int) -> int:
         return seed_for(self._job.recipe.seed, self._question.content_hash, model.label) + number
 
     def _trace(
-        self, model: Generator | LocalModel, number: int, prompt: str, written: Written
+        self,
+        model: Generator | LocalModel,
+        number: int,
+        prompt: str,
+        written: Written,
+        sent: Mapping[str, object],
     ) -> Trace:
         return Trace(
             id="",  # given once it is stored
@@ -184,8 +228,7 @@ class _Sampler:
             ending=written.cut_off,
             sampling=Sampling(
                 sample=number,
-                seed=self._seed(model, number),
-                temperature=model.temperature,
+                **Sampling.settings_in(sent),
                 prompt=f"{self._template} ({digest(prompt, length=8)})",
                 cut_off=bool(written.cut_off),
                 weak=isinstance(model, LocalModel),

@@ -35,7 +35,8 @@ from reasoning_consensus.ingest.work.tally import Tally
 from reasoning_consensus.llm.client import concurrency_limits
 from reasoning_consensus.llm.ledger import Ledger
 from reasoning_consensus.llm.vllm.command import gpus_needed
-from reasoning_consensus.records.recipes import STAGE_ORDER, spent_since
+from reasoning_consensus.records.costs import Budget, summed, total
+from reasoning_consensus.records.recipes import STAGE_ORDER
 from reasoning_consensus.records.reports import Progress
 from reasoning_consensus.store.database import Database
 from reasoning_consensus.store.link import Link
@@ -61,7 +62,7 @@ class _Order(NamedTuple):
     settings: Settings
     keys: dict[str, str]
     attendant: Attendant
-    budget: int | None  # counting what the questions had cost before, so a restart keeps to it
+    budget: Budget | None  # counting what the questions had cost before, so a restart keeps to it
     log_records: Any
 
 
@@ -76,7 +77,8 @@ async def run_on_ray(
     """As `Runner.run`. While others have the models that are needed, this holds no place on Ray."""
     db, tally = models.link.db, Tally(uids, progress)
     costs, samples = await asyncio.to_thread(spent_on, db, uids)
-    budget = ledger.budget and ledger.budget + sum(cost.tokens for cost in costs)
+    if budget := ledger.budget:
+        budget = budget._replace(amount=budget.amount + budget.measure(total(costs)))
 
     pending = await _pending(db, uids, tally)
     while pending:
@@ -107,7 +109,7 @@ async def run_on_ray(
         await asyncio.sleep(_PAUSE * bool(pending))
 
     now, sampled = await asyncio.to_thread(spent_on, db, uids)
-    ledger.costs, ledger.traces = spent_since(costs, now), max(0, sampled - samples)
+    ledger.costs, ledger.traces = summed(now, less=costs), max(0, sampled - samples)
     if ledger.fault:
         raise ledger.fault
 
@@ -129,7 +131,7 @@ def _models_ahead(pending: Sequence[Pending], models: Models) -> list[Model]:
 
 
 def _plan(
-    models: Models, attendant: Attendant, budget: int | None, asked: Sequence[Model], most: int
+    models: Models, attendant: Attendant, budget: Budget | None, asked: Sequence[Model], most: int
 ) -> tuple[_Order, list[int]]:
     log_records = _join(str(models.settings.ray))
     gpus = _runners(asked, most)
@@ -247,7 +249,7 @@ def _run_share(order: _Order, uids: Sequence[str]) -> tuple[ConsensusError | Non
     try:
         db = models.link.db
         if order.budget:
-            ledger = Ledger(order.budget, sum(cost.tokens for cost in spent_on(db, uids)[0]))
+            ledger = Ledger(order.budget, spent_on(db, uids)[0])
         with Heartbeat(models.link, "ray") as heartbeat:
             asyncio.run(Runner(models, heartbeat, order.attendant, ledger).run(uids))
     except ConsensusError as error:

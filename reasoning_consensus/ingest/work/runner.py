@@ -181,7 +181,7 @@ class Runner:
         if not free:
             return None
 
-        sweep = first_sweep(free, self._models, gpu.loaded)
+        sweep = first_sweep(free, group, self._models, gpu.loaded)
         for model in models_to_check(sweep, self._models):
             self._client.check(model)
         ahead = {model.server for model in models_from(sweep.stage, self._models)}

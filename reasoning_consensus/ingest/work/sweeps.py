@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from statistics import fmean
 from typing import NamedTuple
 
 from reasoning_consensus.config.models import Model
@@ -30,14 +31,22 @@ def sweeps_of(pending: Iterable[Pending], models: Models) -> dict[Sweep, list[st
     return found
 
 
-def first_sweep(sweeps: Iterable[Sweep], models: Models, loaded: Server | None) -> Sweep:
+def first_sweep(
+    sweeps: Iterable[Sweep], pending: Iterable[Pending], models: Models, loaded: Server | None
+) -> Sweep:
     """Within a stage, unmanaged endpoints go first, since a wrong key then costs no loading.
-    The model that is up follows, and last comes one that the next stages will want again."""
+    The model that is up follows, and last comes one that the next stages will want again.
+
+    Where sampling stops once it is settled, trust comes before all but that last.
+    """
     judges, extractors = ({m.server for m in models.serving(s)} for s in ("merge", "extract"))
+    turns = _turns_by_trust(pending, models)
     return min(
         sweeps,
         key=lambda sweep: (
             STAGE_ORDER.index(sweep.stage),
+            bool(turns) and sweep.server in judges | extractors,
+            turns.get(sweep.server, 0) if sweep.stage == "sample" else 0,
             sweep.server is not None,
             sweep.server != loaded,
             sweep.server in extractors,
@@ -46,6 +55,17 @@ def first_sweep(sweeps: Iterable[Sweep], models: Models, loaded: Server | None) 
             sweep.asks_model,
         ),
     )
+
+
+def _turns_by_trust(pending: Iterable[Pending], models: Models) -> dict[Server | None, float]:
+    """Each server's mean place among those that the questions would ask next."""
+    places = defaultdict(list)
+    for work in pending:
+        if work.by_trust:
+            servers = dict.fromkeys(models.managed_server(work.stage, m) for m in work.models)
+            for place, server in enumerate(servers):
+                places[server].append(place)
+    return {server: fmean(own) for server, own in places.items()}
 
 
 def share_of(sweep: Sweep, models: Models) -> float:

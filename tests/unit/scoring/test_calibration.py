@@ -9,11 +9,13 @@ from reasoning_consensus import InputError
 from reasoning_consensus.evaluation.accuracy import best_single, by_merit, plain_vote, reliability
 from reasoning_consensus.records.weightings import SIMPLE, Ballot, Curve
 from reasoning_consensus.scoring.calibrating import (
-    accuracy_weighting,
     calibrated_weighting,
+    require_evidence,
+    split_any,
     split_ballots,
 )
-from reasoning_consensus.scoring.derive import probabilities
+from reasoning_consensus.scoring.confidence import probabilities
+from reasoning_consensus.scoring.priors import accuracy_weighting
 from tests.support.builders import derived, question, trace, worked_example
 
 VOTE = {"name": "simple", "rule": "vote"}
@@ -79,11 +81,78 @@ def test_no_gold_answer_of_a_test_question_reaches_a_prior():
         split_ballots(ballots[:9], 50, 42)
 
 
+def without_gold(ballots):
+    return calibrated_weighting([], [ballot.verdicts for ballot in ballots])
+
+
+def panel_of(count, **skills):
+    """Each model has its skill and its number of samples."""
+    chance = random.Random(0)
+
+    def answers(skill, samples):
+        return ["A" if chance.random() < skill else chance.choice("BCD") for _ in range(samples)]
+
+    return [
+        ballot("A", f"q{n}", **{model: answers(*own) for model, own in skills.items()})
+        for n in range(count)
+    ]
+
+
+def test_agreement_alone_ranks_the_models_and_gives_no_confidence():
+    ballots = panel_of(400, a=(0.85, 1), b=(0.75, 1), c=(0.45, 1), d=(0.35, 1), e=(0.3, 1))
+
+    weighting = without_gold(ballots)
+
+    assert min(map(weighting.vote, "ab")) > 3 * max(map(weighting.vote, "cde"))
+    assert sum(plain_vote(b, weighting) - plain_vote(b, SIMPLE) for b in ballots) > 0.04 * 400
+    assert (weighting.rule, weighting.confidence) == ("vote", None)
+
+
+def test_two_models_are_told_apart_only_by_their_own_samples():
+    assert set(without_gold(panel_of(100, a=(0.9, 1), b=(0.4, 1))).priors.values()) == {1}
+    sampled = without_gold(panel_of(100, a=(0.9, 5), b=(0.4, 5)))
+    assert sampled.vote("a") > 3 * sampled.vote("b")
+
+
+def test_a_model_that_repeats_itself_gains_nothing_by_it():
+    ballots = panel_of(200, a=(0.8, 1), b=(0.8, 1), c=(0.7, 1), parrot=(0.3, 1))
+    repeated = [replace(b, verdicts=b.verdicts + b.verdicts[-1:] * 4) for b in ballots]
+
+    once, five_times = without_gold(ballots), without_gold(repeated)
+
+    assert 5 * five_times.vote("parrot") == pytest.approx(once.vote("parrot"), rel=0.001)
+    assert once.vote("parrot") < once.vote("c")
+
+
+def test_thin_evidence_stays_near_equal_votes():
+    agreed = [ballot(None, f"q{n}", a="A", b="A", c="A") for n in range(9)]
+    ballots = [*agreed, ballot(None, a="A", b="A", c="B")]
+
+    few, many = without_gold(ballots), without_gold(ballots * 30)
+
+    assert 1 < few.vote("a") / few.vote("c") < many.vote("a") / many.vote("c")
+    assert few.vote("a") < 1.6 * few.vote("c")
+    assert set(without_gold(agreed).priors.values()) == {1}
+
+
+def test_a_few_gold_answers_count_on_top_of_the_agreement():
+    ballots = [ballot("A" if n < 6 else None, f"q{n}", a="A", b="B") for n in range(20)]
+
+    found = split_any(ballots, 50, 42)
+    weighting = calibrated_weighting(found.graded, found.ungraded)
+
+    assert (len(found.graded), weighting.confidence) == (6, None)
+    assert weighting.vote("a") > weighting.vote("b")
+    assert split_any(ballots, 0, 42).graded == []
+    with pytest.raises(InputError, match=r"several models have answered.* There are 9 and 6"):
+        require_evidence(split_any(ballots[:9], 50, 42))
+
+
 @pytest.mark.parametrize("gold", "AB")
 def test_a_confidence_is_never_certain_and_a_lone_trace_gets_less(gold):
     curve = calibrated_weighting([ballot(gold, a="A", b="A", c="A")] * 50, []).confidence
 
-    [unanimous], [alone] = probabilities(curve, [3], 3), probabilities(curve, [1], 1)
+    [unanimous], [alone] = probabilities(curve, [3], 0), probabilities(curve, [1], 0)
 
     assert 0 < alone < unanimous < 1
     assert (unanimous > 0.95) if gold == "A" else (unanimous < 0.15)

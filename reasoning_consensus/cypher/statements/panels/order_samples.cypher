@@ -9,7 +9,11 @@ CALL (traces) {
   UNWIND traces AS t
   WITH t.model AS model, t.text AS text, collect(t) AS copies
   WITH copies, COLLECT {
-    UNWIND copies AS t RETURN t {.sample, .seed, .temperature, .prompt} ORDER BY t.sample
+    UNWIND copies AS t
+    RETURN t {
+      .sample, .seed, .temperature, .prompt, .max_tokens, .top_p, .top_k, .min_p,
+      .repetition_penalty, .presence_penalty, .frequency_penalty, .reasoning_effort
+    } ORDER BY t.sample
   } AS samplings
   FOREACH (i IN range(0, size(copies) - 1) | FOREACH (t IN [copies[i]] | SET t += samplings[i]))
 }

@@ -3,5 +3,5 @@ CYPHER 25
 MATCH (q:Question {uid: $uid})
 RETURN q {
   .id, .collection, .text, .context, .choices, .open_ended, .partial, .panel_models, .panel_samples,
-  .missing_models, .missing_samples, .missing_reasons, .erased_models, .erased_samples
+  .min_traces, .missing_models, .missing_samples, .missing_reasons, .erased_models, .erased_samples
 } AS question, [(q)<-[:ABOUT]-(t:Trace) | [t.id, t.model, t.sample]] AS traces

@@ -19,7 +19,8 @@ OPTIONAL CALL (q) {
 }
 RETURN q {
   .id, .collection, .uid, .context, .choices, .gold, .status,
-  question: q.text, latest_revision: q.revision
+  question: q.text, latest_revision: q.revision,
+  costs: [(q)-[:HAS_COST]->(c:Cost) | c {.requests, .prompt_tokens, .completion_tokens, .dollars}]
 } AS question,
 r {.result, .shape, .confidence, .created_at, .cause, .software_version, .weighting_json} AS revision,
 e {entry: e.number, .by, .at, .revision, .state, .imported} AS review

@@ -6,8 +6,10 @@ RETURN properties(q) AS question, COLLECT {
   RETURN t {
     .id, .model, .text, .verdict, .ending, .metadata, .audit_sides,
     verdict_key: coalesce(t.own_key, t.verdict_key),
-    sampling: CASE WHEN t.sample IS NOT NULL
-      THEN t {.sample, .seed, .temperature, .prompt, .cut_off, .weak} END,
+    sampling: CASE WHEN t.sample IS NOT NULL THEN t {
+      .sample, .seed, .temperature, .prompt, .cut_off, .weak, .max_tokens, .top_p, .top_k, .min_p,
+      .repetition_penalty, .presence_penalty, .frequency_penalty, .reasoning_effort
+    } END,
     extraction: e {.extractor, .dag, .error},
     clusters: [(t)-[:HAS_STEP]->(s:Step) | [s.id, s.cluster]]
   } AS trace

@@ -7,6 +7,7 @@ FILTER q.status = 'pending'
 RETURN uid, q.stage AS stage, coalesce(q.lease_until > datetime(), false) AS leased,
        q.queued_at IS NOT NULL AS queued,
        coalesce(q.deaths, 0) + CASE WHEN q.lease_until <= datetime() THEN 1 ELSE 0 END AS deaths,
+       q.stage = 'sample' AND q.min_traces IS NOT NULL AS by_trust,
        CASE q.stage
          WHEN 'sample' THEN q.unsampled
          WHEN 'extract' THEN [q.extractor]
