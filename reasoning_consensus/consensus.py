@@ -586,6 +586,7 @@ class Consensus:
         """Check the database, which this starts if it must, and each configured model."""
         from anyio.from_thread import start_blocking_portal
 
+        from reasoning_consensus.extraction.probes import PROBES
         from reasoning_consensus.llm.checks import check_models
 
         try:
@@ -594,7 +595,7 @@ class Consensus:
         except ConsensusError as error:
             database = Check(subject="Neo4j", name="database", status="failed", detail=str(error))
         with start_blocking_portal() as portal:
-            return [database, *portal.call(check_models, self.settings)]
+            return [database, *portal.call(check_models, self.settings, PROBES)]
 
     # The database
 

@@ -2,20 +2,21 @@
 
 import os
 import re
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import Annotated, Self
-from urllib.parse import urlsplit
 
 from pydantic import (
     AfterValidator,
     BaseModel,
     ConfigDict,
     Field,
-    HttpUrl,
     JsonValue,
     PositiveInt,
     model_validator,
 )
 
+from reasoning_consensus.config.endpoints import read_endpoint
 from reasoning_consensus.errors import InputError
 from reasoning_consensus.records.dags import Name
 from reasoning_consensus.records.recipes import Samples, Strategy
@@ -24,20 +25,6 @@ DEFAULT_MAX_TOKENS = 4096
 
 Temperature = Annotated[float, Field(ge=0, le=2)]
 _Price = Annotated[float, Field(ge=0, le=10_000)]  # dollars for a million tokens
-
-
-def _checked_endpoint(url: str) -> str:
-    """Messages quote the endpoint, so one that may hold a secret goes no further."""
-    parts = urlsplit(url.strip())
-    if "@" in url or parts.query:
-        raise ValueError(
-            "holds a login or a query; put the key in a variable, named by api_key_env"
-        )
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError("is not an HTTP address; write it like http://127.0.0.1:8000/v1")
-    HttpUrl(url)  # for a host that cannot be, such as 127.0.0.256
-    path = parts.path.rstrip("/").removesuffix("/chat/completions")
-    return f"{parts.scheme}://{parts.netloc}{path or '/v1'}"
 
 
 def _checked_variable(name: str) -> str:
@@ -51,7 +38,8 @@ class Model(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
 
     model: Name
-    endpoint: Annotated[str, AfterValidator(_checked_endpoint)] | None = None
+    endpoint: Annotated[str, AfterValidator(lambda url: read_endpoint(url).url)] | None = None
+    deployment: Name | None = None  # set for every model on Azure
     api_key_env: Annotated[str, AfterValidator(_checked_variable)] | None = None
     managed: bool = False
     vllm_args: tuple[str, ...] = ()
@@ -67,6 +55,15 @@ class Model(BaseModel):
     concurrency: Annotated[int, Field(ge=1, le=512)] | None = None
     timeout: Annotated[float, Field(gt=0, le=86_400)] = 600  # seconds, for each try
     retries: Annotated[int, Field(ge=0, le=20)] = 5  # about 15 s of waiting in all
+
+    @model_validator(mode="before")
+    @classmethod
+    def _names_its_deployment(cls, table: object) -> object:
+        if isinstance(table, Mapping) and not table.get("deployment"):
+            with suppress(ValueError):  # the field's own check reports it
+                if (endpoint := read_endpoint(str(table.get("endpoint")))).is_azure:
+                    return {**table, "deployment": endpoint.deployment or table.get("model")}
+        return table
 
     @model_validator(mode="after")
     def _runs_in_one_place(self) -> Self:
@@ -89,6 +86,11 @@ class Model(BaseModel):
     def label(self) -> str:
         """Its name in the graph and in messages."""
         return self.model
+
+    @property
+    def served_name(self) -> str:
+        """Its name in requests."""
+        return self.deployment or self.model
 
     @property
     def server(self) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from anyio.from_thread import start_blocking_portal
 
 from reasoning_consensus.config import Settings
 from reasoning_consensus.errors import InputError, ServiceError
+from reasoning_consensus.extraction.probes import PROBES
 from reasoning_consensus.formats.file_format import Replacements, parse_line
 from reasoning_consensus.formats.lines import Line
 from reasoning_consensus.formats.readers.files import Origin
@@ -176,7 +177,8 @@ class Runs:
     def _require_working_models(self) -> None:
         """Before a mistyped name takes the place of work that is good."""
         with start_blocking_portal() as portal:
-            checks = portal.call(check_models, self._settings.model_copy(update={"generators": ()}))
+            settings = self._settings.model_copy(update={"generators": ()})
+            checks = portal.call(check_models, settings, PROBES)
         for check in checks:
             if check.status == "failed":
                 fault = f"{check.subject}: {check.detail} {check.fix or ''}".strip()

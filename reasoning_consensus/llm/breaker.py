@@ -9,6 +9,7 @@ import logging
 
 from reasoning_consensus.errors import ServiceError
 from reasoning_consensus.llm.chat import Outage, Reply, Request, object_schema
+from reasoning_consensus.llm.dialects import has_schema
 from reasoning_consensus.llm.ledger import Ledger, Tab
 from reasoning_consensus.records.endings import CutOff
 
@@ -17,7 +18,7 @@ _WORD = "quince"
 PLAIN = Request(prompt="Reply with the one word: ready", seed=0)
 # The prompt hides the word, so only a server that enforces the schema can arrive at it.
 SCHEMA = Request(
-    prompt="Name one fruit, in a few words.",
+    prompt='Name one fruit. Reply with JSON only: {"fruit": its name}.',
     seed=0,
     schema=object_schema(fruit={"type": "string", "enum": [_WORD]}),
 )
@@ -28,19 +29,27 @@ LONGEST = 20  # a model that fails half of the time does so this often in a row 
 log = logging.getLogger(__name__)
 
 
+def is_enforced(reply: Reply) -> bool:
+    """Of the reply to SCHEMA."""
+    return reply.value == {"fruit": _WORD} and has_schema(reply.sent)
+
+
 def schema_fault(reply: Reply) -> str | None:
-    """What is wrong with the reply to SCHEMA, with the fix."""
-    if reply.value == {"fruit": _WORD}:
+    """Why the reply to a harmless request has no value, with the fix. A model that writes the JSON
+    asked for needs no server to enforce it."""
+    if not reply.problem:
         return None
     if reply.cut_off and reply.cut_off is not CutOff.LIMIT:
         return f"had its reply to a harmless prompt {reply.cut_off}; check the server"
-    if reply.cut_off and reply.thoughts:
+    if reply.cut_off and (reply.thoughts or not reply.text):  # hosted APIs hide the thoughts
         return "thinks until its token limit; raise `max_tokens`"
     if reply.cut_off and len(reply.text) < 40:
         return (
             "pads JSON with whitespace up to its token limit; start vLLM with "
             """--structured-outputs-config '{"backend":"xgrammar","disable_any_whitespace":true}'"""
         )
+    if not has_schema(reply.sent):
+        return "takes no JSON schema, and did not keep to the one in its prompt; use another model"
     return "ignores the JSON schema in `response_format`; upgrade the server, or use another"
 
 

@@ -4,122 +4,39 @@ import asyncio
 import difflib
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 
 import openai
 
 from reasoning_consensus.config import Settings
-from reasoning_consensus.config.models import Generator, Model
+from reasoning_consensus.config.models import Model
 from reasoning_consensus.errors import ConsensusError, InputError
 from reasoning_consensus.formats.damage import whole
-from reasoning_consensus.llm import breaker, connection
-from reasoning_consensus.llm.chat import Reply
-from reasoning_consensus.llm.connection import (
-    SHORTEST_SECRET,
-    Address,
-    Connection,
-    Context,
-    Listing,
-    list_models,
-    served_context,
-)
+from reasoning_consensus.llm import breaker, listings
+from reasoning_consensus.llm.chat import Reply, Request
+from reasoning_consensus.llm.checked_models import Subject, sentence, subjects
+from reasoning_consensus.llm.connection import SHORTEST_SECRET, Address, Connection
+from reasoning_consensus.llm.dialects import has_schema
+from reasoning_consensus.llm.listings import Context, Listing, list_models, served_context
 from reasoning_consensus.llm.vllm.readiness import readiness
+from reasoning_consensus.records.endings import CutOff
 from reasoning_consensus.records.recipes import BUILTIN
 from reasoning_consensus.records.reports import Check, CheckStatus
 
-# Rules of thumb, in tokens. An extractor reads a question and a whole trace, and writes most of
-# the trace back. A judge reads a question and a dozen steps, and a quality judge five proofs.
-_CONTEXT_FOR = {"generator": 2048, "judge": 4096, "extractor": 8192, "quality judge": 8192}
-_PROMPT_TOKENS = 1024  # left beside the longest reply
+Probes = Mapping[str, Sequence[Request]]  # for each role, small requests with its real schemas
 
 PAGE_SECONDS = 8
 REPLY_SECONDS = 120  # Ollama loads a model at its first request
 _PLAIN_TOKENS = 16  # any reply will do, even one cut off
+_BEGUN = re.compile(r'\{\s*"\w+":\s*\S')  # JSON with some content
 _LISTED = 8  # models; a hosted API has hundreds
 # How `Connection` words a fault: what happened, with the server's words in brackets, then the fix.
 _FAULT_AND_FIX = re.compile(r"(.*?)(?:; |(?<=\))\. )([^()]+)")
 
 
-@dataclass(frozen=True)
-class Subject:
-    uses: list[tuple[str, Model]]  # each role, with its settings
-
-    @property
-    def model(self) -> Model:
-        """The settings to probe with: of those that need a schema, the likeliest to run short."""
-        models = self._constrained or [model for _, model in self.uses]
-        return min(models, key=lambda model: model.max_tokens)
-
-    @property
-    def needs_schema(self) -> bool:
-        return bool(self._constrained)
-
-    @property
-    def _constrained(self) -> list[Model]:
-        return [m for _, m in self.uses if not isinstance(m, Generator) or m.constrain]
-
-    def check(self, name: str, status: CheckStatus, detail: str, fix: str | None = None) -> Check:
-        roles = ", ".join(dict.fromkeys(role for role, _ in self.uses))
-        place = f" at {self.model.endpoint}" if self.model.endpoint else ", managed"
-        subject = f"{self.model.model}{place} ({roles})"
-        return Check(subject=subject, name=name, status=status, detail=detail, fix=fix)
-
-    def context_checks(self, served: Context) -> list[Check]:
-        neediest = max((role for role, _ in self.uses), key=_CONTEXT_FOR.__getitem__)
-        warnings = [w for _, model in self.uses for w in _context_warnings(neediest, model, served)]
-        if warnings:
-            return [self.check("context", "warning", *w) for w in dict.fromkeys(warnings)]
-        source = "the server" if served.tokens else "`context_length`"
-        detail = f"{served.tokens or self.model.context_length:,} tokens, says {source}."
-        if served.cuts_silently:
-            detail += " Ollama cuts a longer prompt silently; `context_length` has it refused."
-        return [self.check("context", "ok", detail)]
-
-
-def subjects(settings: Settings) -> list[Subject]:
-    roles: list[tuple[str, object]] = [("generator", model) for model in settings.generators]
-    roles += [("extractor", settings.extractor), ("judge", settings.judge)]
-    roles += [("quality judge", settings.quality_judge)]
-    alike = defaultdict(list)
-    for role, model in roles:
-        if isinstance(model, Model):
-            key = model.server, model.model, model.api_key_env, repr(model.extra_body)
-            alike[key].append((role, model))
-    return [Subject(uses) for uses in alike.values()]
-
-
-def sentence(clause: str) -> str:
-    return clause[:1].upper() + clause[1:].removesuffix(".") + "."
-
-
-def _context_warnings(role: str, model: Model, served: Context) -> list[tuple[str, str]]:
-    """Each with its fix."""
-    stated, warnings = model.context_length, []
-    if served.tokens and stated and stated != served.tokens:
-        detail = f"The server allows {served.tokens:,} tokens, and `context_length` is {stated:,}."
-        warnings.append((detail, f"Set context_length = {served.tokens}."))
-    if served.cuts_silently and (not stated or stated > (served.tokens or stated)):
-        size = f"{served.tokens:,} tokens" if served.tokens else "its context"
-        value = f"= {served.tokens}" if served.tokens else "to what `ollama ps` shows"
-        detail = f"Ollama cuts a prompt of more than {size} silently."
-        warnings.append((detail, f"Set context_length {value}, so that such a prompt is refused."))
-    tokens = served.tokens or stated
-    if not tokens:
-        unknown = "Its length is unknown.", "Set `context_length` to what the model allows."
-        return warnings or [unknown]
-    if tokens < _CONTEXT_FOR[role]:
-        detail = f"{tokens:,} tokens is short: the {role} should have {_CONTEXT_FOR[role]:,}."
-        warnings.append((detail, sentence(served.how_to_raise)))
-    if tokens < model.max_tokens + _PROMPT_TOKENS:
-        detail = (
-            f"{tokens:,} tokens leave little or no room for a prompt, "
-            f"beside a reply of up to {model.max_tokens:,}."
-        )
-        warnings.append((detail, f"Lower `max_tokens`, or {served.how_to_raise}."))
-    return warnings
-
-
-async def check_endpoint(subject: Subject, url: str, turn: asyncio.Lock) -> list[Check]:
+async def check_endpoint(
+    subject: Subject, url: str, probes: Probes, turn: asyncio.Lock
+) -> list[Check]:
     """Models at one endpoint take turns, since a server may unload one to answer for another."""
     model, checks = subject.model, []
     try:
@@ -129,17 +46,38 @@ async def check_endpoint(subject: Subject, url: str, turn: asyncio.Lock) -> list
         return [subject.check("key", "failed", f"{detail}.", fix)]
     if key:
         checks.append(subject.check("key", "ok", f"{model.api_key_env} is set."))
-    limit = model.max_tokens if subject.needs_schema else min(model.max_tokens, _PLAIN_TOKENS)
-    brief = model.model_copy(update={"retries": min(model.retries, 1), "max_tokens": limit})
-    connection = Connection(brief, Address(url, key))
-    try:
-        checks += await _examine(subject, connection, turn)
-    finally:
-        await connection.close()
+    async with _connect(model, Address(url, key)) as connection:
+        checks += await _examine(subject, connection, probes, turn)
     return [_cleaned(check, key) for check in checks]
 
 
-async def _examine(subject: Subject, connection: Connection, turn: asyncio.Lock) -> list[Check]:
+def _connect(model: Model, address: Address, **changes: object) -> Connection:
+    impatient = model.model_copy(update={"retries": min(model.retries, 1), **changes})
+    return Connection(impatient, address)
+
+
+async def _ask(model: Model, address: Address, request: Request, **changes: object) -> Reply:
+    """Raises TimeoutError too."""
+    async with _connect(model, address, **changes) as connection, asyncio.timeout(REPLY_SECONDS):
+        return (await connection.complete(request)).reply(request)
+
+
+async def _first_reply(subject: Subject, address: Address) -> Reply:
+    model = subject.model
+    if subject.constrained:
+        return await _ask(model, address, breaker.SCHEMA)
+    if model.max_tokens > _PLAIN_TOKENS:
+        try:
+            return await _ask(model, address, breaker.PLAIN, max_tokens=_PLAIN_TOKENS)
+        except ConsensusError as error:
+            if _status(error) not in (400, 422):  # a reasoning model may refuse so low a limit
+                raise
+    return await _ask(model, address, breaker.PLAIN)
+
+
+async def _examine(
+    subject: Subject, connection: Connection, probes: Probes, turn: asyncio.Lock
+) -> list[Check]:
     listing: Listing = {}
     try:
         async with asyncio.timeout(PAGE_SECONDS):
@@ -150,13 +88,13 @@ async def _examine(subject: Subject, connection: Connection, turn: asyncio.Lock)
     except ConsensusError as error:  # an API may refuse to list its models, and still serve them
         if isinstance(error.__context__, openai.APIConnectionError):
             return [subject.check("endpoint", "failed", *_split(error))]
+    if subject.model.deployment:
+        listing = {}  # Azure lists what could be deployed, and not what is
 
     checks = [subject.check("endpoint", "ok", "It answers.")]
-    request = breaker.SCHEMA if subject.needs_schema else breaker.PLAIN
     async with turn:
         try:
-            async with asyncio.timeout(REPLY_SECONDS):
-                reply = (await connection.complete(request)).reply(request)
+            reply = await _first_reply(subject, connection.address)
         except TimeoutError:
             detail = f"No reply to a short request within {REPLY_SECONDS:g} s."
             fix = "If the server is busy or still loading, try again. Otherwise see its log."
@@ -164,24 +102,25 @@ async def _examine(subject: Subject, connection: Connection, turn: asyncio.Lock)
         except ConsensusError as error:
             return [*checks, _refused(subject, listing, error)]
         context = await served_context(connection, listing, PAGE_SECONDS)
-    checks.append(_answered(subject, listing))
-    if subject.needs_schema:
-        checks.append(_schema(subject, reply))
+        checks.append(_answered(subject, listing))
+        if subject.constrained:
+            faults = await _try_schemas(subject, connection.address, probes)
+            checks += faults or [_enforcement(subject, reply)]
     return checks + subject.context_checks(context)
 
 
 def _refused(subject: Subject, listing: Listing, error: ConsensusError) -> Check:
     detail, fix = _split(error)
-    status = getattr(error.__context__, "status_code", None)
+    status = _status(error)
     if status in (401, 403):
         return subject.check("access", "failed", detail, fix)
-    if status in (400, 404) and listing and not connection.find(listing, subject.model.model):
+    if status in (400, 404) and listing and not listings.find(listing, subject.model.model):
         names = _nearest_first(listing, subject.model.model)
         is_close = len(names) == 1 or _likeness(names[0], subject.model.model) >= 0.6
         fix = f'Did you mean "{names[0]}"? Set' if is_close else "Set"
         fix += " `model` to a name that is served."
         detail += f" It serves {_some(names)}."
-    elif status in (404, 405) and not listing:
+    elif status in (404, 405) and not (listing or subject.model.deployment):
         detail += " It lists no models."
         fix = "Check `model`, and the path in `endpoint`, which mostly ends in /v1."
     return subject.check("model", "failed", detail, fix or "See the server's log.")
@@ -189,12 +128,12 @@ def _refused(subject: Subject, listing: Listing, error: ConsensusError) -> Check
 
 def _answered(subject: Subject, listing: Listing) -> Check:
     name = subject.model.model
-    if connection.find(listing, name):
+    if listings.find(listing, name):
         return subject.check("model", "ok", "It is served, and replies.")
     if not listing:
         return subject.check("model", "ok", "It replies. The server does not list its models.")
     names = _some(_nearest_first(listing, name))
-    if connection.is_llama_server(listing):
+    if listings.is_llama_server(listing):
         detail = f"llama-server answers to any name, and the model that it has loaded is {names}."
         fix = f"If that is the one you mean, start the server with --alias {name}"
     else:
@@ -203,11 +142,52 @@ def _answered(subject: Subject, listing: Listing) -> Check:
     return subject.check("model", "warning", detail, fix)
 
 
-def _schema(subject: Subject, reply: Reply) -> Check:
-    if fault := breaker.schema_fault(reply):
-        detail, _, fix = fault.partition("; ")
-        return subject.check("schema", "failed", f"It {detail}.", fix[:1].upper() + fix[1:])
-    return subject.check("schema", "ok", "A JSON schema is enforced.")
+async def _try_schemas(subject: Subject, address: Address, probes: Probes) -> list[Check]:
+    """The faults that each role's own requests meet, one for a role at most."""
+    faults = []
+    for role, model in dict(subject.constrained).items():
+        for request in probes[role]:
+            if fault := await _try_schema(model, address, request):
+                status, detail, fix = fault
+                faults.append(subject.check("schema", status, f"As the {role}: {detail}", fix))
+                break
+    return faults
+
+
+async def _try_schema(
+    model: Model, address: Address, request: Request
+) -> tuple[CheckStatus, str, str] | None:
+    """A model that is only slow or long-winded may still do its work, so that is a warning."""
+    try:
+        reply = await _ask(model, address, request)
+    except TimeoutError:
+        fix = "Expect a slow run, and raise `timeout` if requests fail."
+        return "warning", f"no reply within {REPLY_SECONDS:g} s.", fix
+    except ConsensusError as error:
+        detail, remedy = _split(error)
+        return "failed", detail, remedy or "Use another model in this role."
+    if not (fault := breaker.schema_fault(reply)):
+        return None
+    if reply.cut_off is CutOff.LIMIT and _BEGUN.search(reply.text):
+        return "warning", f"{reply.problem}.", "Raise `max_tokens`, or use a stronger model."
+    detail, _, fix = fault.partition("; ")
+    return "failed", f"it {detail}.", fix[:1].upper() + fix[1:]
+
+
+def _enforcement(subject: Subject, reply: Reply) -> Check:
+    if breaker.is_enforced(reply):
+        return subject.check("schema", "ok", "A JSON schema is enforced.")
+    if has_schema(reply.sent):
+        detail = "It writes the JSON that is asked for, but did not keep to a schema's choices."
+        fix = "If replies are discarded, upgrade the server, or use another."
+        return subject.check("schema", "warning", detail, fix)
+    return subject.check(
+        "schema", "ok", "It takes no schema, but writes the JSON that is asked for."
+    )
+
+
+def _status(error: ConsensusError) -> int | None:
+    return getattr(error.__context__, "status_code", None)
 
 
 def _split(error: ConsensusError) -> tuple[str, str | None]:
@@ -238,13 +218,13 @@ def _cleaned(check: Check, key: str | None) -> Check:
     return check.model_copy(update={field: text and whole(text) for field, text in texts.items()})
 
 
-async def check_models(settings: Settings) -> list[Check]:
-    """It sends each model at an endpoint one short prompt, and loads no managed or local one."""
+async def check_models(settings: Settings, probes: Probes) -> list[Check]:
+    """It sends each model at an endpoint a few short prompts, and loads no other model."""
     turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def check(subject: Subject) -> list[Check]:
         if url := subject.model.endpoint:
-            return await check_endpoint(subject, url, turns[url])
+            return await check_endpoint(subject, url, probes, turns[url])
         return _check_managed(subject, settings)
 
     found = await asyncio.gather(*map(check, subjects(settings)))

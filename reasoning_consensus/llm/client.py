@@ -20,8 +20,9 @@ from reasoning_consensus.llm.chat import (
     TooLong,
     estimate_tokens,
 )
-from reasoning_consensus.llm.connection import Address, Connection, served_context
+from reasoning_consensus.llm.connection import Address, Connection
 from reasoning_consensus.llm.ledger import Ledger, Tab
+from reasoning_consensus.llm.listings import served_context
 from reasoning_consensus.llm.vllm.command import check_arguments, find_program
 from reasoning_consensus.llm.vllm.gpu import Gpu
 from reasoning_consensus.records.costs import Cost
@@ -80,7 +81,7 @@ class Client:
             address = await self.gpu.serve(model)
         key = repr(model), address
         if key not in self._connections:
-            self._connections[key] = Connection(model, address)
+            self._connections[key] = Connection(model, address, bool(self.ledger.budget))
         return self._connections[key]
 
     async def _ask(self, model: Model, tab: Tab, request: Request) -> Reply:

@@ -1,12 +1,11 @@
-"""The chat protocol as vLLM, llama.cpp, Ollama and hosted APIs speak it, and where they differ."""
+"""A chat completion as vLLM, llama.cpp, Ollama and hosted APIs send it, and where they differ."""
 
 import re
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from reasoning_consensus.config.models import Model
-from reasoning_consensus.llm.chat import Reply, Request, defused, read_json, with_value
+from reasoning_consensus.llm.chat import Reply, Request, read_json, with_value
 from reasoning_consensus.records.endings import CutOff, cut_off_by
 
 # Some templates open the thinking in the prompt, and a reply that was cut off never closes it.
@@ -43,10 +42,30 @@ class _Choice(BaseModel):
         return self
 
 
+_Tokens = Annotated[int, Field(ge=0, lt=2**31)]
+
+
+class _Details(BaseModel):
+    reasoning_tokens: _Tokens | None = None
+
+
 class Billed(BaseModel):
-    prompt_tokens: int | None = Field(default=None, ge=0, lt=2**31)
-    completion_tokens: int | None = Field(default=None, ge=0, lt=2**31)
+    prompt_tokens: _Tokens | None = None
+    completion_tokens: _Tokens | None = None  # with the thinking, which is billed alike
+    total_tokens: _Tokens | None = None
+    completion_tokens_details: _Details | None = None
     cost: float | None = Field(default=None, ge=0, lt=1e6)  # OpenRouter's, in dollars
+
+    @model_validator(mode="after")
+    def _counts_thinking(self) -> Self:
+        """Most servers count it in `completion_tokens`, and Gemini only in `total_tokens`."""
+        written = self.completion_tokens or 0
+        thought = (self.completion_tokens_details or _Details()).reasoning_tokens or 0
+        if self.total_tokens and self.prompt_tokens:
+            self.completion_tokens = max(written, self.total_tokens - self.prompt_tokens)
+        elif thought > written:  # so it cannot be among them
+            self.completion_tokens = written + thought
+        return self
 
 
 class Completion(BaseModel):
@@ -54,6 +73,17 @@ class Completion(BaseModel):
     usage: Billed | None = None
     system_fingerprint: str | None = None
     _sent: dict[str, Any] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _error_cuts_off(cls, body: object) -> object:
+        """An error at the top counts as one beside the reply."""
+        match body:
+            case {"error": error, "choices": [dict(choice), *_], **rest} if error:
+                return {**rest, "choices": [choice | {"error": error}]}
+            case {"error": error, **rest} if error:
+                return {**rest, "choices": [{"error": error}]}
+        return body
 
     @classmethod
     def read(cls, response: bytes, sent: dict[str, Any]) -> Self:
@@ -77,22 +107,6 @@ class Completion(BaseModel):
             text=text.strip(), thoughts=thoughts.strip(), cut_off=choice.cut_off, sent=self._sent
         )
         return with_value(reply, request.schema, request.optional) if request.schema else reply
-
-
-def request_body(model: Model, request: Request, limit_key: str | None) -> dict[str, Any]:
-    """`limit_key` names the token limit. With none, the reply may fill what the prompt leaves."""
-    body: dict[str, Any] = {
-        "model": model.model,
-        "messages": [{"role": "user", "content": defused(request.prompt)}],
-        "temperature": model.temperature,
-        "seed": request.seed,
-    }
-    if limit_key:
-        body[limit_key] = model.max_tokens
-    if request.schema:
-        schema = {"name": "reply", "strict": True, "schema": request.schema}
-        body["response_format"] = {"type": "json_schema", "json_schema": schema}
-    return {key: value for key, value in (body | model.extra_body).items() if value != "omit"}
 
 
 def says_too_long(message: str) -> bool:

@@ -65,7 +65,9 @@ def test_a_fault_that_stays_is_explained(llm, fault, message):
     ("fault", "message"),
     [
         (error(429, code="insufficient_quota"), "credit"),
-        (error(400, code="unsupported_value", param="temperature"), 'temperature = "omit"'),
+        (error(400, code="unsupported_value", param="store"), 'store = "omit"'),
+        (error(400, "Your credit balance is too low to access the API."), "account's credit"),
+        (Http(400, [error(400, "Please pass a valid API key").body]), "It needs a key"),
         (Http(307, "", {"Location": "/v2/chat/completions"}), "Check `model` and `endpoint`"),
     ],
 )
@@ -73,6 +75,60 @@ def test_a_fault_that_every_request_would_meet_is_lasting(llm, fault, message):
     with pytest.raises(ServiceError, match=message):
         ask(llm, fault, retries=0)
     assert len(llm.seen) == 1
+
+
+SOON = {"retry-after-ms": "1"}
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        error(200, "Provider returned error", SOON, code=502),
+        error(200, "Overloaded", SOON, code="server_error"),
+        Http(200, {"error": "Overloaded", "choices": []}, SOON),
+        error(402, "Not enough credit for now", {"Retry-After": "0.001"}),
+        error(200, "Retry after in-flight requests settle", SOON, code=402),
+    ],
+)
+def test_an_error_inside_a_200_and_a_passing_402_are_retried_for_free(llm, fault):
+    tab = Tab("q", "extract")
+
+    assert ask(llm, fault, "fine", tab=tab).text == "fine"
+    assert len(tab.costs) == 1
+
+
+@pytest.mark.parametrize("choices", [[], says("Half a").body["choices"]])
+def test_an_error_with_a_bill_is_retried_and_counted(llm, choices):
+    tab = Tab("q", "extract")
+    fault = Http(200, says("").body | {"choices": choices, "error": {"code": 502}})
+
+    assert ask(llm, fault, "fine", tab=tab).text == "fine"
+    assert len(tab.costs) == 2
+
+
+def test_a_reply_that_only_speaks_of_an_error_is_none(llm):
+    assert ask(llm, Http(200, says("error").body | {"error": None})).text == "error"
+
+
+@pytest.mark.parametrize("status", [402, 200])
+def test_a_lasting_402_is_not_retried(llm, status):
+    with pytest.raises(ServiceError, match=r"402 \(Insufficient Balance\). Check the account's"):
+        ask(llm, error(status, "Insufficient Balance", code=402), retries=5)
+    assert len(llm.seen) == 1
+
+
+@pytest.mark.parametrize(
+    ("written", "total", "thought"),
+    [(10, 150, None), (10, 150, 40), (50, 150, 40), (10, None, 40), (50, None, 40), (50, 0, None)],
+)
+def test_thinking_is_counted_once(llm, written, total, thought):
+    tab, reply = Tab("q", "extract"), says("fine", usage=(100, written))
+    details = {"reasoning_tokens": thought}
+    reply.body["usage"] |= {"total_tokens": total, "completion_tokens_details": details}
+
+    ask(llm, reply, tab=tab, input_price=0, output_price=1000)
+
+    assert [(cost.completion_tokens, cost.dollars) for cost in tab.costs] == [(50, 0.05)]
 
 
 def test_a_request_is_portable_and_can_be_adjusted(llm):

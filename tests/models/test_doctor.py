@@ -8,15 +8,13 @@ import threading
 import pytest
 
 from reasoning_consensus.config import Settings
+from reasoning_consensus.extraction.probes import PROBES
 from reasoning_consensus.llm.checks import check_models
 from tests.support.fake_vllm import FakeVllm
+from tests.support.players import play, task
 from tests.support.scripted import HANG, Http, ScriptedServer, error, says
 
 KEY = "sk-Private-0123456789"
-
-
-def healthy(seen):
-    return {"fruit": "quince"} if seen.schema else "ready"
 
 
 def lists(server, *names, **fields):
@@ -25,7 +23,7 @@ def lists(server, *names, **fields):
 
 @pytest.fixture
 def llm(llm):
-    llm.script = healthy
+    llm.script = play
     lists(llm, "org/m", owned_by="vllm", max_model_len=32768)
     return llm
 
@@ -36,7 +34,7 @@ def table(server, **fields):
 
 def examine(**settings):
     """The checks of the models behind a server."""
-    checks = asyncio.run(check_models(Settings(**settings)))
+    checks = asyncio.run(check_models(Settings(**settings), PROBES))
     return [check for check in checks if check.subject != "In this process"]
 
 
@@ -48,7 +46,7 @@ def faults(checks):
     return [check for check in checks if check.status != "ok"]
 
 
-def test_a_model_in_three_roles_is_probed_once(llm, monkeypatch):
+def test_a_model_in_three_roles_is_checked_once_with_each_roles_schemas(llm, monkeypatch):
     monkeypatch.setenv("MY_KEY", KEY)
     model = table(llm, api_key_env="MY_KEY")
 
@@ -59,15 +57,17 @@ def test_a_model_in_three_roles_is_probed_once(llm, monkeypatch):
     ]
     assert {c.subject for c in checks} == {f"org/m at {llm.url} (generator, extractor, judge)"}
     assert "32,768" in checks[-1].detail
-    assert [seen.headers["authorization"] for seen in llm.seen] == [f"Bearer {KEY}"]
+    assert {seen.headers["authorization"] for seen in llm.seen} == {f"Bearer {KEY}"}
+    assert [seen.schema["required"][0] for seen in llm.seen] == ["fruit", "steps", "groups", "same"]
 
 
 def test_endpoints_are_probed_at_the_same_time(llm):
     both = threading.Barrier(2, timeout=30)
 
     def meet(seen):
-        both.wait()
-        return healthy(seen)
+        if seen.number == 1:
+            both.wait()
+        return play(seen)
 
     llm.script = meet
     with ScriptedServer(meet) as other:
@@ -189,6 +189,36 @@ def test_the_schema_is_checked_where_it_is_needed(llm, reply, fix):
     assert faults(examine(generators=[table(llm)])) == []
 
 
+@pytest.mark.parametrize(
+    ("reply", "status", "detail"),
+    [
+        (error(400, "Not today"), "failed", "answered 400 (Not today)"),
+        ("Two steps.", "failed", "ignores the JSON schema"),
+        (says('{"steps": [{"id": 1', "length"), "warning", "cut off at the token limit"),
+        (HANG, "warning", "no reply within"),
+    ],
+)
+def test_a_fault_that_only_the_real_schema_meets_is_found(llm, monkeypatch, reply, status, detail):
+    def script(seen):
+        if reply is HANG:  # from the next request on
+            monkeypatch.setattr("reasoning_consensus.llm.checks.REPLY_SECONDS", 0.1)
+        return reply if task(seen) == "extract" else play(seen)
+
+    llm.script = script
+
+    [fault] = faults(examine(extractor=table(llm)))
+
+    assert (fault.name, fault.status) == ("schema", status)
+    assert fault.detail.startswith("As the extractor: ")
+    assert detail in fault.detail
+
+
+def test_a_server_that_ignores_schemas_passes_with_a_warning_if_its_model_writes_json(llm):
+    llm.script = lambda seen: {"fruit": "pear"} if task(seen) == "probe" else play(seen)
+
+    assert statuses(faults(examine(judge=table(llm)))) == [("schema", "warning")]
+
+
 def test_llama_server_answers_to_any_name(llm):
     lists(llm, "other.gguf", owned_by="llamacpp", meta={"n_ctx_train": 131072})
     llm.pages["/props?model=org%2Fm"] = {"default_generation_settings": {"n_ctx": 4096}}
@@ -242,7 +272,7 @@ def test_a_managed_model_is_not_loaded(tmp_path):
 
 
 def test_with_nothing_configured_it_says_what_will_be_used():
-    checks = asyncio.run(check_models(Settings(judge="builtin")))
+    checks = asyncio.run(check_models(Settings(judge="builtin"), PROBES))
 
     assert statuses(checks) == [("generator", "warning"), ("extractor", "warning"), ("judge", "ok")]
     assert Settings().local.model in checks[0].detail

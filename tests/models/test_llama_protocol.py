@@ -70,7 +70,14 @@ def test_a_seed_repeats_and_another_differs(llama):
 def test_a_schema_is_honoured(llama):
     reply, _ = ask(llama, breaker.SCHEMA, max_tokens=64)
 
-    assert breaker.schema_fault(reply) is None
+    assert breaker.is_enforced(reply)
+
+
+def test_a_field_that_the_server_refuses_is_left_out(llama):
+    reply, _ = ask(llama, breaker.PLAIN, extra_body={"logprobs": False, "top_logprobs": 2})
+
+    assert reply.text
+    assert "top_logprobs" not in reply.sent
 
 
 def test_a_reply_at_the_token_limit_is_marked(llama):

@@ -4,6 +4,8 @@ import json
 import re
 from collections import Counter
 
+from reasoning_consensus.extraction.probes import QUESTION
+
 WORDINGS = {
     "big": "The roof leaks. The landlord must repair the roof.",
     "small": "The roof is leaking. The landlord has to repair the roof.",
@@ -11,11 +13,23 @@ WORDINGS = {
 }
 
 
-def role(seen):
-    keys = set(seen.schema["properties"]) if seen.schema else set()
-    if "fruit" in keys or "ready" in seen.prompt:
+def wanted(seen):
+    """Those that the reply must have, by the request's schema or by one in its prompt."""
+    _, is_there, written = seen.prompt.rpartition("JSON Schema: ")
+    schema = seen.schema or (is_there and json.loads(written))
+    return set(schema["properties"]) if schema else set()
+
+
+def task(seen):
+    asked = wanted(seen)
+    if "fruit" in asked or "ready" in seen.prompt:
         return "probe"
-    return "extract" if "steps" in keys else "judge" if keys & {"groups", "same"} else "sample"
+    return "extract" if "steps" in asked else "judge" if asked & {"groups", "same"} else "sample"
+
+
+def role(seen):
+    """`doctor` sets the other roles' tasks too."""
+    return "probe" if QUESTION.text in seen.prompt else task(seen)
 
 
 def roles(server):
@@ -45,15 +59,17 @@ def chain(prompt):
 
 
 def play(seen):
-    match role(seen):
+    match task(seen):
         case "probe":
             return {"fruit": "quince"}
+        case "sample" if role(seen) == "probe":
+            return {"reasoning": "Two divides it.", "answer": "A"}
         case "sample":
             return f"{WORDINGS.get(seen.model, WORDINGS['big'])}\nAnswer: A"
         case "extract":
             return chain(seen.prompt)
     topics = ["leak" in text for text in numbered(seen.prompt)]
-    if "same" in seen.schema["properties"]:
+    if "same" in wanted(seen):
         return {"same": topics[0] == topics[1]}
     groups = [[n for n, t in enumerate(topics, start=1) if t == topic] for topic in (True, False)]
     return {"groups": [group for group in groups if len(group) > 1]}

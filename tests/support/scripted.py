@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from reasoning_consensus.llm.dialects import dialect_of
+
 HANG, DROP, TRICKLE = object(), object(), object()
 
 
@@ -15,6 +17,8 @@ class Seen:
 
     body: dict
     headers: dict
+    path: str
+    number: int  # from 1, in order of arrival
 
     @property
     def model(self):
@@ -37,7 +41,7 @@ class Http:
     headers: dict = field(default_factory=dict)
 
 
-def error(status, message="no", headers=None, **fields):
+def error(status, /, message="no", headers=None, **fields):
     return Http(status, {"error": {"message": message, **fields}}, headers or {})
 
 
@@ -65,6 +69,7 @@ class ScriptedServer(ThreadingHTTPServer):
         self.closing = threading.Event()
 
     def __enter__(self):
+        dialect_of.cache_clear()  # an earlier server may have had this port
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
         return self
 
@@ -84,8 +89,9 @@ class _Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers["content-length"]))
         if not body:
             return  # the client was cancelled
-        seen = Seen(json.loads(body), {k.lower(): v for k, v in self.headers.items()})
+        headers = {name.lower(): value for name, value in self.headers.items()}
         with server.lock:
+            seen = Seen(json.loads(body), headers, self.path, len(server.seen) + 1)
             server.seen.append(seen)
             server.in_flight += 1
             server.most_in_flight = max(server.most_in_flight, server.in_flight)
