@@ -83,7 +83,7 @@ class Marks:
 
 
 class Gain(BaseModel):
-    """Over the majority vote on the same questions, with a 95% interval."""
+    """Over another method on the same questions, with a 95% interval."""
 
     mean: float
     low: float
@@ -97,7 +97,7 @@ class AccuracyReport(BaseModel):
     test_questions: int  # of each seed
     methods: dict[str, float]  # the fraction right, as a mean over seeds
     deviations: dict[str, float]  # over seeds
-    gains: dict[str, Gain]
+    gains: dict[str, Gain]  # over the majority
     models: dict[str, float]  # of one trace, on the questions that the model was asked
     model_deviations: dict[str, float]
     confidence: Reliability | None  # of `calibrated`, with the seeds pooled

@@ -4,7 +4,11 @@ import asyncio
 from collections.abc import Sequence
 
 from reasoning_consensus.evaluation import accuracy, diversity, judged, paper
+from reasoning_consensus.evaluation.panel.panel_report import PanelReport
+from reasoning_consensus.evaluation.panel.pricing import Prices
+from reasoning_consensus.evaluation.panel.study import evaluate_panel
 from reasoning_consensus.records.reports import Progress
+from reasoning_consensus.records.weightings import DEFAULT_SEED
 from reasoning_consensus.store.link import Link
 
 
@@ -24,6 +28,18 @@ class Experiments:
     ) -> accuracy.AccuracyReport:
         db = self._link.db
         return accuracy.evaluate_accuracy(db, collection, models, calibration, seeds, progress)
+
+    def panel(
+        self,
+        collection: str,
+        prices: Prices | None = None,
+        seed: int = DEFAULT_SEED,
+        complete: bool = False,
+    ) -> PanelReport:
+        """`prices` has each model's dollars for a million tokens, in and out. They go before
+        stored costs and the settings."""
+        link = self._link
+        return evaluate_panel(link.db, link.settings, collection, prices or {}, seed, complete)
 
     def judged(self, setup: judged.Setup, progress: Progress) -> judged.JudgedReport:
         settings = self._link.settings

@@ -1,0 +1,1 @@
+"""`eval panel`: which models are worth paying for, from stored traces alone."""
