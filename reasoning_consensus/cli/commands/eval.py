@@ -16,6 +16,7 @@ from reasoning_consensus.cli.render.eval_tables import (
     print_merge,
     print_paper,
 )
+from reasoning_consensus.cli.render.panel_tables import print_panel
 from reasoning_consensus.cli.render.terminal import notice, print_json, stage_progress
 from reasoning_consensus.config import load_settings
 from reasoning_consensus.config.choosing import ModelOptions
@@ -92,6 +93,48 @@ def accuracy(
     (print_json if as_json else print_accuracy)(report)
     if plot:
         plot_accuracy(report, plot)
+
+
+def parse_price(text: str) -> tuple[str, tuple[float, float]]:
+    """A model's name may hold any sign, so the last `=` ends it."""
+    model, _, prices = text.rpartition("=")
+    found = re.fullmatch(r"{0},{0}".format(r"\s*\$?([0-9]*\.?[0-9]+)\s*"), prices)
+    if not (found and model.strip()):
+        raise InputError(
+            f"The price {text[:80]!r} is unclear. Write it like my-model=0.50,2.00, "
+            "in dollars for a million tokens of input and of output."
+        )
+    return model.strip(), (float(found[1]), float(found[2]))
+
+
+def panel(
+    collection: Studied,
+    price: Annotated[
+        list[str] | None,
+        typer.Option(metavar="MODEL=IN,OUT", help="Dollars for a million tokens. Repeatable."),
+    ] = None,
+    complete: Annotated[
+        bool, typer.Option("--complete", help="Only the questions that every model was asked.")
+    ] = False,
+    seed: Annotated[
+        int, typer.Option(metavar="N", help="For splitting the questions.")
+    ] = DEFAULT_SEED,
+    plot: Plot = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find which models are worth paying for, from stored traces. It stores nothing.
+
+    With too few gold answers, it measures agreement with the full panel.
+    """
+    from reasoning_consensus.evaluation.panel.panel_plot import plot_panel
+
+    check_plot(plot)
+    prices = dict(map(parse_price, price or ()))
+    with Consensus() as store:
+        report = store.experiments.panel(collection, prices, seed, complete)
+    (print_json if as_json else print_panel)(report)
+    if plot:
+        plot_panel(report, plot)
 
 
 def _command(experiment: "Experiment", help: str) -> Callable[..., None]:
@@ -253,7 +296,7 @@ def _ingest(
         )
 
 
-for experiment in (accuracy, ranking, winrate, diversity, paper):
+for experiment in (accuracy, panel, ranking, winrate, diversity, paper):
     app.command()(experiment)
 
 
