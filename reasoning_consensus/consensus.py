@@ -586,7 +586,7 @@ class Consensus:
         """Check the database, which this starts if it must, and each configured model."""
         from anyio.from_thread import start_blocking_portal
 
-        from reasoning_consensus.extraction.probes import PROBES
+        from reasoning_consensus.ingest.probes import PROBES
         from reasoning_consensus.llm.checks import check_models
 
         try:

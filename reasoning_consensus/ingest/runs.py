@@ -10,7 +10,6 @@ from anyio.from_thread import start_blocking_portal
 
 from reasoning_consensus.config import Settings
 from reasoning_consensus.errors import InputError, ServiceError
-from reasoning_consensus.extraction.probes import PROBES
 from reasoning_consensus.formats.file_format import Replacements, parse_line
 from reasoning_consensus.formats.lines import Line
 from reasoning_consensus.formats.readers.files import Origin
@@ -21,6 +20,7 @@ from reasoning_consensus.ingest.intake.cautions import Cautions
 from reasoning_consensus.ingest.intake.dry_run import Estimator, Survey
 from reasoning_consensus.ingest.intake.plans import Plan
 from reasoning_consensus.ingest.intake.redo import RedoScope, plan_redo, redo, retry
+from reasoning_consensus.ingest.probes import PROBES
 from reasoning_consensus.ingest.roster import Models
 from reasoning_consensus.ingest.work import run_stages
 from reasoning_consensus.ingest.work.heartbeat import Heartbeat

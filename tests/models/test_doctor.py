@@ -8,7 +8,7 @@ import threading
 import pytest
 
 from reasoning_consensus.config import Settings
-from reasoning_consensus.extraction.probes import PROBES
+from reasoning_consensus.ingest.probes import PROBES
 from reasoning_consensus.llm.checks import check_models
 from tests.support.fake_vllm import FakeVllm
 from tests.support.players import play, task

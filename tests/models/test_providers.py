@@ -11,7 +11,7 @@ import pytest
 from reasoning_consensus import Consensus
 from reasoning_consensus.config import Settings
 from reasoning_consensus.config.models import Model
-from reasoning_consensus.extraction.probes import PROBES
+from reasoning_consensus.ingest.probes import PROBES
 from reasoning_consensus.llm.checks import check_models
 from tests.support.imitations import IMITATIONS, PROMPT, THOUGHT, WRITTEN
 from tests.support.players import repairs

@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 
-from reasoning_consensus.extraction.probes import QUESTION
+from reasoning_consensus.ingest.probes import QUESTION
 
 WORDINGS = {
     "big": "The roof leaks. The landlord must repair the roof.",
