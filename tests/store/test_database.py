@@ -2,10 +2,12 @@
 
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
 from reasoning_consensus import Consensus, InputError, ServiceError
+from reasoning_consensus import cypher as statements
 from reasoning_consensus.cypher import migrations
 from reasoning_consensus.store.database import require_supported
 
@@ -36,7 +38,14 @@ def test_migrations_create_the_schema_once_however_many_race(cypher):
     assert len(cypher("SHOW CONSTRAINTS")) == str(migrations()).count("CREATE CONSTRAINT")
     [index] = cypher("SHOW VECTOR INDEXES YIELD properties, options")
     assert index["properties"] == ["embedding_all_minilm_l6_v2", "question", "type", "collection"]
-    assert index["options"]["indexConfig"]["vector.quantization.type"].lower() == "none"
+    config = index["options"]["indexConfig"]  # which names the setting by the server's version
+    assert [config[key] for key in config if "quantization" in key] in (["NONE"], [False])
+
+
+def test_no_statement_has_an_option_that_the_oldest_server_lacks():
+    files = Path(statements.__file__).parent.rglob("*.cypher")
+
+    assert [file.name for file in files if "quantization.type" in file.read_text()] == []
 
 
 def test_a_newer_schema_is_refused(cypher):

@@ -20,6 +20,7 @@ CALL (one, other) {
   SEARCH s IN (VECTOR INDEX embedding_all_minilm_l6_v2 FOR one.embedding_all_minilm_l6_v2
     LIMIT 200) SCORE AS score
   FILTER round(2 * score - 1, 4) >= $min_similarity
+  WITH DISTINCT s  // without it, Neo4j 2026.01 fails to plan the query
   MATCH (s)-[:MEMBER_OF]->(c:Claim)-[like:CONTRADICTS]-(:Claim)<-[:MEMBER_OF]-(rival:Step)
   WHERE round(2 * vector.similarity.cosine(
     rival.embedding_all_minilm_l6_v2, other.embedding_all_minilm_l6_v2) - 1, 4) >= $min_similarity

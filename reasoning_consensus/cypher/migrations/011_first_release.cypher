@@ -22,7 +22,7 @@ FOR (s:Step) ON s.embedding_all_minilm_l6_v2 WITH [s.question, s.type, s.collect
 OPTIONS {indexConfig: {
   `vector.dimensions`: 384,
   `vector.similarity_function`: 'cosine',
-  `vector.quantization.type`: 'none'
+  `vector.quantization.enabled`: false
 }};
 
 // What an LLM judge said, and what each question cost.
