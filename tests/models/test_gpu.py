@@ -118,7 +118,7 @@ def test_the_server_is_private_and_gets_no_secret_of_ours(settings, vllm, monkey
     assert address.url == f"http://127.0.0.1:{argv[5]}/v1"
     assert argv[6:9] == ["--max-model-len", "4096", "--structured-outputs-config"]
     assert json.loads(argv[9])["disable_any_whitespace"]
-    assert argv[10:] == ["--dtype", "float32"]
+    assert argv[-2:] == ["--dtype", "float32"]
     assert (environment["VLLM_API_KEY"], environment["VLLM_NO_USAGE_STATS"]) == (address.key, "1")
     assert [name for name, value in environment.items() if value == "held"] == ["FAKE_OTHER"]
     assert "Loading weights" in (settings.home / "vllm" / "org-a-b.log").read_text()
@@ -144,12 +144,12 @@ def test_flags_that_would_undo_ours_are_refused(gpu, vllm, model):
     assert (gpu.loaded, vllm.events()) == (None, [])
 
 
-def test_the_program_is_found_on_the_path_or_beside_python(vllm, tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", str(tmp_path))
+def test_the_program_is_found_on_the_path_or_beside_python(vllm, monkeypatch):
+    monkeypatch.setenv("PATH", str(vllm.path.parent))
     assert command.find_program(Settings()) == vllm.path
 
     monkeypatch.setenv("PATH", "/nowhere")
-    monkeypatch.setattr(sys, "executable", str(tmp_path / "python"))
+    monkeypatch.setattr(sys, "executable", str(vllm.path.with_name("python")))
     assert command.find_program(Settings()) == vllm.path
 
 
@@ -204,6 +204,7 @@ def test_one_failed_start_answers_every_caller(gpu, vllm, settings, monkeypatch)
             "max_model_len (100000) is greater than the derived max_model_len",
             "what the model allows",
         ),
+        ("RuntimeError: The NVIDIA driver on your system is too old", "driver is too old"),
         ("KeyError: 'something new'", None),
     ],
 )

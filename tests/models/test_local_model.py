@@ -195,7 +195,7 @@ import asyncio, signal, sys, threading, types
 from reasoning_consensus.config.models import LocalModel
 from reasoning_consensus.llm.in_process.sampler import LocalSampler
 
-def stuck(name, download):
+def stuck(name, download, gpu_share):
     if not download:
         raise OSError("not cached")
     signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)

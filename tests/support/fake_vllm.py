@@ -23,7 +23,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.support.scripted import ScriptedServer, error
+from tests.support.scripted import ScriptedServer, error, says
 
 ROOT = Path(__file__).parents[2]
 
@@ -32,9 +32,14 @@ def own_name(seen):
     return f"I am {seen.model}"
 
 
+def agrees(_):
+    return {"same": True}
+
+
 class FakeVllm:
     def __init__(self, folder, script="tests.support.fake_vllm.own_name"):
-        self.path = folder / "vllm"
+        self.path = folder / "bin" / "vllm"
+        self.path.parent.mkdir(exist_ok=True)
         self._record = folder / "vllm-events.jsonl"
         self._record.touch()
         command = shlex.join([sys.executable, "-m", __name__, str(self._record), script])
@@ -42,6 +47,12 @@ class FakeVllm:
             f'#!/bin/sh\nPYTHONPATH={shlex.quote(str(ROOT))} exec {command} "$@"\n'
         )
         self.path.chmod(0o755)
+
+    def built_for(self, cuda):
+        """Gives its environment a torch for that version of CUDA, or for None."""
+        torch = self.path.parents[1] / "lib/python3.12/site-packages/torch"
+        torch.mkdir(parents=True, exist_ok=True)
+        (torch / "version.py").write_text(f"debug = False\ncuda: Optional[str] = {cuda!r}\n")
 
     def events(self):
         """Pairs of "start", "stop" or "ignored" (SIGTERM) and a model. A kill leaves no stop."""
@@ -58,6 +69,13 @@ class FakeVllm:
 
     def _entries(self):
         return _read(self._record)
+
+
+def fake_nvidia_smi(folder, monkeypatch, banner):
+    program = folder / "nvidia-smi"
+    program.write_text(f"#!/bin/sh\necho {shlex.quote(banner)}\n")
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
 
 
 def _read(record):
@@ -78,6 +96,8 @@ def _parse(argv):
     parser.add_argument("command", choices=["serve"])
     parser.add_argument("model")
     parser.add_argument("--port", type=int, required=True)
+    parser.add_argument("--reasoning-parser")
+    parser.add_argument("--fake-thinks", action="store_true", help="be a reasoning model")
     parser.add_argument("--fake-fail", metavar="TEXT", help="print this and exit, never ready")
     parser.add_argument("--fake-hold", type=Path, help="load until this file exists")
     parser.add_argument("--fake-stubborn", action="store_true", help="ignore SIGTERM")
@@ -101,7 +121,12 @@ def _main(record, script, *argv):
             return error(401, "Unauthorized")
         if seen.model != options.model:
             return error(404, f"The model `{seen.model}` does not exist.")
-        return script(seen)
+        reply = script(seen)
+        switches = seen.body.get("chat_template_kwargs", {})
+        if not (options.reasoning_parser and switches.get("enable_thinking", True)):
+            return reply
+        # A parser takes all for thoughts until the model closes them.
+        return says(reply, reasoning="Hm.") if options.fake_thinks else says(None, reasoning=reply)
 
     # It stands for the child that holds the GPU, and outlives a front end that is killed.
     signal.signal(signal.SIGTERM, signal.SIG_IGN if options.fake_stubborn else signal.SIG_DFL)

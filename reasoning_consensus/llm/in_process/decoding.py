@@ -15,6 +15,8 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
 from transformers.utils.logging import disable_progress_bar
 
+from reasoning_consensus.llm.in_process.devices import device_for
+
 T = TypeVar("T")
 # A continuation yields each token that it adds, and is sent the logits of the one to follow.
 # It opens by yielding the prompt's last token. So all rows are equally long, and none is padded.
@@ -28,18 +30,18 @@ _REPEAT_PENALTY = 1.0  # in logits, for each earlier time
 
 
 class Decoder:
-    def __init__(self, name: str, *, download: bool) -> None:
+    def __init__(self, name: str, *, download: bool, gpu_share: float = 1) -> None:
         disable_progress_bar()
         self._tokenizer: Any = AutoTokenizer.from_pretrained(name, local_files_only=not download)
         if not self._tokenizer.chat_template:
             raise ValueError("it has no chat template, so it is not a chat model")
-        device = _device()
         self._model: Any = AutoModelForCausalLM.from_pretrained(
-            name,
-            local_files_only=not download,
-            dtype=torch.float32 if device == "cpu" else "auto",  # most CPUs emulate 16 bits
+            name, local_files_only=not download, dtype="auto"
         )
+        device = device_for(name, self._model, gpu_share)
         self._model.to(device)
+        if device == "cpu":
+            self._model.float()  # most CPUs emulate 16 bits
         # transformers has renamed this argument, and warns of the old name.
         arguments = inspect.signature(self._model.forward).parameters
         self._cache_key = "cache" if "cache" in arguments else "past_key_values"
@@ -134,9 +136,3 @@ class Draws:
             if written[end - _REPEAT : end] == tail:
                 scores[written[end]] -= _REPEAT_PENALTY
         return int(scores.argmax())
-
-
-def _device() -> str:
-    if torch.cuda.is_available():
-        return "cuda"
-    return "mps" if torch.backends.mps.is_available() else "cpu"

@@ -46,8 +46,9 @@ class LocalReply:
 class LocalSampler:
     """Reasoning first, then a forced choice, since a model this small keeps to no format."""
 
-    def __init__(self, model: LocalModel) -> None:
+    def __init__(self, model: LocalModel, gpu_share: float = 1) -> None:
         self.model = model
+        self._gpu_share = gpu_share
         self._decoder: Decoder | None = None
         self._download: Future[Decoder] | None = None
         # One thread, since torch gives each thread that calls it a worker on every core.
@@ -87,7 +88,7 @@ class LocalSampler:
         try:
             try:
                 # Asking the hub first would cost seconds, and could change the model's replies.
-                return Decoder(self.model.model, download=False)
+                return Decoder(self.model.model, download=False, gpu_share=self._gpu_share)
             except (OSError, ValueError):  # a broken-off download can give either
                 if Path(self.model.model).is_dir():
                     raise
@@ -104,7 +105,7 @@ class LocalSampler:
         if not self._download:
             log.warning("Downloading %s. This is done once.", self.model.model)
             self._download = Future()
-            arguments = self.model.model, self._download
+            arguments = self.model.model, self._gpu_share, self._download
             threading.Thread(target=_download, args=arguments, daemon=True).start()
         while not wait([self._download], timeout=0.1).done:
             if stop.is_set():
@@ -113,11 +114,11 @@ class LocalSampler:
         return finished.result()
 
 
-def _download(name: str, result: "Future[Decoder]") -> None:
+def _download(name: str, gpu_share: float, result: "Future[Decoder]") -> None:
     from reasoning_consensus.llm.in_process.decoding import Decoder
 
     try:
-        result.set_result(Decoder(name, download=True))
+        result.set_result(Decoder(name, download=True, gpu_share=gpu_share))
     except Exception as error:
         result.set_exception(error)
 

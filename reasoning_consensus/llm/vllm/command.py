@@ -5,11 +5,13 @@ import os
 import re
 import shutil
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 from reasoning_consensus.config import Settings
 from reasoning_consensus.config.models import Model
 from reasoning_consensus.errors import InputError, ServiceError
+from reasoning_consensus.llm.vllm.reasoning import reasoning_parser
 
 HOST = "127.0.0.1"
 INSTALL = (
@@ -19,6 +21,8 @@ INSTALL = (
 # Otherwise a JSON grammar lets a model write whitespace up to its token limit.
 _STRUCTURED_OUTPUTS = '{"backend":"xgrammar","disable_any_whitespace":true}'
 _RESERVED = ("--host", "--port", "--uds", "--api-key", "--model", "--served-model-name")
+_MEMORY_FLAGS = ("--gpu-memory-utilization", "--device-memory-utilization")
+_GPU_SHARE = 0.9  # left alone, vLLM takes all of it, and the embedder finds no room
 
 
 def find_program(settings: Settings) -> Path:
@@ -38,9 +42,8 @@ def check_arguments(model: Model) -> None:
     for argument in model.vllm_args:
         if "\0" in argument:
             raise InputError(f"The `vllm_args` of {model.label} hold a null character. Remove it.")
-        flag = argument.partition("=")[0].replace("_", "-")
         for reserved in _RESERVED:
-            if len(flag) > 2 and reserved.startswith(flag):  # vLLM takes abbreviations
+            if _is_flag(argument, reserved):
                 raise InputError(
                     f"The `vllm_args` of {model.label} hold {reserved}, which a managed server "
                     "is given already. Remove it, or start vLLM yourself and name its `endpoint`."
@@ -53,8 +56,63 @@ def arguments(model: Model, port: int) -> list[str]:
         *("serve", model.model, "--host", HOST, "--port", str(port)),
         *context,
         *("--structured-outputs-config", _STRUCTURED_OUTPUTS),
+        *_defaults(model),
         *model.vllm_args,  # last, so that they win
     ]
+
+
+def _defaults(model: Model) -> list[str]:
+    """Those that `vllm_args` leave open. vLLM would let any of ours beat a file of arguments."""
+    if _stated(model, "--config"):
+        return []
+    flags = []
+    if not _stated(model, *_MEMORY_FLAGS):
+        flags += [_MEMORY_FLAGS[0], str(_GPU_SHARE)]
+    if not _stated(model, "--generation-config"):
+        # Or the model's own file would fill in sampling settings, which no trace could record.
+        flags += ["--generation-config", "vllm"]
+    if not chooses_parser(model) and (parser := reasoning_parser(model.model)):
+        flags += ["--reasoning-parser", parser]
+    return flags
+
+
+def chooses_parser(model: Model) -> bool:
+    """Whether `vllm_args` may name a reasoning parser: by its flag, in JSON or in a file."""
+    return bool(_stated(model, "--reasoning-parser", "--config")) or any(
+        re.search("reasoning[-_]parser", argument) for argument in model.vllm_args
+    )
+
+
+def spare_gpu_share(settings: Settings) -> float:
+    """What every managed server leaves of the GPU, for the models that run in this process."""
+    return 1 - max((_gpu_share(model) for model in settings.models if model.managed), default=0)
+
+
+def _gpu_share(model: Model) -> float:
+    """All of it, where the arguments do not tell."""
+    if _stated(model, "--kv-cache-memory-bytes"):
+        return 1
+    if not (shares := _stated(model, *_MEMORY_FLAGS)):
+        return 1 if _stated(model, "--config") else _GPU_SHARE
+    try:
+        return float(shares[-1])
+    except ValueError:  # vLLM will say so
+        return 1
+
+
+def _stated(model: Model, *flags: str) -> list[str]:
+    """The values that its `vllm_args` give to any of these flags."""
+    return [
+        argument.partition("=")[2] or following
+        for argument, following in pairwise([*model.vllm_args, ""])
+        if any(_is_flag(argument, flag) for flag in flags)
+    ]
+
+
+def _is_flag(argument: str, flag: str) -> bool:
+    """vLLM takes underscores, and abbreviations."""
+    written = argument.partition("=")[0].replace("_", "-")
+    return len(written) > 2 and flag.startswith(written)
 
 
 def environment(settings: Settings, program: Path, key: str) -> dict[str, str]:

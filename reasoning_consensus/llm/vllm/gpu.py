@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from dataclasses import dataclass
+from functools import cached_property
 
 from filelock import FileLock, Timeout
 
@@ -11,6 +12,7 @@ from reasoning_consensus.config.models import Model
 from reasoning_consensus.errors import ServiceError
 from reasoning_consensus.llm.connection import Address
 from reasoning_consensus.llm.vllm.command import check_arguments, find_program
+from reasoning_consensus.llm.vllm.driver import old_driver
 from reasoning_consensus.llm.vllm.process import VllmServer, device_suffix
 
 _POLL_SECONDS = 0.1
@@ -42,6 +44,16 @@ class Gpu:
         """The `server` of the model that is up or starting."""
         return self._load.model.server if self._load else None
 
+    def check(self, model: Model) -> None:
+        """Raise what can be known to stop a model before vLLM starts, or downloads anything."""
+        check_arguments(model)
+        try:
+            find_program(self._settings)
+        except ServiceError as error:
+            raise ServiceError(f"{model.model} is managed, so it needs vLLM. {error}") from None
+        if self._driver_fault:
+            raise ServiceError(self._driver_fault)
+
     async def serve(self, model: Model) -> Address:
         """Where the model answers, once it does. It takes the place of any other.
 
@@ -50,7 +62,7 @@ class Gpu:
         if failure := self._failures.get(model.server):
             raise ServiceError(failure)
         if not self._load or self.loaded != model.server:
-            check_arguments(model)
+            self.check(model)
             self._abandon_start()
             self._load = _Load(model, asyncio.create_task(self._start(model)))
             # With no caller left, asyncio would print its error as never retrieved.
@@ -91,6 +103,16 @@ class Gpu:
         self._failures.clear()
         self._free()
 
+    @cached_property
+    def _driver_fault(self) -> str | None:
+        """Found once for a run. A mere suspicion is only logged."""
+        if not (old := old_driver(find_program(self._settings))):
+            return None
+        if old.is_certain:
+            return f"{old.detail} {old.fix}"
+        log.warning("%s %s", old.detail, old.fix)
+        return None
+
     async def _wait_for(self, load: _Load) -> None:
         """A caller that is cancelled leaves the start to the others, and the last one ends it."""
         load.waiting += 1
@@ -104,10 +126,6 @@ class Gpu:
             load.waiting -= 1
 
     async def _start(self, model: Model) -> VllmServer:
-        try:
-            find_program(self._settings)  # before any wait for the GPU
-        except ServiceError as error:
-            raise ServiceError(f"{model.model} is managed, so it needs vLLM. {error}") from None
         while not self.try_to_own():
             await asyncio.sleep(_POLL_SECONDS)
         try:

@@ -58,6 +58,9 @@ _FIXES = {
         "The model is not downloaded: check `model`, the network and HF_HUB_OFFLINE."
     ),
     r"No space left": "Free some disk space, or set HF_HOME to a larger disk.",
+    r"driver on your system is too old|driver version is insufficient|unsupported toolchain": (
+        "The NVIDIA driver is too old for this build of vLLM. See 'The driver' in docs/gpu.md."
+    ),
     r"infer device type|No CUDA GPUs|NVIDIA driver": (
         "vLLM finds no GPU that it can use: check `nvidia-smi` and CUDA_VISIBLE_DEVICES."
     ),
