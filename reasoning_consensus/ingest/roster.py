@@ -18,13 +18,21 @@ from reasoning_consensus.extraction import Extractor
 from reasoning_consensus.extraction.llm_extractor import LlmExtractor, extractor_name
 from reasoning_consensus.extraction.rules.rule_extractor import RuleExtractor
 from reasoning_consensus.llm.chat import Ask
+from reasoning_consensus.llm.in_process.cosines import CosineScale
 from reasoning_consensus.llm.in_process.embedder import Embedder
 from reasoning_consensus.llm.in_process.entailment import Entailer, Inferred, abstain
 from reasoning_consensus.llm.in_process.sampler import LocalSampler
+from reasoning_consensus.llm.vllm.command import spare_gpu_share
 from reasoning_consensus.merging.llm_judge import judge_name
 from reasoning_consensus.merging.rule_judge import RuleJudge
 from reasoning_consensus.merging.wordings import Judge
-from reasoning_consensus.records.recipes import BUILTIN, NO_ENTAILMENT, Recipe, Stage
+from reasoning_consensus.records.recipes import (
+    BUILTIN,
+    DEFAULT_EMBEDDER,
+    NO_ENTAILMENT,
+    Recipe,
+    Stage,
+)
 from reasoning_consensus.store.database import Database
 from reasoning_consensus.store.link import Link
 from reasoning_consensus.store.runners import offer
@@ -53,6 +61,7 @@ class Models:
         self.builtin_judge = judge or RuleJudge()
         self._builtin_extractor = extractor or RuleExtractor()
         self._offers = set(offers(link.settings))
+        self._gpu_share = spare_gpu_share(link.settings)
         self._embedders: dict[str, Embedder] = {}
         self._indexed: dict[tuple[str, Database], Future[Embedder]] = {}
         self._entailer: Future[Entailer] | None = None
@@ -111,7 +120,7 @@ class Models:
             "minutes on a CPU. Name better models in consensus.toml, or with --model.",
             self.settings.local.label,
         )
-        return LocalSampler(self.settings.local)
+        return LocalSampler(self.settings.local, self._gpu_share)
 
     def embedder(self, name: str) -> Future[Embedder]:
         """Loaded once, in the background, with its index ready. A failure is tried again."""
@@ -122,6 +131,12 @@ class Models:
                 self._indexed[key] = _LOADER.submit(self._load_embedder, *key)
             return self._indexed[key]
 
+    async def cosine_scale(self, embedder: str) -> CosineScale:
+        """The default model's is the usual one, and needs no loading."""
+        if embedder == DEFAULT_EMBEDDER:
+            return CosineScale()
+        return (await asyncio.shield(asyncio.wrap_future(self.embedder(embedder)))).scale
+
     async def infer(self, pairs: Sequence[tuple[str, str]]) -> list[Inferred]:
         """Ask the entailment model, which is loaded when it is first needed."""
         if (name := self.settings.entailment) == NO_ENTAILMENT:
@@ -129,14 +144,14 @@ class Models:
         with self._loading:
             if not self._entailer or (self._entailer.done() and self._entailer.exception()):
                 log.info("Loading %s", name)
-                self._entailer = _LOADER.submit(Entailer, name)
+                self._entailer = _LOADER.submit(Entailer, name, self._gpu_share)
             loading = self._entailer
         return await (await asyncio.shield(asyncio.wrap_future(loading))).infer(pairs)
 
     def _load_embedder(self, name: str, db: Database) -> Embedder:
         if name not in self._embedders:
             log.info("Loading %s", name)
-            self._embedders[name] = Embedder(name)
+            self._embedders[name] = Embedder(name, self._gpu_share)
         ensure_index(db, name, self._embedders[name].dimensions)
         return self._embedders[name]
 

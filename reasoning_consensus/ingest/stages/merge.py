@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 
 from reasoning_consensus.ingest.stages.job import Job
+from reasoning_consensus.llm.in_process.cosines import CosineScale
 from reasoning_consensus.merging.examination import examine, reported_in
 from reasoning_consensus.merging.llm_judge import LlmJudge, judge_request
 from reasoning_consensus.merging.oppositions import Assertion
@@ -55,7 +56,8 @@ async def merge(job: Job) -> None:
         return
     steps = _as_compared(stored.question, [s for s in stored.steps if s.verdict_key], job.recipe)
     covered, fresh = _examined(steps, stored.findings)
-    candidates = await job.read(lambda tx: _candidates(tx, job, steps, fresh))
+    scale = await job.models.cosine_scale(job.recipe.embedder)
+    candidates = await job.read(lambda tx: _candidates(tx, job, steps, fresh, scale))
     parts = _parts(steps, await _claims(job) if any(step.merged for step in steps) else {})
     items = [replace(_item(step), cluster=parts.get(step.uid)) for step in steps]
     merges, reported = await _merges(job, stored.question, items, candidates)
@@ -70,7 +72,7 @@ async def merge(job: Job) -> None:
                 judge={"identical": IDENTICAL, "answer": SAME_ANSWER}.get(m.how, judge),
                 how=m.how,
                 matched=m.matched,
-                similarity=None if m.how == "answer" else m.similarity,
+                similarity=None if m.how == "answer" else scale.own(m.similarity),
             )
             for m in merges
         ),
@@ -186,9 +188,12 @@ def _item(step: StoredStep) -> Item:
 
 
 def _candidates(
-    tx: Transaction, job: Job, steps: Sequence[StoredStep], fresh: Set[str]
+    tx: Transaction, job: Job, steps: Sequence[StoredStep], fresh: Set[str], scale: CosineScale
 ) -> list[Pair]:
-    """Search once for each distinct wording that is yet to be merged or examined."""
+    """Search once for each distinct wording that is yet to be merged or examined.
+
+    The pairs' cosines are on the usual scale, which is what the judges were fitted to.
+    """
     wordings: dict[StepType, dict[str, str]] = defaultdict(dict)
     probes: dict[StepType, dict[str, str]] = defaultdict(dict)
     for item in map(_item, steps):
@@ -196,14 +201,17 @@ def _candidates(
             text = wordings[item.type][item.uid] = wording(item.text)
             if item.cluster is None or text in fresh:
                 probes[item.type].setdefault(text, item.uid)
-    embedder, least = job.recipe.embedder, dict.fromkeys(probes, job.recipe.min_similarity)
+    embedder, threshold = job.recipe.embedder, scale.threshold(job.recipe.min_similarity)
+    least = dict.fromkeys(probes, threshold)
     if job.recipe.judge != BUILTIN and any(step.position for step in steps):
-        least["Conclusion"] = min(job.recipe.min_similarity, _NEAR_POSITIONS)
+        least["Conclusion"] = min(threshold, scale.own(_NEAR_POSITIONS))
     return [
-        Pair(type, *near)
+        Pair(type, left, right, scale.usual(cosine))
         for type, uids in probes.items()
         if len(set(wordings[type].values())) > 1
-        for near in neighbours(tx, embedder, wordings[type], list(uids.values()), least[type])
+        for left, right, cosine in neighbours(
+            tx, embedder, wordings[type], list(uids.values()), least[type]
+        )
     ]
 
 

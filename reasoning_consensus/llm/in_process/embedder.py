@@ -1,21 +1,33 @@
 """Sentence embeddings. torch is imported only when the first model is loaded."""
 
 import asyncio
+import logging
+import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from reasoning_consensus.errors import ServiceError
+from reasoning_consensus.llm.in_process.cached import (
+    MODULES,
+    TRANSFORMER_FILES,
+    load_whole,
+    require_vocabulary,
+)
 from reasoning_consensus.llm.in_process.cores import one_core_each
+from reasoning_consensus.llm.in_process.cosines import CosineScale
+from reasoning_consensus.llm.in_process.devices import device_for
 
 Vectors = NDArray[np.float32]
 
 # One question's sentences differ much in length, and a small batch wastes less on padding.
 _PADDED_BATCH = 8
 _UNPADDED_BATCH = 64
-_GPU_BATCH = 128
+_GPU_BATCH = 32  # small enough for the room that vLLM leaves
 
 Encode = Callable[[Sequence[str]], Vectors]
 
@@ -23,27 +35,38 @@ _MOST_TEXTS = 8_192
 _LONGEST = 500  # characters; a longer text hardly recurs
 _PROBES = ["No.", "The rent was late.", "The buyer kept the goods, and paid for them. " * 20]
 _COPIES = 5  # as many tokens as a full batch has
+_FILES = (
+    *TRANSFORMER_FILES,
+    MODULES,
+    "sentence_bert_config.json",
+    "config_sentence_transformers.json",
+)
+
+log = logging.getLogger(__name__)
 
 
 class Embedder:
-    def __init__(self, name: str) -> None:
-        from sentence_transformers import SentenceTransformer
+    def __init__(self, name: str, gpu_share: float = 1) -> None:
         from transformers.utils.logging import disable_progress_bar
 
         from reasoning_consensus.llm.in_process.unpadded import unpad
 
         disable_progress_bar()
         try:
-            try:
-                # Asking the hub first would cost seconds, and could change a store's model.
-                self._model = SentenceTransformer(name, local_files_only=True)
-            except OSError:
-                self._model = SentenceTransformer(name)
-        except (OSError, ValueError) as error:
+            self._model = _load(name)
+            self.scale = CosineScale.measure(partial(self._model.encode, show_progress_bar=False))
+        except Exception as error:  # those of the hub, safetensors and torch share no base class
             raise ServiceError(
                 f"Cannot load the embedding model {name!r}: {error}\nCheck the `embedder` setting. "
                 "A model's first use downloads it from huggingface.co."
             ) from None
+        if self.scale.floor:
+            log.info(
+                "%s gives unrelated sentences a cosine of %.2f, so merging rescales its cosines.",
+                name,
+                self.scale.floor,
+            )
+        self._model.to(device_for(name, self._model, gpu_share))
         self._embed: Encode = self._encode
         if self._model.device.type != "cpu":
             self._batch, self._threads = _GPU_BATCH, ThreadPoolExecutor(max_workers=1)
@@ -64,6 +87,19 @@ class Embedder:
     def _encode(self, texts: Sequence[str]) -> Vectors:
         vectors = self._model.encode(list(texts), batch_size=self._batch, show_progress_bar=False)
         return np.asarray(vectors, dtype=np.float32)
+
+
+def _load(name: str) -> Any:
+    from sentence_transformers import SentenceTransformer
+
+    def load(*, local_files_only: bool) -> Any:
+        model = SentenceTransformer(name, device="cpu", local_files_only=local_files_only)
+        require_vocabulary(getattr(model, "tokenizer", None))
+        return model
+
+    # The library puts its own account before most names that have none.
+    repositories = [name] if "/" in name else [f"sentence-transformers/{name}", name]
+    return load_whole(load, repositories, _FILES, os.environ.get("SENTENCE_TRANSFORMERS_HOME"))
 
 
 def remembering(encode: Encode) -> Encode:

@@ -3,10 +3,17 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, NamedTuple
 
 from reasoning_consensus.errors import ServiceError
+from reasoning_consensus.llm.in_process.cached import (
+    TRANSFORMER_FILES,
+    load_whole,
+    require_vocabulary,
+)
 from reasoning_consensus.llm.in_process.cores import one_core_each
+from reasoning_consensus.llm.in_process.devices import device_for
 
 _MOST_TOKENS = 256  # of a pair
 _BATCH = 4  # pairs of about one length; more would mostly add padding
@@ -28,15 +35,11 @@ async def abstain(pairs: Sequence[tuple[str, str]]) -> list[Inferred]:
 
 
 class Entailer:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, gpu_share: float = 1) -> None:
         import torch
-        from sentence_transformers.util import get_device_name
 
         try:
-            try:
-                self._tokenizer, model = _load(name, local_files_only=True)
-            except OSError:
-                self._tokenizer, model = _load(name, local_files_only=False)
+            self._tokenizer, model = load_whole(partial(_load, name), [name], TRANSFORMER_FILES)
             labels = {label.lower(): at for at, label in model.config.id2label.items()}
             self._columns = [labels[label] for label in Inferred._fields]
         except (OSError, ValueError, KeyError) as error:
@@ -44,7 +47,7 @@ class Entailer:
                 f"Cannot load the entailment model {name!r}: {error}\nIts first use downloads it "
                 'from huggingface.co. Set `entailment` to another model, or to "none".'
             ) from None
-        device = get_device_name()
+        device = device_for(name, model, gpu_share)
         # Three times as fast where the processor has it, and far slower where it has not.
         is_short = device == "cpu" and torch.cpu._is_avx512_bf16_supported()
         self._model = model.to(device, torch.bfloat16 if is_short else torch.float32).eval()
@@ -75,10 +78,11 @@ class Entailer:
         return [found[pair] for pair in pairs]
 
 
-def _load(name: str, local_files_only: bool) -> tuple[Any, Any]:
+def _load(name: str, *, local_files_only: bool) -> tuple[Any, Any]:
     from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-    return (
-        AutoTokenizer.from_pretrained(name, local_files_only=local_files_only),
-        AutoModelForSequenceClassification.from_pretrained(name, local_files_only=local_files_only),
+    tokenizer = AutoTokenizer.from_pretrained(name, local_files_only=local_files_only)
+    require_vocabulary(tokenizer)
+    return tokenizer, AutoModelForSequenceClassification.from_pretrained(
+        name, local_files_only=local_files_only
     )
