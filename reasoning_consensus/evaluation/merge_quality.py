@@ -20,6 +20,7 @@ from reasoning_consensus.errors import InputError
 from reasoning_consensus.evaluation.labelled import LABELS, LabelJudge, Labelled, read_labelled
 from reasoning_consensus.llm.in_process.embedder import Embedder
 from reasoning_consensus.llm.ledger import Ledger, Tab
+from reasoning_consensus.llm.vllm.command import spare_gpu_share
 from reasoning_consensus.merging.llm_judge import LlmJudge, judge_name
 from reasoning_consensus.merging.placement import Merge
 from reasoning_consensus.merging.rule_judge import RuleJudge
@@ -140,7 +141,7 @@ async def evaluate_merge(
     files = [read_labelled(path, settings.across_types) for path in paths]  # before any is paid for
     questions = list(chain.from_iterable(files))
     log.info("Loading %s", settings.embedder)
-    embedder = Embedder(settings.embedder)
+    embedder = Embedder(settings.embedder, spare_gpu_share(settings))
     model = settings.judge if isinstance(settings.judge, JudgeModel) else None
     strategy = labels.strategy if labels else model.strategy if model else None
     threshold, candidates = settings.threshold(strategy), []
@@ -185,10 +186,9 @@ async def candidates_of(
     pairs = []
     for kind in sorted({item.type for item in items if not item.answer}):
         texts = list(dict.fromkeys(wording(i.text) for i in items if i.type == kind))
-        found = exact_neighbours(
-            texts, await embedder.embed([*map(embedded_form, texts)]), min_similarity
-        )
-        pairs += [Pair(kind, *near) for near in found]
+        vectors, scale = await embedder.embed([*map(embedded_form, texts)]), embedder.scale
+        found = exact_neighbours(texts, vectors, scale.threshold(min_similarity))
+        pairs += [Pair(kind, left, right, scale.usual(cosine)) for left, right, cosine in found]
     return pairs
 
 

@@ -23,7 +23,6 @@ from reasoning_consensus.llm.chat import (
 from reasoning_consensus.llm.connection import Address, Connection
 from reasoning_consensus.llm.ledger import Ledger, Tab
 from reasoning_consensus.llm.listings import served_context
-from reasoning_consensus.llm.vllm.command import check_arguments, find_program
 from reasoning_consensus.llm.vllm.gpu import Gpu
 from reasoning_consensus.records.costs import Cost
 from reasoning_consensus.records.endings import CutOff
@@ -40,7 +39,6 @@ class Client:
     def __init__(self, settings: Settings, ledger: Ledger) -> None:
         self.ledger = ledger
         self.gpu = Gpu(settings)
-        self._settings = settings
         self._limits = concurrency_limits(settings.models)
         self._slots = {server: asyncio.Semaphore(n) for server, n in self._limits.items()}
         self._connections: dict[tuple[str, Address], Connection] = {}
@@ -67,8 +65,7 @@ class Client:
         """Raise what can be known to fail without a request."""
         model.api_key()
         if model.managed:
-            check_arguments(model)
-            find_program(self._settings)
+            self.gpu.check(model)
 
     def asker(self, model: Model, tab: Tab) -> Ask:
         return partial(self._ask, model, tab)

@@ -64,8 +64,8 @@ def faults(tx: Transaction, uid: str, stored: Stored) -> list[Breach]:
             result = derive(evidence)
         except UNREADABLE as error:
             return found + _fault("evidence", [f"it cannot be scored ({_brief(error)})"])
-        if any(not answer.proof for answer in latest.answers):  # the first release had none
-            result.answers = [a.model_copy(update={"proof": None}) for a in result.answers]
+        if any(not answer.proof for answer in latest.answers):
+            _as_first_released(result, latest)
         recomputed = of_result(result)
         if latest.revision:
             headline = {"the headline": recomputed["the headline"]}
@@ -77,6 +77,16 @@ def faults(tx: Transaction, uid: str, stored: Stored) -> list[Breach]:
         derived = [*_marks(stored, evidence, result), *_states(stored, evidence, result)]
     derived[:0] = differences(of_graph(stored), expected)
     return found + _fault("revision", revision) + _fault("derived", derived)
+
+
+def _as_first_released(result: Result, stored: Result) -> None:
+    """It had no typical proofs, and it counted the votes that overrides fell against the winner."""
+    for answer in result.answers:
+        answer.proof = None
+    if result.overridden and result.confidence is not None:
+        result.confidence, result.doubt = stored.confidence, stored.doubt
+        for answer, old in zip(result.answers, stored.answers, strict=False):
+            answer.confidence = old.confidence
 
 
 def _fault(part: CheckedPart, details: Iterable[str]) -> list[Breach]:

@@ -13,6 +13,7 @@ from reasoning_consensus.errors import InputError
 from reasoning_consensus.evaluation import merge_quality
 from reasoning_consensus.evaluation.labelled import LabelJudge, read_labelled
 from reasoning_consensus.llm.chat import RequestFailed
+from reasoning_consensus.llm.in_process.cosines import CosineScale
 from reasoning_consensus.records.evidence import Comparison, Shown
 from tests.support.builders import question, stating, write_lines
 from tests.support.scripted import error, says
@@ -24,8 +25,8 @@ LABELS = {LEAKS: "wet", DRIPS: "wet", "Water gets in.": "wet", DRY: "dry"}
 class FirstLetterEmbedder:
     """Texts are near if they start alike, so "Water gets in." is no candidate."""
 
-    def __init__(self, name):
-        pass
+    def __init__(self, *_):
+        self.scale = CosineScale()
 
     async def embed(self, texts):
         return np.eye(128, dtype=np.float32)[[ord(text[0]) for text in texts]] * 3
