@@ -20,7 +20,7 @@ from reasoning_consensus.cypher.query_library import bind, library, named_query
 from reasoning_consensus.errors import ConsensusError, InputError, ServiceError
 from reasoning_consensus.formats.lines import ReadOptions, Source
 from reasoning_consensus.records.audit_log import who
-from reasoning_consensus.records.costs import Budget
+from reasoning_consensus.records.costs import Budget, Cost, Usage
 from reasoning_consensus.records.dags import StepType
 from reasoning_consensus.records.evidence import Evidence
 from reasoning_consensus.records.paging import NUMBER, Page, cursor_at, page_of, place_of
@@ -59,6 +59,7 @@ from reasoning_consensus.records.status import (
     StoreStatus,
     Submitted,
 )
+from reasoning_consensus.records.terms import Payer
 from reasoning_consensus.records.weightings import (
     DEFAULT_SEED,
     DEFAULT_SIZE,
@@ -73,8 +74,9 @@ from reasoning_consensus.store.link import Link
 from reasoning_consensus.store.local.browsing import browser_link
 from reasoning_consensus.store.local.server import LocalServer
 from reasoning_consensus.store.locking import read_present
+from reasoning_consensus.store.payers import read_spending
 from reasoning_consensus.store.readonly import ReadOnly
-from reasoning_consensus.store.work import count_queued
+from reasoning_consensus.store.work import count_queued, total_costs
 
 if TYPE_CHECKING:
     from reasoning_consensus.audit.auditor import Auditor
@@ -229,26 +231,34 @@ class Consensus:
         budget: int | str | None = None,
         wait: bool = True,
         progress: Progress | None = None,
+        payer: str | None = None,
     ) -> IngestReport:
         """Take up the questions that failed or lack samples, among those named or else all."""
-        return self._runs.retry(self._select(ids, collection), _read(budget), progress, wait)
+        uids = self._select(ids, collection)
+        return self._runs.retry(uids, _read(budget), progress, wait, self._payer(payer))
 
     def demo(self, *, progress: Progress | None = None) -> IngestReport:
         """Ingest the packaged examples into the collection `demo`."""
         return self.ingest(_DEMO, progress=progress)
 
-    def submit(self, question: Mapping[str, object]) -> Submitted:
+    def submit(self, question: Mapping[str, object], *, payer: str | None = None) -> Submitted:
         """Store one question, given as a line of the file format, and leave its work to workers.
-        A bad question raises InputError."""
-        return self._runs.submit(question)
+        The line may also set `samples`, `budget` and `until_settled`. The work is charged to the
+        API key that `payer` names. A bad question raises InputError."""
+        return self._runs.submit(question, self._payer(payer))
 
     def add_traces(
-        self, id: str, traces: Sequence[Mapping[str, object]], *, collection: str | None = None
+        self,
+        id: str,
+        traces: Sequence[Mapping[str, object]],
+        *,
+        collection: str | None = None,
+        payer: str | None = None,
     ) -> Submitted:
         """Add traces to a stored question, and leave it to workers to score it again."""
         stored = self.state(id, collection=collection)
         line = stored.model_dump(include={"id", "collection", "question", "context", "choices"})
-        return self._runs.submit(line | {"traces": traces}, must_exist=True)
+        return self._runs.submit(line | {"traces": traces}, self._payer(payer), must_exist=True)
 
     # Reading one question
 
@@ -359,7 +369,9 @@ class Consensus:
         """
         _require_positive(limit=limit)
         _require_one_of("order", order, get_args(ListOrder))
-        return catalog.find_page(self._db, Filter.checked(filters), order, cursor, limit)
+        wanted = Filter.checked(filters)
+        self._named((), wanted.collection)
+        return catalog.find_page(self._db, wanted, order, cursor, limit)
 
     def changes(self, cursor: str | None = None, *, limit: int = 100) -> Feed:
         """What has happened to questions, in the order of commits: from the start, from an earlier
@@ -374,7 +386,6 @@ class Consensus:
 
     def models(self, *, collection: str | None = None) -> Sequence[ModelFigures]:
         """Each model's figures, the most accurate first."""
-        self._named((), collection)
         table = self.query("model_figures", {"collection": collection}, max_rows=10_000)
         return [ModelFigures.model_validate(row) for row in table.rows]
 
@@ -432,6 +443,8 @@ class Consensus:
         if re.fullmatch(r"[\w.-]+", name := name_or_cypher.strip()):
             named = named_query(name)
             cypher, parameters = named.cypher, bind(named, parameters)
+            if isinstance(collection := parameters.get("collection"), str):
+                self._named((), collection)
         return self._read_only.run(self._db, cypher, parameters, max_rows)
 
     def search(
@@ -576,11 +589,26 @@ class Consensus:
         """While this is entered, a worker in this process finishes the queued questions."""
         from reasoning_consensus.ingest.work.worker import working
 
+        if not self._link.is_probed:
+            self._db.ping()  # a worker makes no connection of its own
         return working(self._runs.models)
 
     def queued(self) -> int:
         """How many unfinished questions are left to workers."""
         return count_queued(self._db)
+
+    def moved_on(self, states: Iterable[QuestionState]) -> set[str]:
+        """The uids of those that have since changed their status, stage or error, or are gone. It
+        takes one query, however many callers wait."""
+        return catalog.moved_on(self._db, states)
+
+    def costs(self) -> Sequence[Cost]:
+        """What the stored questions have cost, by stage and model."""
+        return total_costs(self._db)
+
+    def spending(self) -> dict[str, Usage]:
+        """What each API key has been charged, for deleted questions too."""
+        return self._db.read(read_spending)
 
     def doctor(self) -> Sequence[Check]:
         """Check the database, which this starts if it must, and each configured model."""
@@ -644,6 +672,9 @@ class Consensus:
         from reasoning_consensus.ingest.runs import Runs
 
         return Runs(self._link)
+
+    def _payer(self, name: str | None) -> Payer | None:
+        return Payer(name, self.settings.spending_limits.get(name)) if name else None
 
     def _uid(self, id: str, collection: str | None) -> str:
         return catalog.find(self._db, id, collection)

@@ -75,3 +75,7 @@ class DeadlineError(InputError):
 
 class OversizedError(InputError):
     """The result is too large, or too deep, to take in."""
+
+
+class OverLimitError(InputError):
+    """The caller's key has spent what it may, and the work would ask a model."""

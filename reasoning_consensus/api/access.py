@@ -10,7 +10,9 @@ from pydantic import SecretStr
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 
+from reasoning_consensus.config import Settings
 from reasoning_consensus.errors import InputError
+from reasoning_consensus.records.costs import Budget
 
 Right = Literal["read", "write"]
 
@@ -42,6 +44,10 @@ class Keys:
     def __bool__(self) -> bool:
         return bool(self._by_digest)
 
+    @property
+    def names(self) -> set[str]:
+        return {key.name for key in self._by_digest.values()}
+
     def authorize(self, headers: Headers, scope: Right) -> Key | None:
         """The caller's key, or None where the server has no keys."""
         if not self:
@@ -54,6 +60,17 @@ class Keys:
         if scope == "write" and key.scope != "write":
             raise HTTPException(403, f"The key {key.name} may only read. Use one that may write.")
         return key
+
+
+def check_limits(settings: Settings, keys: Keys) -> None:
+    """A limit that would hold nobody back must not pass for one that does."""
+    for name, limit in settings.spending_limits.items():
+        if name not in keys.names:
+            raise InputError(
+                f"spending_limits names {name!r}, which is no key of CONSENSUS_API_KEYS. Mend it."
+            )
+        if fault := settings.unpriced(Budget.read(limit)):
+            raise InputError(f"For the limit of {name}, {fault}. Add them, or limit its tokens.")
 
 
 def require_own_site(method: str, headers: Headers) -> None:

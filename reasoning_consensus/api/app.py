@@ -3,23 +3,22 @@
 import asyncio
 import logging
 import socket
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext, suppress
+from contextlib import suppress
 from importlib.metadata import version
 from ipaddress import ip_address
 
-import anyio
 import uvicorn
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 
 from reasoning_consensus.api import problems
-from reasoning_consensus.api.access import Keys
-from reasoning_consensus.api.guards import THREADS, Front
+from reasoning_consensus.api.access import Keys, check_limits
+from reasoning_consensus.api.guards import Front
 from reasoning_consensus.api.openapi import completed
 from reasoning_consensus.api.routes import (
     analysis,
     auditing,
+    completions,
     explaining,
     listing,
     operations,
@@ -41,6 +40,7 @@ _ROUTERS = (
     listing.feed,
     submissions.routes,
     listing.routes,
+    completions.routes,
     operations.routes,
     operations.page,
 )
@@ -50,23 +50,13 @@ _GRACE_SECONDS = 10  # for requests in flight at a shutdown
 log = logging.getLogger(__name__)
 
 
-def create_app(store: Consensus, keys: Keys, work: bool) -> FastAPI:
+def create_app(service: Service, work: bool) -> FastAPI:
     """With `work`, it also finishes what is submitted."""
-    service = Service(store, keys, Watch(store))
-
-    @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        anyio.to_thread.current_default_thread_limiter().total_tokens = THREADS
-        watching = asyncio.create_task(service.watch.run())
-        with store.working() if work else nullcontext():
-            yield
-        watching.cancel()
-
     app = FastAPIOffline(  # which serves the OpenAPI page's scripts itself
         title="Reasoning Consensus",
         summary="What language models agree on, and why.",
         version=version("reasoning-consensus"),
-        lifespan=lifespan,
+        lifespan=lambda _: service.running(work),
         redoc_url=None,
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
@@ -82,6 +72,7 @@ def create_app(store: Consensus, keys: Keys, work: bool) -> FastAPI:
 
 def serve(store: Consensus, host: str, port: int, work: bool) -> None:
     keys = Keys(store.settings.api_keys)
+    check_limits(store.settings, keys)
     with listen(host, port, beyond_loopback=bool(keys)) as listener:
         server = make_server(store, keys, work)
         name, port = listener.getsockname()[:2]
@@ -92,8 +83,9 @@ def serve(store: Consensus, host: str, port: int, work: bool) -> None:
 
 def make_server(store: Consensus, keys: Keys, work: bool) -> uvicorn.Server:
     _first_contact(store)
+    service = Service(store, keys)
     config = uvicorn.Config(
-        create_app(store, keys, work),
+        create_app(service, work),
         log_config=None,
         access_log=False,  # a URL may hold what a user searched for
         server_header=False,
@@ -101,7 +93,13 @@ def make_server(store: Consensus, keys: Keys, work: bool) -> uvicorn.Server:
         ws="none",
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
-    return uvicorn.Server(config)
+
+    class Server(uvicorn.Server):
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            service.room.close()
+            await super().shutdown(sockets)
+
+    return Server(config)
 
 
 def run_worker(store: Consensus) -> None:

@@ -1,7 +1,9 @@
 """What every request passes through: safe headers, its key, and limits of size, time and rate."""
 
+import asyncio
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from contextlib import suppress
 from typing import Any, ClassVar
 from urllib.parse import quote, unquote_to_bytes
 
@@ -10,6 +12,7 @@ import pydantic_core
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
+from sse_starlette import EventSourceResponse, ServerSentEvent
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
@@ -17,12 +20,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from reasoning_consensus.api.access import Right, require_own_site
 from reasoning_consensus.api.problems import documented, respond
-from reasoning_consensus.api.service import Service, service_of
-from reasoning_consensus.errors import BusyError, InputError
+from reasoning_consensus.api.service import HEAVY, READS, WAITS, WRITES, Load, Service, service_of
+from reasoning_consensus.errors import InputError, ServiceError
 from reasoning_consensus.formats.damage import whole_json
-from reasoning_consensus.records.queries import QUERIES_IN_FLIGHT
 
 UPLOAD_SECONDS = 60
+KEEP_ALIVE_SECONDS = 5
 
 _MIB = 2**20
 # It only tells the OpenAPI page of keys, since a dependency runs once the body has been read.
@@ -75,36 +78,36 @@ class Read(APIRoute):
     """About one question, or one page."""
 
     needs: ClassVar[Right] = "read"
-    at_once: ClassVar[int] = 256
+    load: ClassVar[Load] = READS
     max_body: ClassVar[int] = _MIB
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle, kind = super().get_route_handler(), type(self)
+        handle = super().get_route_handler()
 
         async def guarded(plain: Request) -> Response:
             request, service = JsonRequest(plain.scope, plain.receive), service_of(plain)
             request.state.key = service.keys.authorize(request.headers, self.needs)
-            self._require_known_parameters(request)
-            service.watch.require_up()
-            if service.in_flight[kind] >= self.at_once:
-                raise BusyError(
-                    f"{self.at_once} requests of this kind are under way, which is the limit. "
-                    "Try again in a moment."
-                )
+            if self.include_in_schema:
+                self._require_known_parameters(request)
+            load = self._load_of(request)
 
             async def work() -> Response:
-                try:
+                with service.carrying(load), suppress(ClientDisconnect):
                     await request.load(self.max_body)
-                    return await handle(request)
-                except ClientDisconnect:
-                    return Response(status_code=400)
-                finally:
-                    service.in_flight[kind] -= 1
+                    if load is not WAITS:
+                        return await handle(request)
+                    return await _unless_gone(request, handle(request))
+                return Response(status_code=400)
 
-            service.in_flight[kind] += 1
             return await service.watch.unless_away(work())
 
         return guarded
+
+    def _load_of(self, request: Request) -> Load:
+        """One that waits takes no place from those that work, unless it brings a large body."""
+        is_small = int(request.headers.get("content-length", 0)) <= _MIB
+        is_sized = "transfer-encoding" not in request.headers
+        return WAITS if "wait" in request.query_params and is_small and is_sized else self.load
 
     def _require_known_parameters(self, request: Request) -> None:
         """A mistyped filter or date would otherwise give a wrong answer that looks right."""
@@ -118,17 +121,35 @@ class Read(APIRoute):
 class Heavy(Read):
     """Across questions, or costly for one."""
 
-    at_once = QUERIES_IN_FLIGHT
+    load = HEAVY
 
 
 class Write(Read):
     needs = "write"
-    at_once = 24
+    load = WRITES
     max_body = 32 * _MIB
 
 
-# Enough that heavy requests and writes always leave some for plain reads.
-THREADS = Heavy.at_once + Write.at_once + 24
+async def _unless_gone(request: Request, work: Awaitable[Response]) -> Response:
+    """Only the wait ends when its client goes away. What it submitted is finished all the same."""
+    working, gone = asyncio.ensure_future(work), asyncio.ensure_future(request.receive())
+    await asyncio.wait([working, gone], return_when=asyncio.FIRST_COMPLETED)
+    gone.cancel()
+    if working.cancel():
+        raise ClientDisconnect
+    return working.result()
+
+
+def event_stream(service: Service, events: AsyncIterator[ServerSentEvent]) -> Response:
+    """It counts among those that wait. An outage ends it, and the client then connects again."""
+
+    async def counted() -> AsyncIterator[ServerSentEvent]:
+        with suppress(ServiceError), service.carrying(WAITS):
+            async for event in events:
+                yield event
+
+    service.require_room(WAITS)
+    return EventSourceResponse(counted(), ping=KEEP_ALIVE_SECONDS, sep="\n")
 
 
 def router(kind: type[Read], tag: str) -> APIRouter:
@@ -137,7 +158,9 @@ def router(kind: type[Read], tag: str) -> APIRouter:
         tags=[tag],
         route_class=kind,
         dependencies=[Depends(_BEARER)],
-        responses=documented(400, 401, 403, 404, 408, 409, 413, 415, 422, 429, 503),
+        responses=documented(
+            400, 401, *[402] * (kind is Write), 403, 404, 408, 409, 413, 415, 422, 429, 503
+        ),
     )
 
 
@@ -166,7 +189,7 @@ class Front:
             if not self._service.keys:
                 require_own_site(scope["method"], Headers(scope=scope))
         except HTTPException as refusal:
-            return await respond(refusal)(scope, receive, finish)
+            return await respond(refusal, scope["path"])(scope, receive, finish)
         try:
             await self._app(scope, receive, finish)
         except Exception:

@@ -11,14 +11,21 @@ from pydantic_core import to_json
 
 from reasoning_consensus.api.access import Key
 from reasoning_consensus.api.service import service_of
+from reasoning_consensus.api.waiting import WaitingRoom
 from reasoning_consensus.consensus import Consensus
 from reasoning_consensus.records.results import QuestionResult
+from reasoning_consensus.records.status import QuestionState
 
 QUESTION = "/questions/{id:path}"  # a slash in an id may come escaped or as it is
 
 InCollection = Annotated[str | None, Query(description="Only this collection.")]
 AtRevision = Annotated[int | None, Query(ge=1, lt=2**31, description="An earlier result.")]
 
+LONGEST_WAIT = 300  # seconds
+Wait = Annotated[
+    float | None,
+    Query(ge=0, le=LONGEST_WAIT, description="Wait up to this many seconds while it is pending."),
+]
 
 MAX_PAGE = 500
 PageLimit = Annotated[int, Query(ge=1, le=MAX_PAGE, description="The most items in a page.")]
@@ -37,6 +44,11 @@ async def _caller(request: Request) -> str | None:
     return key.name if key else None
 
 
+async def _room(request: Request) -> WaitingRoom:
+    return service_of(request).room
+
+
+Room = Annotated[WaitingRoom, Depends(_room)]
 Store = Annotated[Consensus, Depends(_store)]
 Caller = Annotated[str | None, Depends(_caller)]  # the key's name
 
@@ -45,6 +57,10 @@ class _Named(NamedTuple):
     store: Consensus
     id: str
     collection: str | None
+
+    async def awaited(self, room: WaitingRoom, seconds: float) -> QuestionState:
+        state = await room.call(self.store.state, self.id, collection=self.collection)
+        return await room.ended(state, seconds)
 
 
 async def _named(

@@ -1,4 +1,4 @@
-"""The one shape of an error, RFC 9457's, and which status each fault gets."""
+"""The shape of an error, RFC 9457's or OpenAI's, and which status each fault gets."""
 
 from collections.abc import Mapping
 from http import HTTPStatus
@@ -19,10 +19,12 @@ from reasoning_consensus.errors import (
     InputError,
     NotFoundError,
     OutcomeChangedError,
+    OverLimitError,
     RefusedError,
 )
 from reasoning_consensus.records.dags import field_path
 
+OPENAI = "/openai/"  # under this path, errors have OpenAI's shape
 MEDIA_TYPE = "application/problem+json"
 _TYPE = "urn:reasoning-consensus:"
 _LISTED = 10  # faults of one request
@@ -33,10 +35,23 @@ _KINDS: dict[type[ConsensusError], tuple[int, str, str]] = {
     ConflictError: (409, "conflict", "In conflict with what is stored"),
     RefusedError: (422, "query-refused", "The query does more than read"),
     DeadlineError: (422, "query-deadline", "The query took too long"),
+    OverLimitError: (402, "spending-limit", "The key has spent its limit"),
     InputError: (422, "bad-input", "Bad input"),
     BusyError: (429, "busy", "Too many such requests at once"),
     ConsensusError: (503, "unavailable", "Neo4j or a model is unavailable"),
 }
+
+
+_OPENAI_KINDS = {
+    401: (401, None, "invalid_api_key"),
+    402: (429, "insufficient_quota", "insufficient_quota"),
+    422: (400, None, None),
+    429: (429, "rate_limit_error", "rate_limit_exceeded"),
+}
+
+
+class UnknownModel(NotFoundError):
+    """An OpenAI client has named another model than the panel."""
 
 
 class Fault(BaseModel):
@@ -57,20 +72,37 @@ class Problem(BaseModel):
     )
 
 
-def respond(error: Exception) -> JSONResponse:
+def respond(error: Exception, path: str) -> JSONResponse:
     problem = _problem(error)
     headers = dict(error.headers or {}) if isinstance(error, HTTPException) else {}
     if problem.status in (429, 503):
         headers["Retry-After"] = "1"
+    if path.startswith(OPENAI):
+        status, body = as_openai_error(error)
+        retrying = {"x-should-retry": "true" if problem.status in (429, 503, 504) else "false"}
+        return JSONResponse(body, status, headers | retrying)
     if isinstance(error, OutcomeChangedError):
         problem.preview = error.preview.model_dump(mode="json")
     body = problem.model_dump(exclude=None if problem.preview else {"preview"})
     return JSONResponse(body, problem.status, headers, MEDIA_TYPE)
 
 
+def as_openai_error(error: Exception) -> tuple[int, dict[str, Any]]:
+    """The status and the body that OpenAI's clients expect."""
+    problem = _problem(error)
+    status, kind, code = _OPENAI_KINDS.get(problem.status, (problem.status, None, None))
+    kind = kind or ("server_error" if status >= 500 else "invalid_request_error")
+    param = problem.errors[0].field if problem.errors else None
+    if isinstance(error, UnknownModel):
+        code, param = "model_not_found", "model"
+    return status, {
+        "error": {"message": problem.detail, "type": kind, "param": param, "code": code}
+    }
+
+
 def install(app: FastAPI) -> None:
-    async def handle(_: Request, error: Exception) -> JSONResponse:
-        return respond(error)
+    async def handle(request: Request, error: Exception) -> JSONResponse:
+        return respond(error, request.scope["path"])
 
     for kind in (ConsensusError, RequestValidationError, HTTPException, Exception):
         app.add_exception_handler(kind, handle)
@@ -109,4 +141,5 @@ def _problem(error: Exception) -> Problem:
 def _fault(found: Mapping[str, Any]) -> Fault:
     where, *path = found["loc"]
     message = "is missing; add it" if found["type"] == "missing" else found["msg"]
+    message = message.removeprefix("Value error, ")
     return Fault(field=field_path(tuple(path))[:200] or where, message=message[:500])

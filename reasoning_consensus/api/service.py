@@ -1,21 +1,22 @@
-"""What all requests to one server share: the store, a watch on Neo4j, and the metrics."""
+"""What all requests to one server share: the store, a watch on Neo4j, and limits."""
 
 import asyncio
 import logging
-from collections import defaultdict
-from collections.abc import Awaitable
-from dataclasses import dataclass, field
-from http import HTTPMethod
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Iterator
+from contextlib import asynccontextmanager, contextmanager, nullcontext
+from dataclasses import dataclass
 from typing import TypeVar
 
 import anyio
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 from starlette.requests import HTTPConnection
-from starlette.types import Scope
 
 from reasoning_consensus.api.access import Keys
+from reasoning_consensus.api.metrics import Metrics
+from reasoning_consensus.api.waiting import WaitingRoom
 from reasoning_consensus.consensus import Consensus
-from reasoning_consensus.errors import AwayError, ConsensusError
+from reasoning_consensus.errors import AwayError, BusyError, ConsensusError
+from reasoning_consensus.records.queries import QUERIES_IN_FLIGHT
 
 EVERY = 0.5  # seconds
 SILENCE = 5  # seconds; a server that hangs is away too, but one that collects garbage is not
@@ -25,32 +26,17 @@ _T = TypeVar("_T")
 log = logging.getLogger(__name__)
 
 
-class Metrics:
-    def __init__(self) -> None:
-        self.registry = registry = CollectorRegistry()
-        ProcessCollector(registry=registry)
-        self._requests = Counter(
-            "consensus_http_requests",
-            "Requests answered.",
-            ["method", "route", "status"],
-            registry=registry,
-        )
-        self._seconds = Histogram(
-            "consensus_http_request_seconds",
-            "Time until a response starts.",
-            ["method", "route"],
-            registry=registry,
-        )
-        self.up = Gauge("consensus_neo4j_up", "1 while Neo4j answers.", registry=registry)
-        self.queued = Gauge(
-            "consensus_questions_queued", "Left to workers, and unfinished.", registry=registry
-        )
+@dataclass(eq=False)
+class Load:
+    """A kind of request, of which only so many may be under way."""
 
-    def observe(self, scope: Scope, status: int, seconds: float) -> None:
-        method = scope["method"] if scope["method"] in HTTPMethod.__members__ else "other"
-        route = getattr(scope.get("route"), "path_format", "other")
-        self._requests.labels(method, route, status).inc()
-        self._seconds.labels(method, route).observe(seconds)
+    at_once: int
+
+
+READS, HEAVY, WRITES, WAITS = Load(256), Load(QUERIES_IN_FLIGHT), Load(24), Load(1_000)
+
+# Enough that heavy requests and writes always leave some for plain reads.
+_THREADS = HEAVY.at_once + WRITES.at_once + 24
 
 
 class Watch:
@@ -103,14 +89,40 @@ class Watch:
         self._away.set()
 
 
-@dataclass(frozen=True)
 class Service:
-    store: Consensus
-    keys: Keys
-    watch: Watch
-    metrics: Metrics = field(default_factory=Metrics)
-    # By the class of route.
-    in_flight: dict[type, int] = field(default_factory=lambda: defaultdict(int))
+    def __init__(self, store: Consensus, keys: Keys) -> None:
+        self.store, self.keys = store, keys
+        self.watch, self.room, self.metrics = Watch(store), WaitingRoom(store), Metrics()
+        self._in_flight: Counter[Load] = Counter()
+
+    @asynccontextmanager
+    async def running(self, work: bool) -> AsyncIterator[None]:
+        """With `work`, it also finishes what is submitted."""
+        anyio.to_thread.current_default_thread_limiter().total_tokens = _THREADS
+        tasks = [asyncio.create_task(part.run()) for part in (self.watch, self.room)]
+        try:
+            with self.store.working() if work else nullcontext():
+                yield
+        finally:
+            for task in tasks:
+                task.cancel()
+
+    def require_room(self, load: Load) -> None:
+        self.watch.require_up()
+        if self._in_flight[load] >= load.at_once:
+            raise BusyError(
+                f"{load.at_once:,} requests of this kind are under way, which is the limit. "
+                "Try again in a moment."
+            )
+
+    @contextmanager
+    def carrying(self, load: Load) -> Iterator[None]:
+        self.require_room(load)
+        self._in_flight[load] += 1
+        try:
+            yield
+        finally:
+            self._in_flight[load] -= 1
 
 
 def service_of(request: HTTPConnection) -> Service:

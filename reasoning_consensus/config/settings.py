@@ -11,6 +11,7 @@ import platformdirs
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     Discriminator,
     Field,
     SecretStr,
@@ -28,6 +29,7 @@ from pydantic_settings import (
 from reasoning_consensus.config.choosing import ModelOptions, with_tables
 from reasoning_consensus.config.models import Generator, JudgeModel, LocalModel, Model
 from reasoning_consensus.errors import InputError
+from reasoning_consensus.records.costs import Budget
 from reasoning_consensus.records.dags import Name, field_path
 from reasoning_consensus.records.recipes import (
     BUILTIN,
@@ -38,6 +40,7 @@ from reasoning_consensus.records.recipes import (
     Samples,
     Strategy,
 )
+from reasoning_consensus.records.terms import checked_budget
 
 _APP = "reasoning-consensus"
 _FILE = Path("consensus.toml")
@@ -84,6 +87,19 @@ def _checked_cluster(address: str) -> str:
     return address
 
 
+def _by_name(limits: object) -> object:
+    """A variable has them as NAME=AMOUNT,NAME=AMOUNT."""
+    if not isinstance(limits, str):
+        return limits
+    return {
+        name: amount
+        for name, _, amount in (e.partition("=") for e in re.split(r"[,\s]+", limits.strip(", ")))
+    }
+
+
+_Amount = Annotated[str, BeforeValidator(checked_budget)]
+
+
 class Settings(BaseSettings):
     """Made directly, it has only what it is given. `load_settings` reads the other sources."""
 
@@ -104,6 +120,7 @@ class Settings(BaseSettings):
 
     query_seconds: float = Field(default=30, gt=0, le=86_400)
     api_keys: SecretStr | None = None
+    spending_limits: Annotated[dict[str, _Amount], BeforeValidator(_by_name)] = {}  # by key
 
     embedder: str = Field(default=DEFAULT_EMBEDDER, min_length=1)
     min_similarity: float | None = Field(default=None, gt=0, le=1)
@@ -136,6 +153,14 @@ class Settings(BaseSettings):
         """The lowest cosine of a candidate, for an LLM judge's strategy or the built-in judge."""
         # 0.55 is the paper's. More candidates cost `partition` no more requests, and find merges.
         return self.min_similarity or (0.45 if strategy == "partition" else 0.55)
+
+    def unpriced(self, budget: Budget) -> str | None:
+        """Why workers could not keep to it. Unlike a run, they cannot stop to say so."""
+        working = (model for model in self.models if model is not self.quality_judge)
+        names = [m.label for m in working if m.endpoint and m.input_price is None]
+        if budget.unit == "dollars" and names:
+            return f"money cannot be counted, since {names[0]} has no input_price and output_price"
+        return None
 
     @property
     def models(self) -> list[Model]:

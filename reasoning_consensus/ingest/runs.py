@@ -20,6 +20,7 @@ from reasoning_consensus.ingest.intake.cautions import Cautions
 from reasoning_consensus.ingest.intake.dry_run import Estimator, Survey
 from reasoning_consensus.ingest.intake.plans import Plan
 from reasoning_consensus.ingest.intake.redo import RedoScope, plan_redo, redo, retry
+from reasoning_consensus.ingest.intake.submitted import read_submission
 from reasoning_consensus.ingest.probes import PROBES
 from reasoning_consensus.ingest.roster import Models
 from reasoning_consensus.ingest.work import run_stages
@@ -31,6 +32,7 @@ from reasoning_consensus.records.costs import Budget, total
 from reasoning_consensus.records.evidence import Evidence
 from reasoning_consensus.records.reports import DryRun, Estimate, IngestReport, Progress
 from reasoning_consensus.records.status import Submitted
+from reasoning_consensus.records.terms import Payer
 from reasoning_consensus.store.catalog import read_state
 from reasoning_consensus.store.database import Database
 from reasoning_consensus.store.link import Link
@@ -76,23 +78,32 @@ class Runs:
         return batch.report
 
     def retry(
-        self, uids: Sequence[str], budget: Budget | None, progress: Progress | None, wait: bool
+        self,
+        uids: Sequence[str],
+        budget: Budget | None,
+        progress: Progress | None,
+        wait: bool,
+        payer: Payer | None,
     ) -> IngestReport:
         with self._run("retry", budget, progress, wait) as batch:
-            batch.change(to_retry(self._db, uids), partial(retry, self._settings))
+            batch.change(to_retry(self._db, uids), partial(retry, self._settings, payer))
         return batch.report
 
-    def submit(self, question: Mapping[str, object], must_exist: bool = False) -> Submitted:
+    def submit(
+        self, question: Mapping[str, object], payer: Payer | None, must_exist: bool = False
+    ) -> Submitted:
         """Store one question, and queue what it lacks for a worker."""
-        [line] = Input([Line("<request>", 1, question)], Origin("<request>"))
+        fields, settings, budget = read_submission(question, self._settings)
+        [line] = Input([Line("<request>", 1, fields)], Origin("<request>"))
         db, submitted, cautions = self._db, parse_line(line, Replacements()), Cautions()
-        plan = admit(db, submitted, self._settings, must_exist=must_exist)
+        plan = admit(db, submitted, settings, must_exist=must_exist, payer=payer, budget=budget)
         cautions.add(line, submitted, plan)
         return Submitted(
             **dict(read_state(db, submitted.question.uid)),
             traces_added=len(plan.added),
             duplicates=len(submitted.traces) - len(plan.added),
             warnings=cautions.warnings(db),
+            reused=not plan.has_work,
         )
 
     def estimate_ingest(

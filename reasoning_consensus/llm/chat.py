@@ -19,7 +19,7 @@ _CONTROL_TOKEN = re.compile(
     r"<(?=[|｜][^<>\s]{1,60}[|｜]>|/?(?:s|bos|eos|(?:start|end)_of_\w{1,20})>|</?SYS>>)"
     r"|\[(?=/?(?:INST|SYSTEM_PROMPT|TOOL_CALLS|TOOL_RESULTS|AVAILABLE_TOOLS)\])"
 )
-_CHARACTERS_PER_TOKEN = 4  # the usual figure for English
+CHARACTERS_PER_TOKEN = 4  # the usual figure for English
 
 _BACKSLASH = re.compile(r'\\(?:[\\"/]|u[0-9a-fA-F]{4}|([A-Za-z]*))')
 # LaTeX commands that start like the JSON escapes \n, \r and \t. \b and \f are always LaTeX.
@@ -101,7 +101,7 @@ def defused(prompt: str) -> str:
 
 
 def estimate_tokens(text: str) -> int:
-    return len(text.encode()) // _CHARACTERS_PER_TOKEN + 1
+    return len(text.encode()) // CHARACTERS_PER_TOKEN + 1
 
 
 def read_json(source: str | bytes) -> Any:

@@ -131,7 +131,7 @@ class Client:
         most = _cost(model, tab, prompt_tokens, model.max_tokens)
         if model.managed and most.dollars is None:
             most.dollars = 0
-        async with self.ledger.reserving(most, request.is_retry):
+        async with self.ledger.reserving(tab, most, request.is_retry):
             self.breaker(model).raise_if_out()
             try:
                 connection = await self._connection(model)

@@ -1,17 +1,47 @@
 """Count what a run spends, and let no request start once it must stop."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 
 from reasoning_consensus.errors import ConsensusError, ServiceError
-from reasoning_consensus.records.costs import Budget, Cost, summed, total
+from reasoning_consensus.records.costs import Budget, Cost, Usage, summed, total
 from reasoning_consensus.records.recipes import Stage
+from reasoning_consensus.records.terms import Payer
 
 
 class BudgetSpent(ServiceError):
     """The work stays pending, and the next run takes it up."""
+
+
+class Overspent(ConsensusError):
+    """A question's own budget, or its payer's limit, allows no more requests for it."""
+
+
+class Allowance:
+    """A budget that requests share. It is passed by one of them at most."""
+
+    def __init__(self, budget: Budget, spent: Usage, refusal: str = "") -> None:
+        self.budget, self.spent, self.refusal = budget, spent, refusal
+        self._reserved: list[float] = []
+        self._settled = asyncio.Event()
+
+    async def has_room(self) -> bool:
+        """It waits while the requests in flight could use up what is left."""
+        while 0 < (left := self.budget.left_after(self.spent)) <= sum(self._reserved):
+            await self._settled.wait()
+        return left > 0
+
+    @contextmanager
+    def holding(self, amount: float) -> Iterator[None]:
+        self._reserved.append(amount)
+        try:
+            yield
+        finally:
+            self._reserved.remove(amount)
+            self._settled.set()
+            self._settled.clear()
 
 
 @dataclass
@@ -21,6 +51,7 @@ class Tab:
     question: str
     stage: Stage
     costs: list[Cost] = field(default_factory=list)
+    allowances: Sequence[Allowance] = ()  # besides the run's
 
 
 class Ledger:
@@ -31,9 +62,8 @@ class Ledger:
         self.traces = 0  # that were sampled and stored
         self.stop: ConsensusError | None = None  # once set, every request raises it
         self.stopped: set[str] = set()  # the questions that met it
-        self._spent = total(earlier)
-        self._reserved: list[float] = []
-        self._settled = asyncio.Event()
+        self._own = [Allowance(budget, total(earlier))] if budget else []
+        self._payers: dict[Payer, Allowance] = {}
 
     @property
     def fault(self) -> ConsensusError | None:
@@ -51,39 +81,38 @@ class Ledger:
     def charge(self, tab: Tab, cost: Cost) -> None:
         tab.costs.append(cost)
         self.costs = summed([*self.costs, cost])
-        self._spent.add(cost)
+        for allowance in (*self._own, *tab.allowances):
+            allowance.spent.add(cost)
+
+    def allowance_of(self, payer: Payer, stored: Usage) -> Allowance:
+        """One for all the payer's questions. `stored` brings in what other runners have spent."""
+        fresh = Allowance(Budget.read(payer.limit or ""), stored, payer.refusal)
+        allowance = self._payers.setdefault(payer, fresh)
+        allowance.spent = max(allowance.spent, stored, key=allowance.budget.measure)
+        return allowance
 
     @asynccontextmanager
-    async def reserving(self, most: Cost, past_budget: bool = False) -> AsyncIterator[None]:
-        """Wait while the requests in flight could use up the budget, so that it is passed by one
-        request at most. `most` is the most that this one can cost."""
-        budget = None if past_budget else self.budget
-        while budget and not self.stop:
-            left = budget.amount - budget.measure(self._spent)
-            if left <= 0:
-                self.stop = BudgetSpent(f"The budget of {budget} is spent.")
-            elif sum(self._reserved) < left:
-                break
-            else:
-                await self._settled.wait()
-        if stop := self.fault if past_budget else self.stop:
-            raise stop.with_traceback(None)
-        self._reserved.append(reserve := self._reserve(most))
-        try:
+    async def reserving(
+        self, tab: Tab, most: Cost, past_budget: bool = False
+    ) -> AsyncIterator[None]:
+        """`most` is the most that the request can cost."""
+        with ExitStack() as held:
+            for allowance in (*tab.allowances, *self._own):
+                if not (past_budget or self.stop or await allowance.has_room()):
+                    if allowance not in self._own:
+                        raise Overspent(allowance.refusal)
+                    self.stop = self.stop or BudgetSpent(f"The budget of {self.budget} is spent.")
+                held.enter_context(allowance.holding(self._reserve(allowance.budget, most)))
+            if stop := self.fault if past_budget else self.stop:
+                raise stop.with_traceback(None)
             yield
-        finally:
-            self._reserved.remove(reserve)
-            self._settled.set()
-            self._settled.clear()
 
-    def _reserve(self, most: Cost) -> float:
+    def _reserve(self, budget: Budget, most: Cost) -> float:
         """Where only the provider knows the price, its first request goes alone. Later ones are
         taken to cost as if all that it has charged had been for the replies."""
-        if not self.budget:
-            return 0
-        if not self.counts_money or most.dollars is not None:
-            return self.budget.measure(most)
+        if budget.unit == "tokens" or most.dollars is not None:
+            return budget.measure(most)
         seen = total(cost for cost in self.costs if cost.model == most.model)
         if seen.dollars is None:
-            return self.budget.amount
+            return budget.amount
         return most.tokens * seen.dollars / max(1, seen.completion_tokens)

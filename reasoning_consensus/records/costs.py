@@ -97,3 +97,6 @@ class Budget(NamedTuple):
 
     def measure(self, usage: Usage) -> float:
         return (usage.dollars or 0) if self.unit == "dollars" else usage.tokens
+
+    def left_after(self, spent: Usage) -> float:
+        return self.amount - self.measure(spent)

@@ -37,6 +37,10 @@ class Recipe:
     seed: int = 0
     # If set, sampling stops once the answer is settled and this many traces are scored.
     min_traces: int | None = None
+    # These come with a submission. Amounts are written as budgets are.
+    budget: str | None = None  # for all that the question costs
+    payer: str | None = None
+    payer_limit: str | None = None
 
 
 def owed(

@@ -11,7 +11,7 @@ from reasoning_consensus.errors import InputError
 from reasoning_consensus.records.audit_log import ReviewState
 from reasoning_consensus.records.costs import Cost
 from reasoning_consensus.records.recipes import Stage
-from reasoning_consensus.records.results import Status
+from reasoning_consensus.records.results import QuestionResult, Status
 from reasoning_consensus.records.weightings import scoring_method
 
 ChangeKind = Literal["completed", "rescored", "overridden", "reviewed", "failed", "deleted"]
@@ -142,6 +142,8 @@ class Submitted(QuestionState):
     traces_added: int
     duplicates: int = Field(description="Traces that add no vote, since they were stored already.")
     warnings: list[str] = Field(description="About what was stored, and is probably a mistake.")
+    reused: bool = Field(description="It was stored and finished already, so there is no new work.")
+    result: QuestionResult | None = Field(None, description="With `wait`, if it is done in time.")
 
 
 class Change(BaseModel):

@@ -1,7 +1,7 @@
 """Find, list, count and delete stored questions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from pydantic import FiniteFloat, TypeAdapter
@@ -176,3 +176,8 @@ def read_state(db: Database, uid: str) -> QuestionState:
         return QuestionState(**summary | state | {"created_at": state["created_at"].to_native()})
 
     return read_present(db, uid, read)
+
+
+def moved_on(db: Database, states: Iterable[QuestionState]) -> set[str]:
+    known = {(state.uid, state.status, state.stage or "", state.error or "") for state in states}
+    return {row["uid"] for row in db.fetch("moved_on", states=[*map(list, known)])}

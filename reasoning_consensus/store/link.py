@@ -25,11 +25,11 @@ class Link:
         self._connecting = threading.RLock()
         self._db: Database | None = None
         self._fault: ServiceError | None = None  # why the last probe could not connect
-        self._is_probed = self._has_connected = False
+        self.is_probed = self._has_connected = False
 
     @property
     def db(self) -> Database:
-        if self._is_probed:
+        if self.is_probed:
             if db := self.open_db:
                 return db
             raise self.outage()
@@ -50,7 +50,7 @@ class Link:
 
     def probe(self) -> None:
         """Raises ServiceError unless Neo4j answers. A server that was stopped stays stopped."""
-        self._is_probed = True
+        self.is_probed = True
         with self._connecting:
             if db := self.open_db:
                 db.ping()

@@ -12,7 +12,7 @@ from reasoning_consensus.records.costs import Usage, total
 from reasoning_consensus.records.ids import digest, uid
 from reasoning_consensus.records.results import QuestionResult, Result
 from reasoning_consensus.records.status import Change, ChangeKind, RevisionSummary
-from reasoning_consensus.records.weightings import Weighting
+from reasoning_consensus.records.weightings import SIMPLE, Weighting
 from reasoning_consensus.store.database import Database, Transaction
 from reasoning_consensus.store.locking import read_present
 
@@ -136,30 +136,28 @@ def read_revision(tx: Transaction, question_uid: str, number: int | None) -> Que
 
 
 def _parsed(question: _Row, revision: _Row | None, review: _Row | None) -> QuestionResult:
-    if revision is None:
-        return QuestionResult.model_validate(_with_usage(question))
-    stored = Result.model_validate_json(revision["result"])
-    return QuestionResult(**vars(stored) | _around(question, revision, review))
+    stored = vars(Result.model_validate_json(revision["result"])) if revision else {}
+    return QuestionResult(**stored | _around(question, revision, review))
 
 
-def _around(question: _Row, revision: _Row, review: _Row | None) -> _Row:
-    """What a QuestionResult has besides its Result."""
-    weighting = Weighting.model_validate_json(revision["weighting_json"])
-    return _with_usage(question) | {
-        "revised_at": revision["created_at"].to_native(),
-        "cause": revision["cause"],
-        "software_version": revision["software_version"],
+def _around(question: _Row, revision: _Row | None, review: _Row | None) -> _Row:
+    """What a QuestionResult has besides its Result. Before the first revision, its weighting is the
+    one that it will be scored by."""
+    stored = (revision or question)["weighting_json"]
+    weighting = Weighting.model_validate_json(stored) if stored else SIMPLE
+    return question | {
+        "usage": total(map(Usage.model_validate, question["costs"])),
+        "revised_at": revision and revision["created_at"].to_native(),
+        "cause": revision and revision["cause"],
+        "software_version": revision and revision["software_version"],
+        "weighting": weighting.name,
+        "weighting_version": weighting.version,
+        "rule": weighting.rule,
         "priors": weighting.priors,
         "default_vote": weighting.default,
         "curve": weighting.confidence,
         "review": review and review | {"at": review["at"].to_native()},
     }
-
-
-def _with_usage(question: _Row) -> _Row:
-    fields = dict(question)
-    fields["usage"] = total(map(Usage.model_validate, fields.pop("costs")))
-    return fields
 
 
 def list_revisions(db: Database, uid: str, after: int, limit: int) -> list[RevisionSummary]:

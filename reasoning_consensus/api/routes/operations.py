@@ -1,18 +1,16 @@
 """What stands outside /v1: probes, metrics, and the audit page's files, which need no key."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import FileResponse, PlainTextResponse
-from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel
 
 from reasoning_consensus import audit
 from reasoning_consensus.api.problems import documented
 from reasoning_consensus.api.service import service_of
-from reasoning_consensus.errors import ServiceError
 
 routes = APIRouter(tags=["Operations"], responses=documented(403))
 
@@ -53,11 +51,8 @@ def metrics(request: Request) -> Response:
     """In Prometheus's text format. It needs a key, and answers while Neo4j is away."""
     service = service_of(request)
     service.keys.authorize(request.headers, "read")
-    service.metrics.up.set(service.watch.is_up)
-    if service.watch.is_up:
-        with suppress(ServiceError):
-            service.metrics.queued.set(service.store.queued())
-    return Response(generate_latest(service.metrics.registry), media_type=CONTENT_TYPE_LATEST)
+    scraped = service.metrics.scrape(service.store, service.watch.is_up)
+    return Response(scraped, media_type=CONTENT_TYPE_LATEST)
 
 
 @page.get("/")

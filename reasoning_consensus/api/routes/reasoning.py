@@ -4,6 +4,7 @@ from typing import Annotated, Self
 from urllib.parse import unquote
 
 from fastapi import Path, Query, Response
+from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel
 
 from reasoning_consensus.api.guards import Read, router
@@ -15,7 +16,9 @@ from reasoning_consensus.api.parameters import (
     IfNoneMatch,
     Named,
     PageLimit,
+    Room,
     Version,
+    Wait,
     tagged,
 )
 from reasoning_consensus.errors import NotFoundError
@@ -104,8 +107,10 @@ def read_claim(
 
 
 @routes.get(QUESTION + "/consensus", response_model=QuestionResult, responses=NOT_MODIFIED)
-def read_consensus(
+async def read_consensus(
     version: Version,
+    room: Room,
+    wait: Wait = None,
     review_below: Annotated[
         float | None, Query(ge=0, le=1, description="The confidence that sets `needs_review`.")
     ] = None,
@@ -113,10 +118,17 @@ def read_consensus(
 ) -> Response:
     """One whole revision of the result. Before the first, `revision` is 0 and `answer` null."""
     (store, id, collection), revision, as_of = version
-    if revision is None and as_of is None:
-        latest = store.show_json(id, collection=collection, review_below=review_below)
-        return tagged(latest, if_none_match)
-    return tagged(version.read(review_below), if_none_match)
+
+    def read() -> Response:
+        if revision is None and as_of is None:
+            latest = store.show_json(id, collection=collection, review_below=review_below)
+            return tagged(latest, if_none_match)
+        return tagged(version.read(review_below), if_none_match)
+
+    if wait is None:
+        return await run_in_threadpool(read)
+    await version.question.awaited(room, wait)
+    return await room.call(read)
 
 
 @routes.get(QUESTION + "/proofs", response_model=Proofs, responses=NOT_MODIFIED)

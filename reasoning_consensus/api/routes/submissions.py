@@ -1,19 +1,31 @@
 """Add to the store, and erase from it."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from fastapi import Body, Depends, Path, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field
 
 from reasoning_consensus.api.guards import Write, router
 from reasoning_consensus.api.openapi import NEW_TRACES, SUBMISSIONS
-from reasoning_consensus.api.parameters import QUESTION, Caller, Named, Store
+from reasoning_consensus.api.parameters import QUESTION, Caller, Named, Room, Store, Wait
 from reasoning_consensus.errors import NotFoundError
 from reasoning_consensus.formats.file_format import LineFields, TraceFields
 from reasoning_consensus.records.recipes import MAX_TRACES
 from reasoning_consensus.records.status import Submitted
+from reasoning_consensus.records.terms import Terms
 
 routes = router(Write, "Submissions")
+
+
+class NewQuestion(LineFields):
+    """It only describes the terms, which are checked with the rest of the line."""
+
+    samples: Any = Field(None, description=Terms.model_fields["samples"].description)
+    budget: Any = Field(None, description=Terms.model_fields["budget"].description)
+    until_settled: Any = Field(None, description=Terms.model_fields["until_settled"].description)
 
 
 class NewTraces(BaseModel):
@@ -41,27 +53,59 @@ async def _as_sent(request: Request) -> Any:
 _AsSent = Annotated[Any, Depends(_as_sent)]
 
 
-@routes.post("/questions", status_code=202)
-def submit_question(
-    store: Store,
-    question: Annotated[LineFields, Body(openapi_examples=SUBMISSIONS)],
+@dataclass
+class _Receipt:
+    store: Store
+    room: Room
+    response: Response
+    wait: Wait = None
+
+    async def of(self, submit: Callable[[], Submitted]) -> Submitted:
+        submitted = await (run_in_threadpool if self.wait is None else self.room.call)(submit)
+        self.response.headers["Location"] = f"/v1/questions/{submitted.uid}"
+        if self.wait is None:
+            return submitted
+        state = await self.room.ended(submitted, self.wait)
+        submitted = submitted.model_copy(update=dict(state))
+        if state.status != "pending":
+            self.response.status_code = 200
+        if state.status == "done":
+            submitted.result = await self.room.call(self.store.show, state.uid)
+        return submitted
+
+
+async def _receipt(store: Store, room: Room, response: Response, wait: Wait = None) -> _Receipt:
+    return _Receipt(store, room, response, wait)
+
+
+_Accepting = Annotated[_Receipt, Depends(_receipt)]
+_ENDED: dict[int | str, dict[str, Any]] = {
+    200: {"model": Submitted, "description": "Its work ended within the `wait`"}
+}
+
+
+@routes.post("/questions", status_code=202, responses=_ENDED)
+async def submit_question(
+    question: Annotated[NewQuestion, Body(openapi_examples=SUBMISSIONS)],
     sent: _AsSent,
-    response: Response,
+    caller: Caller,
+    receipt: _Accepting,
 ) -> Submitted:
     """Store a question, as one line of the file format. It is durable once acknowledged.
 
     With no `traces`, the server's models are sampled. Sending it again adds only what is new,
-    and retries it if it has failed. `Location` is where to poll.
+    and retries it if it has failed. Give `wait` to get the result, or else poll the `Location`.
     """
-    return _accepted(store.submit(sent), response)
+    return await receipt.of(lambda: receipt.store.submit(sent, payer=caller))
 
 
-@routes.post(QUESTION + "/traces", status_code=202)
-def add_traces(
+@routes.post(QUESTION + "/traces", status_code=202, responses=_ENDED)
+async def add_traces(
     question: Named,
     traces: Annotated[NewTraces, Body(examples=[NEW_TRACES])],
     sent: _AsSent,
-    response: Response,
+    caller: Caller,
+    receipt: _Accepting,
 ) -> Submitted:
     """Add traces to a stored question, which is then scored again.
 
@@ -69,13 +113,15 @@ def add_traces(
     separate votes if each has an `id` of its own, or if they come in one request.
     """
     store, id, collection = question
-    return _accepted(store.add_traces(id, sent["traces"], collection=collection), response)
+    return await receipt.of(
+        lambda: store.add_traces(id, sent["traces"], collection=collection, payer=caller)
+    )
 
 
 @routes.post("/retry", status_code=202)
-def retry(store: Store, which: Annotated[Retry, Body(examples=[{}])]) -> Retried:
+def retry(store: Store, which: Annotated[Retry, Body(examples=[{}])], caller: Caller) -> Retried:
     """Queue again the questions that failed or lack samples."""
-    report = store.retry(*which.ids, collection=which.collection, wait=False)
+    report = store.retry(*which.ids, collection=which.collection, wait=False, payer=caller)
     return Retried(questions=report.questions)
 
 
@@ -101,8 +147,3 @@ def delete_question(question: Named, caller: Caller, reviewed: _Reviewed = False
     store, id, collection = question
     if not store.delete(id, collection=collection, reviewed=reviewed, by=caller):
         raise NotFoundError(f"The question {id!r} has just been deleted.")
-
-
-def _accepted(submitted: Submitted, response: Response) -> Submitted:
-    response.headers["Location"] = f"/v1/questions/{submitted.uid}"
-    return submitted

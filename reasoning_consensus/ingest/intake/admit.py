@@ -25,6 +25,7 @@ from reasoning_consensus.records.evidence import Evidence, Extraction, Missing, 
 from reasoning_consensus.records.findings import Findings
 from reasoning_consensus.records.questions import Question
 from reasoning_consensus.records.recipes import DEFAULT_TOP_K
+from reasoning_consensus.records.terms import Payer
 from reasoning_consensus.records.weightings import DEFAULT_RULE, SIMPLE, Calibration, Weighting
 from reasoning_consensus.scoring.settling import by_trust, samples_saved
 from reasoning_consensus.store.calibrations import (
@@ -55,27 +56,27 @@ def admit(
     submitted: Evidence,
     settings: Settings,
     attendant: Attendant = WORKERS,
+    *,
     must_exist: bool = False,
+    payer: Payer | None = None,
+    budget: str | None = None,
 ) -> Plan:
     """Durable on return. Raises InputError, and stores nothing, if it contradicts the store."""
+    question = submitted.question
 
     def write(tx: Transaction) -> Plan:
-        if must_exist and not lock(tx, submitted.question.uid):
-            raise NotFoundError(f"The question {submitted.question.id!r} has just been deleted.")
-        return _admit(submitted, settings, attendant, tx)
+        if must_exist and not lock(tx, question.uid):
+            raise NotFoundError(f"The question {question.id!r} has just been deleted.")
+        open_question(tx, question)
+        plan = plan_admission(submitted, settings, attendant, tx).charged(payer, budget)
+        plan.apply(tx)
+        if plan.has_work:
+            sign(tx, question.uid, attendant)
+        if submitted.calibration and not take_over(tx, question, submitted.calibration):
+            return replace(plan, left_calibration=True)
+        return plan
 
     return db.write(write)
-
-
-def _admit(submitted: Evidence, settings: Settings, attendant: Attendant, tx: Transaction) -> Plan:
-    open_question(tx, submitted.question)
-    plan = plan_admission(submitted, settings, attendant, tx)
-    plan.apply(tx)
-    if plan.has_work:
-        sign(tx, submitted.question.uid, attendant)
-    if submitted.calibration and not take_over(tx, submitted.question, submitted.calibration):
-        return replace(plan, left_calibration=True)
-    return plan
 
 
 def plan_admission(

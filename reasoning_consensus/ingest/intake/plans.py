@@ -11,11 +11,13 @@ from reasoning_consensus.errors import FieldError
 from reasoning_consensus.formats.file_format import MAX_CHARACTERS, too_many
 from reasoning_consensus.records.evidence import POSITION, Evidence, Trace
 from reasoning_consensus.records.recipes import BUILTIN, MAX_TRACES, Recipe, owed
+from reasoning_consensus.records.terms import Payer
 from reasoning_consensus.scoring.graph import ANSWER_PREFIX
 from reasoning_consensus.scoring.settling import can_settle
 from reasoning_consensus.store.audit_entries import append_entries
 from reasoning_consensus.store.database import Transaction
 from reasoning_consensus.store.panels import Standing
+from reasoning_consensus.store.payers import open_payer
 from reasoning_consensus.store.traces import (
     add_extractions,
     add_traces,
@@ -78,6 +80,21 @@ class Plan:
         return self.changes_store or not self.standing or self.standing.status != "done"
 
     @property
+    def asks_model(self) -> bool:
+        is_paid = {self.recipe.extractor, self.recipe.judge} != {BUILTIN}
+        return self.has_work and bool(self.owed or is_paid)
+
+    def charged(self, payer: Payer | None, budget: str | None = None) -> "Plan":
+        """Whoever only joins work that is under way leaves it on its first payer's terms."""
+        name, limit = payer or (None, None)
+        if self.standing and self.standing.status == "pending":
+            old = self.standing.recipe
+            if old.payer != name and old.panel == self.recipe.panel and not self.added:
+                name, limit, budget = old.payer, old.payer_limit, old.budget
+        recipe = replace(self.recipe, budget=budget, payer=name, payer_limit=limit)
+        return self if recipe == self.recipe else replace(self, recipe=recipe)
+
+    @property
     def is_outdated(self) -> bool:
         """It is left as it is, though the settings name another extractor or judge."""
         stored = self.standing.recipe if self.standing else self.recipe
@@ -87,7 +104,9 @@ class Plan:
         """The caller has held the question's lock since it made the plan."""
         if not self.changes_store:
             return
-        uid = self.after.question.uid
+        uid, recipe = self.after.question.uid, self.recipe
+        if recipe.payer and self.asks_model:
+            open_payer(tx, Payer(recipe.payer, recipe.payer_limit))
         pairs = zip(self.before.traces, self.after.traces, strict=False)
         changed = [(old, new) for old, new in pairs if old != new]
         redone = [new for old, new in changed if _needs_redoing(old, new)]
@@ -123,6 +142,9 @@ def recipe_for(settings: Settings, standing: Standing | None) -> Recipe:
         else old.strategy,
         embedder=old.embedder if is_embedded else settings.embedder,
         across_types=old.across_types if is_embedded and not is_named else settings.across_types,
+        budget=None,
+        payer=None,
+        payer_limit=None,
     )
     if is_embedded and (new.judge, new.strategy) == (old.judge, old.strategy):
         return new

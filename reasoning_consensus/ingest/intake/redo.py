@@ -9,6 +9,7 @@ from reasoning_consensus.ingest.roster import Models
 from reasoning_consensus.ingest.stages.merge import IDENTICAL
 from reasoning_consensus.records.evidence import GIVEN, Trace
 from reasoning_consensus.records.recipes import BUILTIN
+from reasoning_consensus.records.terms import Payer
 from reasoning_consensus.store.database import Transaction
 from reasoning_consensus.store.judgements import count_unreadable, delete_unreadable
 from reasoning_consensus.store.locking import lock
@@ -70,7 +71,7 @@ def plan_redo(models: Models, uid: str, scope: RedoScope, tx: Transaction) -> Re
     return Redo(plan, merges_afresh=misjudged or loses_steps)
 
 
-def retry(settings: Settings, uid: str, tx: Transaction) -> Plan | None:
+def retry(settings: Settings, payer: Payer | None, uid: str, tx: Transaction) -> Plan | None:
     """None if the question has been deleted. It keeps its panel."""
     if not lock(tx, uid):
         return None
@@ -81,5 +82,6 @@ def retry(settings: Settings, uid: str, tx: Transaction) -> Plan | None:
     missing = tuple(entry for entry in before.missing or () if entry.model not in recipe.panel)
     causes = ["missing samples changed"] * bool(before.traces and missing != before.missing)
     plan = Plan(before, replace(before, missing=missing), recipe, standing, causes)
+    plan = plan.charged(payer)
     plan.apply(tx)
     return plan

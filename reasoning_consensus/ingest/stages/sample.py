@@ -13,6 +13,7 @@ from reasoning_consensus.ingest.intake.comparison import compared
 from reasoning_consensus.ingest.roster import unknown
 from reasoning_consensus.ingest.stages.job import Job, store_arrivals
 from reasoning_consensus.llm.chat import Outage, RequestFailed, estimate_tokens, seed_for
+from reasoning_consensus.llm.ledger import Overspent
 from reasoning_consensus.llm.sampling import (
     Written,
     read_sample,
@@ -172,7 +173,7 @@ class _Sampler:
             written = read_sample(self._question, reply)
             if len(written.text) > MAX_TEXT:
                 raise RequestFailed(f"a reply passed {MAX_TEXT:,} characters; lower `max_tokens`")
-        except (RequestFailed, Outage) as error:
+        except (RequestFailed, Outage, Overspent) as error:
             if all(job.client.breaker(each).outage for each in job.models.settings.generators):
                 raise  # with no model left, there is no partial result to go on for
             self._failures[model.label].append(str(error).rstrip("."))
@@ -185,7 +186,7 @@ class _Sampler:
         job, seeds = self._job, [self._seed(model, number) for number in numbers]
         longest = len(seeds) * (estimate_tokens(self._task) + model.max_tokens)
         most = Cost(stage="sample", model=model.label, completion_tokens=longest, dollars=0)
-        async with job.client.ledger.reserving(most):
+        async with job.client.ledger.reserving(job.tab, most):
             started = time.monotonic()
             replies = await job.models.local.sample(self._task, self._question.choices, seeds)
             cost = Cost(

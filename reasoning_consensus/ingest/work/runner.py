@@ -28,11 +28,21 @@ from reasoning_consensus.ingest.work.sweeps import (
 from reasoning_consensus.ingest.work.tally import Tally
 from reasoning_consensus.llm.chat import RequestFailed
 from reasoning_consensus.llm.client import Client
-from reasoning_consensus.llm.ledger import Ledger, Tab
+from reasoning_consensus.llm.ledger import Allowance, Ledger, Overspent, Tab
+from reasoning_consensus.records.costs import Budget, Usage, total
 from reasoning_consensus.records.recipes import Recipe, Stage
 from reasoning_consensus.records.reports import Progress
+from reasoning_consensus.records.terms import Payer
+from reasoning_consensus.store.payers import read_spending
 from reasoning_consensus.store.runners import WORKERS, Attendant, offer, others_offers
-from reasoning_consensus.store.work import Leases, Pending, Queue, pending_work, record_failure
+from reasoning_consensus.store.work import (
+    Leases,
+    Pending,
+    Queue,
+    pending_work,
+    record_failure,
+    spent_on,
+)
 
 GROUP = 16  # questions; each stage of a group costs a few transactions besides its questions'
 PAGE = 32  # questions leased at a time
@@ -68,6 +78,7 @@ class Runner:
         self._attendant = attendant
         self._ledger = ledger
         self._queue = queue
+        self._in_hand: set[str] = set()  # the questions that a lane has, or is about to take
         self._client = Client(models.settings, ledger)
         # Shared by all groups. Were every question to wait for the judge at once, all would end
         # together, and its server would stand idle while they are scored.
@@ -104,17 +115,36 @@ class Runner:
         groups = [pending[start : start + size] for start in range(0, len(pending), size)]
         # Each lane gets as many groups as the next, or the last would leave the servers half empty.
         turns = max(1, len(groups) // (self._width(STAGES) // GROUP + SPARE_LANES))
-        waiting = iter(groups)
+        waiting, self._in_hand = iter(groups), {work.uid for work in pending}
         async with _task_group() as tasks:
             lanes = [
                 tasks.create_task(self._lane(waiting))
                 for _ in range(math.ceil(len(groups) / turns))
             ]
+            if self._queue and self._queue.asks_model and not is_managed:
+                await self._take_latecomers(self._queue, tasks, lanes)
         return any(lane.result() for lane in lanes)
+
+    async def _take_latecomers(
+        self, queue: Queue, tasks: asyncio.TaskGroup, lanes: list[asyncio.Task[bool]]
+    ) -> None:
+        """Or whoever submits a question would wait for the slowest reply to an earlier one. A
+        fault ends this, so that the next batch gives every model a fresh start."""
+        running, models = set(lanes), self._models.settings.models
+        while running := (await asyncio.wait(running, timeout=POLL_SECONDS))[1]:
+            if self._ledger.stop or any(self._client.breaker(model).outage for model in models):
+                return
+            if len(self._in_hand) < self._width(STAGES) + SPARE_LANES * GROUP:
+                queued = await asyncio.to_thread(queue.take, self._db)
+                if new := [uid for uid in queued if uid not in self._in_hand][:GROUP]:
+                    group = await self._pending(new)
+                    self._in_hand.update(work.uid for work in group)
+                    running.add(tasks.create_task(self._lane(iter([group]))))
 
     async def _lane(self, groups: Iterator[list[Pending]], suspects: bool = False) -> bool:
         has_worked = False
         for group in groups:
+            taken = [work.uid for work in group]
             while chosen := self._next_sweep(group, suspects):
                 await self._sweep(*chosen)
                 has_worked, uids = True, [work.uid for work in group]
@@ -123,6 +153,7 @@ class Runner:
                     queue, self._queue = self._queue, None
                     uids += await asyncio.to_thread(queue.take, self._db)
                 group = await self._pending([*dict.fromkeys(uids)])
+            self._in_hand.difference_update(taken)
         return has_worked
 
     async def _wait_for_others(self, pending: Sequence[Pending]) -> bool:
@@ -231,6 +262,8 @@ class Runner:
             tab=Tab(uid, sweep.stage),
         )
         try:
+            if sweep.asks_model and (recipe.budget or recipe.payer_limit):
+                job.tab.allowances = await self._allowances(uid, recipe)
             await STAGES[sweep.stage](job)
         except Exception as error:
             await self._fail(job, error)
@@ -238,6 +271,19 @@ class Runner:
             await job.write(lambda *_: None, advancing=False)
         if uid not in self._ledger.stopped:
             self._count(sweep, uid)
+
+    async def _allowances(self, uid: str, recipe: Recipe) -> list[Allowance]:
+        allowances = []
+        if recipe.budget:
+            costs, _ = await asyncio.to_thread(spent_on, self._db, [uid])
+            budget = Budget.read(recipe.budget)
+            refusal = f"the budget of {budget} is spent; submit the question with a higher one"
+            allowances.append(Allowance(budget, total(costs), refusal))
+        if recipe.payer and recipe.payer_limit:
+            spent = await asyncio.to_thread(self._db.read, read_spending)
+            payer = Payer(recipe.payer, recipe.payer_limit)
+            allowances.append(self._ledger.allowance_of(payer, spent.get(payer.name, Usage())))
+        return allowances
 
     async def _fail(self, job: Job, error: Exception) -> None:
         if isinstance(error, ServiceError):
@@ -247,7 +293,8 @@ class Runner:
             return
         stage = job.tab.stage
         log.debug("%s failed on %s", stage, job.uid, exc_info=error)
-        attempts = 1 if isinstance(error, RequestFailed) else MAX_ATTEMPTS  # it has had its retries
+        # A request has had its retries, and a spent budget stays spent.
+        attempts = 1 if isinstance(error, RequestFailed | Overspent) else MAX_ATTEMPTS
         await asyncio.to_thread(record_failure, self._db, job.uid, stage, reason(error), attempts)
 
     def _count(self, sweep: Sweep, uid: str) -> None:

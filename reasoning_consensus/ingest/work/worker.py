@@ -69,7 +69,7 @@ async def _drain(queue: Queue, models: Models, heartbeat: Heartbeat) -> None:
 
 def _delay(db: Database, uids: list[str], ledger: Ledger, error: str, seconds: float) -> None:
     """Those that need the same models as the ones that were stopped sit out the next try."""
-    pending = list(pending_work(db, uids))
+    pending = list(pending_work(db, [*{*uids, *ledger.stopped}]))
     needs = {(work.stage, *work.models) for work in pending if work.uid in ledger.stopped}
     alike = [work.uid for work in pending if (work.stage, *work.models) in needs]
     record_delay(db, alike or uids, error, seconds)

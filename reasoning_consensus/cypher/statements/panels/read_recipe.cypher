@@ -6,7 +6,7 @@ FILTER q.status IS NOT NULL
 RETURN q {
   .extractor, .embedder, .judge, .min_similarity, .strategy,
   across_types: coalesce(q.across_types, false),  // the first release kept types apart
-  .panel_models, .panel_samples, .template, .seed, .min_traces
+  .panel_models, .panel_samples, .template, .seed, .min_traces, .budget, .payer, .payer_limit
 } AS recipe, q.status AS status, q.revision > 0 OR EXISTS {
   (q)<-[:ABOUT]-(:Trace)-[:HAS_STEP]->(s) WHERE s.embedder IS NOT NULL
 } AS embedded, q {.erased_models, .erased_samples} AS erased,

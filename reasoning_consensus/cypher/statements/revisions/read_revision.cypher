@@ -18,7 +18,7 @@ OPTIONAL CALL (q) {
   RETURN e ORDER BY e.number DESC LIMIT 1
 }
 RETURN q {
-  .id, .collection, .uid, .context, .choices, .gold, .status,
+  .id, .collection, .uid, .context, .choices, .gold, .status, .weighting_json,
   question: q.text, latest_revision: q.revision,
   costs: [(q)-[:HAS_COST]->(c:Cost) | c {.requests, .prompt_tokens, .completion_tokens, .dollars}]
 } AS question,

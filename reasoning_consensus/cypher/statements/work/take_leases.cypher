@@ -13,5 +13,5 @@ SET q.lease_owner = $owner, q.lease_until = datetime() + duration({seconds: $sec
 RETURN q.uid AS uid, q {
   .extractor, .embedder, .judge, .min_similarity, .strategy,
   across_types: coalesce(q.across_types, false),  // the first release kept types apart
-  .panel_models, .panel_samples, .template, .seed, .min_traces
+  .panel_models, .panel_samples, .template, .seed, .min_traces, .budget, .payer, .payer_limit
 } AS recipe
