@@ -19,6 +19,7 @@ SETTINGS = """
 [[operations]]
 include-operation-id-regex = "^(?!delete_question)"
 [operations.parameters]
+"query.wait" = 0.01
 "path.id" = { dictionary = "ids", probability = 0.7 }
 [dictionaries.ids]
 values = ["q"]

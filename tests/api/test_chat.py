@@ -168,8 +168,8 @@ def test_what_cannot_be_honoured_is_refused_by_name(client, llm, fields, param):
 def test_keys_scopes_and_spending_limits_hold(client, api, llm):
     with pytest.raises(openai.NotFoundError) as unknown:
         ask(client, model="gpt")
-    with pytest.raises(openai.NotFoundError):
-        client.embeddings.create(model="consensus", input="x")
+    with pytest.raises(openai.NotFoundError, match="does not offer /responses"):
+        client.responses.create(model="consensus", input="x")
     with pytest.raises(openai.AuthenticationError) as stranger:
         ask(client.with_options(api_key="x" * 16))
     with pytest.raises(openai.PermissionDeniedError, match="may only read"):

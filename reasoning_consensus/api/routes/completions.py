@@ -19,7 +19,7 @@ from reasoning_consensus.api.parameters import Caller
 from reasoning_consensus.api.problems import OPENAI, as_openai_error
 from reasoning_consensus.api.service import WAITS, Service, service_of
 from reasoning_consensus.audit.prose import in_prose
-from reasoning_consensus.errors import ConsensusError, ServiceError
+from reasoning_consensus.errors import ConsensusError, NotFoundError, ServiceError
 from reasoning_consensus.llm.chat import CHARACTERS_PER_TOKEN
 from reasoning_consensus.records.results import QuestionResult
 from reasoning_consensus.records.status import Submitted
@@ -63,6 +63,13 @@ async def complete_chat(chat: ChatRequest, caller: Caller, request: Request) -> 
 routes.add_api_route(
     "/chat/completions", complete_chat, methods=["POST"], route_class_override=Asking
 )
+
+
+@routes.post("/{other:path}")
+async def refuse_other_apis(other: str) -> None:
+    raise NotFoundError(
+        f"The panel does not offer /{unquote(other)[:80]}. Have the client use /chat/completions."
+    )
 
 
 class _Completion:

@@ -80,7 +80,9 @@ class Entailer:
 
 def _load(name: str, *, local_files_only: bool) -> tuple[Any, Any]:
     from transformers import AutoModelForSequenceClassification, AutoTokenizer
+    from transformers.utils.logging import disable_progress_bar
 
+    disable_progress_bar()
     tokenizer = AutoTokenizer.from_pretrained(name, local_files_only=local_files_only)
     require_vocabulary(tokenizer)
     return tokenizer, AutoModelForSequenceClassification.from_pretrained(
