@@ -3,12 +3,21 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypedDict
+from typing import Any, Protocol, TypedDict, runtime_checkable
 
 # The limit is that of pydantic's JSON parser.
 TOO_DEEP = "is nested past the recursion limit of 200 levels; flatten its fields"
 
-Source = str | os.PathLike[str] | Mapping[str, object]  # a file, or one question
+
+@runtime_checkable
+class PandasFrame(Protocol):
+    """A pandas DataFrame, told by its methods, so that pandas need not be installed."""
+
+    @property
+    def itertuples(self) -> Any: ...
+
+
+Source = str | os.PathLike[str] | PandasFrame | Mapping[str, object]  # a mapping is one question
 
 
 @dataclass(frozen=True)
@@ -43,7 +52,7 @@ class Line:
 class ReadOptions(TypedDict, total=False):
     format: str | None
     encoding: str | None
-    columns: Mapping[str, str] | None  # a table's column for each field, as in --map
+    columns: Mapping[str, str] | None  # a table's column or path for each field, as in --map
     sheet: str | None
     gold_base: int | None  # the number that stands for the first choice
     decimal_mark: str | None  # "point" or "comma"

@@ -23,7 +23,11 @@ def _option(flag: str, metavar: str, help: str) -> Any:
 FormatFlag = Annotated[str | None, _option("--format", "NAME", f"One of {', '.join(FORMATS)}.")]
 Map = Annotated[
     list[str] | None,
-    _option("--map", "FIELD=COLUMN", "A table's column for a field, as in gold=Key. Repeatable."),
+    _option(
+        "--map",
+        "FIELD=COLUMN",
+        "A field's column, as in gold=Key, or a dotted path into JSON. Repeatable.",
+    ),
 ]
 Sheet = Annotated[str | None, _option("--sheet", "NAME", "Read this sheet of a workbook.")]
 GoldBase = Annotated[

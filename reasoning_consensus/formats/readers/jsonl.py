@@ -38,7 +38,7 @@ def is_jsonl(file: File) -> bool:
 
 def is_trace_row(fields: Mapping[str, object], origin: Origin) -> bool:
     """It has a trace as a table has one. An export with no traces may have such metadata."""
-    if fields.get("traces") or "weighting" in fields:
+    if not fields or fields.get("traces") or "weighting" in fields:
         return False
     mapped = origin.options.get("columns") or {}
     has_text, has_model = (mapped.get(field, named(field, fields)) for field in ("text", "model"))

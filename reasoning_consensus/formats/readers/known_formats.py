@@ -1,4 +1,4 @@
-"""Where questions come from: dicts, and files in any format of the table below."""
+"""Where questions come from: dicts, DataFrames, and files in any format of the table below."""
 
 import io
 import json
@@ -10,14 +10,15 @@ from itertools import chain
 from pathlib import Path
 
 from reasoning_consensus.errors import InputError
-from reasoning_consensus.formats.lines import Line, ReadOptions, Source
+from reasoning_consensus.formats.lines import Line, PandasFrame, ReadOptions, Source
 from reasoning_consensus.formats.readers import jsonl
 from reasoning_consensus.formats.readers.files import MAX_LINE_BYTES, File, Origin
 from reasoning_consensus.formats.readers.gather import Gathering, Spool
 from reasoning_consensus.formats.readers.jsonl import TraceRows
 from reasoning_consensus.formats.readers.logs import inspect_ai, lm_eval, openai_batch
 from reasoning_consensus.formats.readers.tables import benchmarks, rows
-from reasoning_consensus.formats.readers.tables.containers import CONTAINERS, container
+from reasoning_consensus.formats.readers.tables.containers import CONTAINERS, container, open_table
+from reasoning_consensus.formats.readers.tables.frames import FRAME, FrameFile
 
 Reader = Callable[[Sequence[File]], Iterator[Line]]
 
@@ -49,6 +50,13 @@ def _table(name: str) -> Format:
 
 JSONL = "jsonl"
 
+_BENCHMARKS = {
+    "folio": _benchmark(benchmarks.FOLIO),
+    "musr": _benchmark(benchmarks.MUSR),
+    "sara": _benchmark(benchmarks.SARA),
+    "gpqa": _benchmark(benchmarks.GPQA),
+}
+
 # The first that recognises a file reads it. Benchmarks and tables go last, since they refuse
 # an archive that they do not know.
 FORMATS = {
@@ -56,11 +64,15 @@ FORMATS = {
     "inspect": Format(inspect_ai.is_inspect, inspect_ai.read_inspect),
     "lm-eval": Format(lm_eval.is_lm_eval, lm_eval.read_lm_eval),
     "openai-batch": Format(openai_batch.is_openai_batch, openai_batch.read_openai_batch),
-    "folio": _benchmark(benchmarks.FOLIO),
-    "musr": _benchmark(benchmarks.MUSR),
-    "sara": _benchmark(benchmarks.SARA),
-    "gpqa": _benchmark(benchmarks.GPQA),
+    **_BENCHMARKS,
     **{name: _table(name) for name in CONTAINERS},
+}
+# With the one that no file can have, and that --format therefore does not offer.
+_ALL_FORMATS = FORMATS | {
+    FRAME: Format(
+        lambda file: container(file) == FRAME,
+        each(lambda file: rows.questions(file, open_table(file))),
+    )
 }
 
 
@@ -100,7 +112,7 @@ class Input:
     def _parts(self) -> Iterator[Line]:
         for format in dict.fromkeys(file.format for file in self.files if file.format != JSONL):
             files = [file for file in self.files if file.format == format]
-            yield from map(self._named, FORMATS[format].read(files))
+            yield from map(self._named, _ALL_FORMATS[format].read(files))
 
     def _named(self, line: Line) -> Line:
         return _with_model(line, self._models[line.file])
@@ -125,14 +137,17 @@ def read_sources(
             opened.append(Line(dicts.name, number, source))
         elif isinstance(source, str | os.PathLike):
             opened.append(File(source, options | {"trace_model": next(models)}, seed))
+        elif isinstance(source, PandasFrame):
+            name = f"<DataFrame {number}>" if sources[1:] else "<DataFrame>"
+            opened.append(FrameFile(source, name, options | {"trace_model": next(models)}, seed))
         else:
             raise InputError(
-                f"A source is a path or a dict, not a {type(source).__name__}. "
+                f"A source is a path, a pandas DataFrame or a dict, not a {type(source).__name__}. "
                 "Pass a list of them as ingest(*sources)."
             )
     reading = Input(_distinct(opened), dicts)
     for file in reading.files:
-        file.format = options.get("format") or _recognised(file)
+        file.format = _format_of(file)
     return reading
 
 
@@ -151,8 +166,12 @@ def read_text(path: Path) -> str:
     return text.strip()
 
 
-def _recognised(file: File) -> str:
-    return next((name for name, format in FORMATS.items() if format.recognises(file)), JSONL)
+def _format_of(file: File) -> str:
+    """Of the formats that can be named, only a benchmark's can be a DataFrame's."""
+    named = file.options.get("format")
+    if named and (named in _BENCHMARKS or not isinstance(file, FrameFile)):
+        return named
+    return next((name for name, format in _ALL_FORMATS.items() if format.recognises(file)), JSONL)
 
 
 def _distinct(sources: Sequence[File | Line]) -> list[File | Line]:
@@ -175,6 +194,8 @@ def _checked(options: ReadOptions) -> ReadOptions:
         raise InputError(
             f"There is no encoding {encoding!r}. Give one of Python's, such as cp1252 or utf-16."
         ) from None
+    if columns := options.get("columns"):  # a DataFrame's may be numbers
+        return options | {"columns": {field: str(name) for field, name in columns.items()}}
     return options
 
 

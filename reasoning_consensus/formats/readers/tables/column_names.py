@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 
 from reasoning_consensus.formats.lines import ReadOptions
 from reasoning_consensus.records.evidence import OWN_ID
@@ -49,6 +50,23 @@ def named(field: str, header: Iterable[str]) -> list[str]:
     return sorted((c for c in header if folded(c) in names), key=lambda c: names.index(folded(c)))
 
 
+def columns_called(name: str, header: Sequence[str]) -> list[str]:
+    return [name] if name in header else [c for c in header if folded(c) == folded(name)]
+
+
+def mapped_names(options: ReadOptions, header: Sequence[str]) -> dict[str, list[str]]:
+    """Those that --map gives each field. An empty name says that no column holds that field."""
+    mapped = {}
+    for field, name in (options.get("columns") or {}).items():
+        several = field in ("choices", "text") and name not in header
+        mapped[field] = [each for each in (name.split(",") if several else [name]) if each.strip()]
+    return mapped
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(repr(name[:40]) for name in names[:20]) + ", …" * (len(names) > 20)
+
+
 def tells_of_trace(name: str) -> bool:
     """It names a trace's own id, or how the reply ended."""
     return bool(OWN_ID.fullmatch(name)) or tells_of_ending(name)
@@ -85,9 +103,9 @@ def find_header(rows: Sequence[Sequence[object]], options: ReadOptions) -> tuple
 
     Only a title may stand above it, so a row of data that happens to say "question" is not it.
     """
-    mapped = {field: folded(name) for field, name in (options.get("columns") or {}).items()}
-    asking = {mapped["question"]} if mapped.get("question") else _ASKING
-    known, best, widest = {*_KNOWN, *mapped.values()}, (0, 0), 0
+    mapped = {field: _beginnings(name) for field, name in (options.get("columns") or {}).items()}
+    asking = mapped.get("question") or _ASKING
+    known, best, widest = _KNOWN.union(*mapped.values()), (0, 0), 0
     for index, row in enumerate(rows):
         names = [folded(str(cell)[:200]) for cell in row if not is_blank(cell)]
         score = len(known.intersection(names))
@@ -96,6 +114,11 @@ def find_header(rows: Sequence[Sequence[object]], options: ReadOptions) -> tuple
             best = score, index
         widest = max(widest, len(names))
     return best
+
+
+def _beginnings(name: str) -> set[str]:
+    """Folded. Where the name is a dotted path, one of them is its column."""
+    return set(accumulate(map(folded, name.split(".")))) - {""}
 
 
 def is_blank(cell: object) -> bool:

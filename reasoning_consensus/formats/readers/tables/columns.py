@@ -8,8 +8,11 @@ from reasoning_consensus.formats.readers.files import Origin
 from reasoning_consensus.formats.readers.tables.column_names import (
     USUAL,
     choice_columns,
+    columns_called,
     folded,
     is_blank,
+    listed,
+    mapped_names,
     named,
 )
 from reasoning_consensus.formats.readers.tables.grids import FileTable
@@ -27,7 +30,8 @@ def find_layout(file: Origin, table: FileTable) -> ColumnRoles:
             "Ingest the output of `consensus export --format jsonl` instead."
         )
     layout = _mapped(file, table.header)
-    free = [c for c in table.header if not any(c in columns for columns in layout.values())]
+    taken = set(table.nested).union(*layout.values())
+    free = [column for column in table.header if column not in taken]
     answers = [column for column in free if folded(column) == "answer"]
     has_rows_of_traces = named("text", free) and named("model", free)
     if "text" not in layout and named("traces", free) and not has_rows_of_traces:
@@ -48,24 +52,20 @@ def find_layout(file: Origin, table: FileTable) -> ColumnRoles:
 
 
 def _mapped(file: Origin, header: Sequence[str]) -> ColumnRoles:
-    """An empty name says that no column holds that field."""
-    layout = {}
     for field, name in (file.options.get("columns") or {}).items():
         if field not in USUAL:
             raise InputError(
                 f"--map {field}={name}: there is no field {field!r}. "
                 f"Write FIELD=COLUMN, with one of {', '.join(USUAL)}."
             )
-        several = field in ("choices", "text") and name not in header
-        names = name.split(",") if several else [name]
-        layout[field] = [_column(file, header, name) for name in names if name.strip()]
-    return layout
+    mapped = mapped_names(file.options, header)
+    return {field: [_column(file, header, name) for name in mapped[field]] for field in mapped}
 
 
 def _column(file: Origin, header: Sequence[str], name: str) -> str:
-    found = [name] if name in header else [c for c in header if folded(c) == folded(name)]
+    found = columns_called(name, header)
     if len(found) != 1:
-        raise InputError(f"{file.name} has no column {name!r} for --map. It has {_listed(header)}.")
+        raise InputError(f"{file.name} has no column {name!r} for --map. It has {listed(header)}.")
     return found[0]
 
 
@@ -86,7 +86,7 @@ def _only(file: Origin, field: str, found: list[str]) -> list[str]:
     if len(found) > 1:
         both = f", or join them with --map text={','.join(found)}" if field == "text" else ""
         raise InputError(
-            f"{file.name}: the {field} could be in {_listed(found)}. "
+            f"{file.name}: the {field} could be in {listed(found)}. "
             f"Choose with --map {field}=COLUMN{both}."
         )
     return found
@@ -121,7 +121,7 @@ def _varies(table: FileTable, layout: ColumnRoles, column: str) -> bool:
 def _check(file: Origin, header: Sequence[str], layout: Mapping[str, list[str]]) -> None:
     if "question" not in layout:
         raise InputError(
-            f"{file.name} has no column for the question among {_listed(header)}. "
+            f"{file.name} has no column for the question among {listed(header)}. "
             "Name it with --map question=COLUMN, or name the file's --format."
         )
     has_model = "model" in layout or file.options.get("trace_model")
@@ -133,9 +133,5 @@ def _check(file: Origin, header: Sequence[str], layout: Mapping[str, list[str]])
     if "model" in layout and "text" not in layout:
         raise InputError(
             f"{file.name} names models, but has no column for their reasoning among "
-            f"{_listed(header)}. Give --map text=COLUMN; or --map model= if it holds no traces."
+            f"{listed(header)}. Give --map text=COLUMN; or --map model= if it holds no traces."
         )
-
-
-def _listed(columns: Sequence[str]) -> str:
-    return ", ".join(repr(column[:40]) for column in columns[:20]) + ", …" * (len(columns) > 20)

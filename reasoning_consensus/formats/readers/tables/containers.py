@@ -13,11 +13,13 @@ from reasoning_consensus.formats.lines import Line
 from reasoning_consensus.formats.readers.files import File, once_per_file
 from reasoning_consensus.formats.readers.json_objects import first_object, is_document, read_objects
 from reasoning_consensus.formats.readers.tables.column_names import find_header, folded
+from reasoning_consensus.formats.readers.tables.frames import FRAME, FrameFile
 from reasoning_consensus.formats.readers.tables.grids import (
     FileTable,
     Grid,
     check_width,
     grid_table,
+    plain,
     top_rows,
 )
 from reasoning_consensus.formats.readers.tables.workbooks import is_workbook, workbook_table
@@ -86,7 +88,7 @@ def parquet_table(file: File) -> FileTable:
             batches = parquet.iter_batches(_BATCH_ROWS, use_threads=False)
             cells = (row for batch in batches for row in batch.to_pylist())
             for number, row in enumerate(cells, start=1):
-                yield Line(file.name, number, _plain(row), unit="row")
+                yield Line(file.name, number, plain(row), unit="row")
 
     with _opened(file) as parquet:
         groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
@@ -105,17 +107,6 @@ def _opened(file: File) -> Iterator[Any]:
             raise InputError(
                 f"{file.name} is not sound Parquet ({error}). Save it again."
             ) from None
-
-
-def _plain(value: Any) -> Any:
-    """As JSON. Parquet cannot tell a null from an absent field, and it has types of its own."""
-    if isinstance(value, dict):
-        return {name: _plain(item) for name, item in value.items() if item is not None}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, bytes):
-        return value.decode(errors="backslashreplace")
-    return value if isinstance(value, str | int | float | None) else str(value)
 
 
 def _json_table(file: File) -> FileTable:
@@ -138,6 +129,8 @@ CONTAINERS: dict[str, Callable[[File], FileTable]] = {
 @once_per_file
 def container(file: File) -> str | None:
     """None for what is best reported as JSON Lines with bad lines."""
+    if isinstance(file, FrameFile):
+        return FRAME
     if is_workbook(file):
         return "xlsx"
     if file.is_zip or file.head.startswith(_OLD_OFFICE):
@@ -148,7 +141,8 @@ def container(file: File) -> str | None:
     if is_parquet(file):
         return "parquet"
     if first := first_object(file):
-        is_table = is_document(file) or find_header([list(first)], file.options)[0]
+        is_mapped = file.options.get("columns")
+        is_table = is_mapped or is_document(file) or find_header([list(first)], file.options)[0]
         return "json" if is_table else None
     delimiter, _, has_header = dialect(file)
     looks_like_json = file.suffix in (".jsonl", ".ndjson", ".json") or file.opening[:1] in "{["
@@ -158,7 +152,9 @@ def container(file: File) -> str | None:
 
 
 def open_table(file: File) -> FileTable:
-    """Of a benchmark, which may come in any container."""
+    """In whichever container it comes."""
+    if isinstance(file, FrameFile):
+        return file.table()
     return CONTAINERS[container(file) or "json"](file)
 
 

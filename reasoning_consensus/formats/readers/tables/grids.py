@@ -1,9 +1,10 @@
 """A table, whatever it is stored in, and how one is made of a grid of cells."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 from reasoning_consensus.errors import InputError
 from reasoning_consensus.formats.lines import Line
@@ -28,6 +29,7 @@ class FileTable:
     typed: bool = True  # False where a number may be written as text
     notes: Sequence[str] = ()
     semicolons: bool = False  # as spreadsheets save CSV where numbers have decimal commas
+    nested: Collection[str] = ()  # the columns into which a path of --map leads
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ def grid_table(file: File, grid: Callable[[], Grid], unit: str) -> FileTable:
     _, index = find_header([cells for _, cells in top], file.options)
     start, titles = top[index]
     check_width(file, len(titles))
-    header = _distinct(titles)
+    header = distinct(titles)
     as_written = [folded(title or "") for title in titles]
 
     def rows() -> Iterator[Line]:
@@ -72,6 +74,17 @@ def check_width(file: Origin, columns: int) -> None:
         raise InputError(f"{file.name} has more than {MAX_COLUMNS:,} columns. Drop some.")
 
 
+def plain(value: Any) -> Any:
+    """As JSON. Parquet cannot tell a null from an absent field, and it has types of its own."""
+    if isinstance(value, dict):
+        return {name: plain(item) for name, item in value.items() if item is not None}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return value if isinstance(value, str | int | float | None) else str(value)
+
+
 def _filled(grid: Grid) -> Grid:
     return ((number, cells) for number, cells in grid if not all(map(is_blank, cells)))
 
@@ -84,7 +97,7 @@ def _repeats(header: Sequence[str], cells: Sequence[object]) -> bool:
     )
 
 
-def _distinct(titles: Sequence[object]) -> list[str]:
+def distinct(titles: Sequence[object]) -> list[str]:
     """A name that is repeated gets trailing underscores, so it is still seen to be the same."""
     seen: Counter[str] = Counter()
     header = []

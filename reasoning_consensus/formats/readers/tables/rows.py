@@ -22,6 +22,7 @@ from reasoning_consensus.formats.readers.tables.column_names import (
 from reasoning_consensus.formats.readers.tables.columns import ColumnRoles, find_layout
 from reasoning_consensus.formats.readers.tables.containers import CONTAINERS
 from reasoning_consensus.formats.readers.tables.grids import FileTable
+from reasoning_consensus.formats.readers.tables.nesting import with_paths
 from reasoning_consensus.formats.unfinished import stated_cut_off
 from reasoning_consensus.records.questions import lettered
 from reasoning_consensus.verdicts.answers import answer_key
@@ -48,6 +49,7 @@ def read_table(file: File) -> Iterator[Line]:
 
 
 def questions(file: Origin, table: FileTable) -> Iterator[Line]:
+    table = with_paths(file, table)
     layout = find_layout(file, table)
     fields = {column: field for field, columns in layout.items() for column in columns}
     others = {c: f"{c}_column" if c in _RESERVED else c for c in table.header if c not in fields}
