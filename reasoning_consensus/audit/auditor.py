@@ -15,6 +15,7 @@ from reasoning_consensus.audit.drawing.figures import ProofKind
 from reasoning_consensus.audit.drawing.svg import draw
 from reasoning_consensus.audit.history import behind, log_at, read_moment, settled
 from reasoning_consensus.audit.narrative import Narrative, narrate, why_merged
+from reasoning_consensus.audit.shown import shown
 from reasoning_consensus.errors import ConflictError, InputError, NotFoundError
 from reasoning_consensus.records.audit_log import who
 from reasoning_consensus.records.audit_requests import AuditRequest, Explanation, Log, Outcome
@@ -89,7 +90,7 @@ class Auditor:
         """The latest result, or that revision, as it would be without any override. No revision
         stores it."""
         uid = catalog.find(self._db, id, collection)
-        return self._read(uid, partial(_unaltered, uid, revision))
+        return shown(self._read(uid, partial(_unaltered, uid, revision)))
 
     def explain(self, id: str, claim: str, *, collection: str | None = None) -> Explanation:
         """A claim of the latest result, with the arithmetic of its weight and its source steps."""

@@ -6,12 +6,16 @@ what was there all along.
 
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Callable, Sequence
-from typing import Annotated, Generic, TypeVar
+from typing import TYPE_CHECKING, Annotated, Generic, TypeVar
 
 import pydantic_core
 from pydantic import BaseModel, Field, TypeAdapter
 
 from reasoning_consensus.errors import InputError
+from reasoning_consensus.records.tabular import data_frame
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 NUMBER: TypeAdapter[int] = TypeAdapter(Annotated[int, Field(ge=0, lt=2**63, strict=True)])
 
@@ -22,6 +26,10 @@ _T = TypeVar("_T")
 class Page(BaseModel, Generic[_T]):
     items: list[_T]
     next_cursor: str | None = Field(description="Null on the last page.")
+
+    def to_pandas(self) -> "DataFrame":
+        """This page's items, with a column for each field."""
+        return data_frame(self.model_dump()["items"])
 
 
 def cursor_at(place: object) -> str:

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import BaseModel, Field, JsonValue
 
 from reasoning_consensus.records.dags import StepType
+from reasoning_consensus.records.tabular import data_frame
 
 if TYPE_CHECKING:
-    pass
+    from pandas import DataFrame
 
 
 MAX_HITS = 100
@@ -43,6 +44,9 @@ class Table(BaseModel):
     columns: list[str]
     rows: list[dict[str, JsonValue]]
     truncated: bool  # the query has more rows than these
+
+    def to_pandas(self) -> "DataFrame":
+        return data_frame(self.rows, self.columns)
 
 
 class Hit(BaseModel):

@@ -13,7 +13,7 @@ from reasoning_consensus.audit.drawing.svg import MARGIN, Sketch
 _WIDTH, _HEIGHT = 672, 850  # pixels on A4 or Letter, which must agree with report.css
 _LEAST_SCALE = 0.72  # at which a claim prints in 7 points
 _ROWS = (590, 300)  # pixels of shapes in a row: two boxes, and then one. Lines pass between them
-_MOST_BOXES = 30  # past it, a drawing runs over too many pages to be followed
+MOST_BOXES = 30  # past it, a drawing runs over too many pages to be followed
 
 
 class Sheets(NamedTuple):
@@ -24,7 +24,7 @@ class Sheets(NamedTuple):
 def on_paper(figure: Figure) -> Sheets:
     sketch = Sketch(figure)
     natural = lay_out(sketch.sizes, sketch.arrows)
-    layout = len(figure.boxes) <= _MOST_BOXES and _narrow_enough(sketch, natural)
+    layout = len(figure.boxes) <= MOST_BOXES and _narrow_enough(sketch, natural)
     if not layout:
         return Sheets([sketch.svg(natural)], is_printable=False)
     strips = pairwise(_cuts(sketch, layout))
