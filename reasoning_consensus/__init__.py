@@ -14,6 +14,7 @@ from reasoning_consensus.errors import (
 )
 
 __all__ = [
+    "AsyncConsensus",
     "Consensus",
     "ConsensusError",
     "InputError",
@@ -23,13 +24,18 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from reasoning_consensus.async_consensus import AsyncConsensus
     from reasoning_consensus.consensus import Consensus
 else:
 
     def __getattr__(name: str) -> type:
         """Loaded on first use, so that `__main__` can tune the process before the slow imports."""
-        if name != "Consensus":
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from reasoning_consensus.consensus import Consensus
+        if name == "Consensus":
+            from reasoning_consensus.consensus import Consensus
 
-        return Consensus
+            return Consensus
+        if name == "AsyncConsensus":
+            from reasoning_consensus.async_consensus import AsyncConsensus
+
+            return AsyncConsensus
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -5,15 +5,16 @@ What is slow to load is imported only where it is called, so that reading starts
 
 import os
 import re
+import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing
 from datetime import date
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack, get_args
 
 from pydantic import JsonValue
 
+from reasoning_consensus.audit.shown import ShownAsked, shown
 from reasoning_consensus.config import load_settings
 from reasoning_consensus.config.choosing import ModelOptions
 from reasoning_consensus.cypher.query_library import bind, library, named_query
@@ -59,6 +60,7 @@ from reasoning_consensus.records.status import (
     StoreStatus,
     Submitted,
 )
+from reasoning_consensus.records.tabular import RecordList, RecordStream
 from reasoning_consensus.records.terms import Payer
 from reasoning_consensus.records.weightings import (
     DEFAULT_SEED,
@@ -118,6 +120,8 @@ class Consensus:
         )
         self._link = Link(self.settings)
         self._read_only = ReadOnly(self.settings.query_seconds, QUERIES_IN_FLIGHT)
+        self._made_runs: Runs | None = None
+        self._making_runs = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
@@ -140,23 +144,31 @@ class Consensus:
         id: str | None = None,
         collection: str | None = None,
         open_ended: bool | None = None,
+        until_settled: bool | None = None,
         budget: int | str | None = None,
         progress: Progress | None = None,
     ) -> Asked:
         """Sample traces for one question, and return its consensus. Asked again, it does only
         what is new. Raises ServiceError if no result can be had. `open_ended` says whether
-        verdicts are compared by meaning; left out, the samples decide."""
+        verdicts are compared by meaning; left out, the samples decide. `until_settled` replaces
+        that setting for this call."""
         from reasoning_consensus.formats.file_format import question_line, uid_of
 
         line = question_line(question, choices, context, id, open_ended)
         uid = uid_of(line, collection)
-        report = self.ingest(line, collection=collection, budget=budget, progress=progress)
+        report = self.ingest(
+            line,
+            collection=collection,
+            until_settled=until_settled,
+            budget=budget,
+            progress=progress,
+        )
         if report.bad_lines:
             raise InputError(f"The question cannot be asked: {report.bad_lines[0].message}.")
         if report.failures:
             failure = report.failures[0]
             raise ServiceError(f"The question failed at {failure.stage}: {failure.error}.")
-        return Asked(**dict(self.show(uid)), report=report)
+        return ShownAsked(**dict(self.show(uid)), report=report)
 
     def ingest(
         self,
@@ -166,6 +178,7 @@ class Consensus:
         priors: Mapping[str, float] | None = None,
         rule: Rule | None = None,
         top_k: int | None = None,
+        until_settled: bool | None = None,
         budget: int | str | None = None,
         wait: bool = True,
         progress: Progress | None = None,
@@ -173,9 +186,10 @@ class Consensus:
     ) -> IngestReport:
         """Store questions and compute their consensus, doing nothing twice.
 
-        A source is a file's path, or one question as a dict in the file format. Bad
-        lines are listed in the report, and the rest are kept. `priors` gives models a vote other
-        than 1, `rule` picks the answer, and `top_k` is how many top proofs to keep for each.
+        A source is a file's path, a pandas DataFrame, or one question as a dict in the file format.
+        Bad lines are listed in the report, and the rest are kept. `priors` gives models a vote
+        other than 1, `rule` picks the answer, and `top_k` is how many top proofs to keep for each.
+        `until_settled` replaces that setting for this call.
         Past the `budget`, in tokens or as "2.50USD", the rest is left pending. Unless told to
         `wait`, it leaves the work to workers. `progress` is called, from any thread, with a stage,
         the questions done and their total, if that is known. `options` settle doubt about files.
@@ -186,13 +200,16 @@ class Consensus:
         _require_positive(limit=limit)
         replacements = replacements_from(collection, priors, top_k, rule)
         lines = read_sources(sources, options, self.settings.seed)
-        return self._runs.ingest(lines, replacements, limit, _read(budget), progress, wait)
+        return self._runs.ingest(
+            lines, replacements, limit, until_settled, _read(budget), progress, wait
+        )
 
     def estimate_ingest(
         self,
         *sources: Source,
         collection: str | None = None,
         limit: int | None = None,
+        until_settled: bool | None = None,
         **options: Unpack[ReadOptions],
     ) -> DryRun:
         """What `ingest` would read, and ask of models. It stores nothing, and calls none."""
@@ -202,7 +219,7 @@ class Consensus:
         _require_positive(limit=limit)
         replacements = replacements_from(collection)
         lines = read_sources(sources, options, self.settings.seed)
-        return self._runs.estimate_ingest(lines, replacements, limit)
+        return self._runs.estimate_ingest(lines, replacements, limit, until_settled)
 
     def redo(
         self,
@@ -283,7 +300,7 @@ class Consensus:
         if as_of is not None:
             revision = revisions.revision_at(self._db, uid, as_of)
         found = read_present(self._db, uid, lambda tx: revisions.read_revision(tx, uid, revision))
-        return found.flagged(review_below)
+        return shown(found.flagged(review_below))
 
     def show_json(
         self, id: str, *, collection: str | None = None, review_below: float | None = None
@@ -344,17 +361,18 @@ class Consensus:
 
     def list(
         self, *, collection: str | None = None, review_below: float | None = None
-    ) -> Iterator[QuestionSummary]:
+    ) -> RecordStream[QuestionSummary]:
         """The stored questions, by collection and then in the order of arrival: all, or those
         that need review at a threshold of confidence."""
         _require_probability(review_below)
         found = catalog.summaries(self._db, catalog.question_uids(self._db, collection))
-        if review_below is None:
-            return found
-        return (q for q in found if needs_review(q.confidence, q.review, review_below))
+        if review_below is not None:
+            found = (q for q in found if needs_review(q.confidence, q.review, review_below))
+        return RecordStream(found, QuestionSummary.model_fields)
 
     def find(
         self,
+        /,
         *,
         order: ListOrder = "id",
         cursor: str | None = None,
@@ -384,10 +402,10 @@ class Consensus:
         last = items[-1].number if items else after
         return Feed(items=items, next_cursor=cursor_at(last), more=len(found) > limit)
 
-    def models(self, *, collection: str | None = None) -> Sequence[ModelFigures]:
+    def models(self, *, collection: str | None = None) -> RecordList[ModelFigures]:
         """Each model's figures, the most accurate first."""
         table = self.query("model_figures", {"collection": collection}, max_rows=10_000)
-        return [ModelFigures.model_validate(row) for row in table.rows]
+        return RecordList(map(ModelFigures.model_validate, table.rows), ModelFigures.model_fields)
 
     def status(self) -> StoreStatus:
         """How many questions are done, pending, waiting or failed, and how the work goes."""
@@ -455,7 +473,7 @@ class Consensus:
         collection: str | None = None,
         type: StepType | None = None,
         min_weight: float | None = None,
-    ) -> Sequence[Hit]:
+    ) -> RecordList[Hit]:
         """The k claims nearest in meaning to `text`, among those that pass the filters."""
         from reasoning_consensus.store.vectors import check_search, search_claims
 
@@ -463,9 +481,10 @@ class Consensus:
         self._named((), collection)
         embedder = self.settings.embedder
         vector = self._runs.models.embedder(embedder).result().embed_one(text)
-        return search_claims(
+        hits = search_claims(
             self._db, embedder, vector, k=k, collection=collection, type=type, min_weight=min_weight
         )
+        return RecordList(hits, Hit.model_fields)
 
     def browse(
         self, id: str | None = None, *, collection: str | None = None, url: str | None = None
@@ -540,7 +559,7 @@ class Consensus:
         from reasoning_consensus.upkeep.erase import erase_trace
 
         uid, name = self._uid(id, collection), who(by)
-        return self._db.write(lambda tx: erase_trace(uid, trace, reviewed, name, tx))
+        return shown(self._db.write(lambda tx: erase_trace(uid, trace, reviewed, name, tx)))
 
     def reembed(
         self, *ids: str, collection: str | None = None, progress: Progress | None = None
@@ -667,11 +686,14 @@ class Consensus:
     def _db(self) -> Database:
         return self._link.db
 
-    @cached_property
+    @property
     def _runs(self) -> "Runs":
+        """One for all threads, since it holds the models that run in this process."""
         from reasoning_consensus.ingest.runs import Runs
 
-        return Runs(self._link)
+        with self._making_runs:
+            self._made_runs = self._made_runs or Runs(self._link)
+            return self._made_runs
 
     def _payer(self, name: str | None) -> Payer | None:
         return Payer(name, self.settings.spending_limits.get(name)) if name else None

@@ -14,6 +14,7 @@ from reasoning_consensus.formats.file_format import Replacements, parse_line
 from reasoning_consensus.formats.lines import Line
 from reasoning_consensus.formats.readers.files import Origin
 from reasoning_consensus.formats.readers.known_formats import Input
+from reasoning_consensus.ingest.cancelling import raise_if_cancelled, until_cancelled
 from reasoning_consensus.ingest.intake.admit import admit, plan_admission
 from reasoning_consensus.ingest.intake.batch import DRY_RUN, Batch
 from reasoning_consensus.ingest.intake.cautions import Cautions
@@ -55,6 +56,7 @@ class Runs:
         lines: Iterable[Line],
         replacements: Replacements,
         limit: int | None,
+        until_settled: bool | None,
         budget: Budget | None,
         progress: Progress | None,
         wait: bool,
@@ -62,10 +64,11 @@ class Runs:
         db = self._db
 
         def store(submitted: Evidence, line: Line) -> Plan:
-            return admit(db, submitted, self._settings_for(submitted, line), batch.attendant)
+            settings = self._settings_for(submitted, line, until_settled)
+            return admit(db, submitted, settings, batch.attendant)
 
         with self._run("ingest", budget, progress, wait) as batch:
-            batch.read(lines, replacements, limit, store)
+            batch.read(until_cancelled(lines), replacements, limit, store)
         return batch.report
 
     def redo(
@@ -107,19 +110,23 @@ class Runs:
         )
 
     def estimate_ingest(
-        self, lines: Input, replacements: Replacements, limit: int | None
+        self,
+        lines: Input,
+        replacements: Replacements,
+        limit: int | None,
+        until_settled: bool | None,
     ) -> DryRun:
         batch, survey = Batch(self.models, DRY_RUN, None), Survey()
         estimator = Estimator(self.models, total_costs(self._db))
 
         def price(submitted: Evidence, line: Line) -> Plan:
-            settings = self._settings_for(submitted, line)
+            settings = self._settings_for(submitted, line, until_settled)
             plan = self._db.read(partial(plan_admission, submitted, settings, DRY_RUN))
             survey.add(submitted, plan)
             estimator.add(plan)
             return plan
 
-        batch.read(lines, replacements, limit, price)
+        batch.read(until_cancelled(lines), replacements, limit, price)
         estimate = estimator.estimate().model_copy(update={"bad_lines": batch.report.bad_lines})
         read = survey.understood(lines.files, batch.unknown_fields)
         return DryRun(**dict(estimate), read=read, warnings=batch.report.warnings)
@@ -156,13 +163,15 @@ class Runs:
     def _work(
         self, heartbeat: Heartbeat, ledger: Ledger, uids: list[str], progress: Progress | None
     ) -> None:
+        raise_if_cancelled()
         try:
             # An event loop in a thread of its own, since the caller may run one, as notebooks do.
             with start_blocking_portal() as portal:
                 stages = partial(run_stages, self.models, heartbeat, ledger, uids, progress)
                 running = portal.start_task_soon(stages)
-                while not futures.wait([running], timeout=0.2).done:
-                    pass  # a signal that another thread receives ends no wait of this one
+                # In short waits: a signal that another thread receives ends no wait of this one.
+                while not futures.wait([running], timeout=0.1).done:
+                    raise_if_cancelled()
                 running.result()
         except ServiceError as error:
             spent = f" after {total(ledger.costs)}" if ledger.costs else ""
@@ -173,13 +182,18 @@ class Runs:
             log.warning("Interrupted. Run it again to resume.")
             raise
 
-    def _settings_for(self, submitted: Evidence, line: Line) -> Settings:
+    def _settings_for(
+        self, submitted: Evidence, line: Line, until_settled: bool | None
+    ) -> Settings:
         """A benchmark's template yields to one that the user names now, or has named before."""
-        if self._settings.template or not line.template:
-            return self._settings
+        settings = self._settings
+        if until_settled is not None:
+            settings = settings.model_copy(update={"until_settled": until_settled})
+        if settings.template or not line.template:
+            return settings
         standing = self._db.read(lambda tx: read_standing(tx, submitted.question.uid))
         template = (standing and standing.recipe.template) or line.template
-        return self._settings.model_copy(update={"template": template})
+        return settings.model_copy(update={"template": template})
 
     def _scope(self, uids: Sequence[str], given: bool) -> RedoScope:
         """A run that resumes must not pay again for the failures that it has just stored."""

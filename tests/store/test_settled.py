@@ -121,3 +121,15 @@ def test_what_votes_cannot_settle_takes_all_its_samples(store, llm, caplog, line
 
     assert sampled(llm).total() == 8
     assert "All samples are taken for 1 of the questions" in caplog.text
+
+
+def test_one_call_can_replace_the_setting(cypher, llm):
+    llm.script = play
+    generators = panel(llm, "big", samples=7)["generators"]
+
+    with Consensus(generators=generators) as store:
+        assert store.estimate_ingest(repairs("a"), until_settled=True).may_stop_early
+        assert store.ask(**repairs("a"), until_settled=True).traces_total == 4
+        assert store.ask(**repairs("b")).traces_total == 7
+    with Consensus(generators=generators, until_settled=True) as store:
+        assert store.ingest(repairs("c"), until_settled=False).samples_taken == 7
