@@ -3,7 +3,8 @@
 import asyncio
 import logging
 import socket
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from importlib.metadata import version
 from ipaddress import ip_address
 
@@ -52,16 +53,25 @@ log = logging.getLogger(__name__)
 
 def create_app(service: Service, work: bool) -> FastAPI:
     """With `work`, it also finishes what is submitted."""
+    from reasoning_consensus.api.agents.over_http import McpEndpoint  # which a worker does without
+
+    agents = McpEndpoint(service)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        async with service.running(work), agents.running():
+            yield
+
     app = FastAPIOffline(  # which serves the OpenAPI page's scripts itself
         title="Reasoning Consensus",
         summary="What language models agree on, and why.",
         version=version("reasoning-consensus"),
-        lifespan=lambda _: service.running(work),
+        lifespan=lifespan,
         redoc_url=None,
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
     )
-    for router in _ROUTERS:
+    for router in (agents.routes, *_ROUTERS):
         app.include_router(router)
     problems.install(app)
     app.add_middleware(Front, service=service)

@@ -32,6 +32,7 @@ _COMMANDS = {
     "eval": "eval:app",
     "serve": "serve_worker:serve",
     "worker": "serve_worker:worker",
+    "mcp": "serve_worker:mcp",
     "retry": "retry_redo:retry",
     "redo": "retry_redo:redo",
     "reembed": "upkeep:reembed",

@@ -1,4 +1,4 @@
-"""`serve` and `worker`: the commands that run until they are stopped."""
+"""`serve`, `worker` and `mcp`: the commands that run until they are stopped."""
 
 from typing import Annotated
 
@@ -23,7 +23,7 @@ def serve(
     *,
     models: ModelOptions,
 ) -> None:
-    """Serve the HTTP API and the audit page."""
+    """Serve the HTTP API, the audit page and the tools for agents."""
     from reasoning_consensus.api import app
 
     with Consensus(**models) as store:
@@ -37,3 +37,12 @@ def worker(*, models: ModelOptions) -> None:
 
     with Consensus(**models) as store:
         app.run_worker(store)
+
+
+@with_model_flags()
+def mcp(*, models: ModelOptions) -> None:
+    """Offer the store to an agent, as an MCP server on standard input and output."""
+    from reasoning_consensus.api.agents.over_stdio import serve_stdio
+
+    with Consensus(**models) as store:
+        serve_stdio(store)
