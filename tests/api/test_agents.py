@@ -24,7 +24,7 @@ from reasoning_consensus.api.agents.quoting import NOTICE
 from reasoning_consensus.api.agents.toolbox import tool_server
 from reasoning_consensus.api.service import HEAVY, WAITS, Service
 from reasoning_consensus.errors import InputError
-from tests.support.builders import question, trace
+from tests.support.builders import pens, question, trace
 from tests.support.players import panel, play, spoiled
 from tests.support.scripted import ScriptedServer, error
 from tests.support.serving import Relay, problem, serving, until
@@ -51,6 +51,8 @@ def served(server):
             patch.setenv("CONSENSUS_SPENDING_LIMITS", "thrifty=100")
             neo4j = {"neo4j_uri": server.uri, "neo4j_password": server.password}
             api = stack.enter_context(serving(**neo4j, generators=panel(llm)["generators"]))
+        with Consensus(**neo4j) as store:
+            store.ingest(pens())  # loads the local models, which could outlast the wait of an `ask`
         yield api, llm
 
 
