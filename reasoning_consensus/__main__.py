@@ -13,6 +13,14 @@ def tune() -> None:
     sys.setswitchinterval(0.0005)
 
 
+def _import_driver() -> None:
+    """It would import pandas wherever that is installed: a second that no command needs."""
+    sys.modules["pandas"] = None  # type: ignore[assignment]
+    import neo4j  # noqa: F401
+
+    del sys.modules["pandas"]
+
+
 def run() -> None:
     tune()
     status = None
@@ -25,6 +33,7 @@ def run() -> None:
             sys.stderr.flush()
             os._exit(status)
 
+    _import_driver()
     from reasoning_consensus.cli import main
 
     try:

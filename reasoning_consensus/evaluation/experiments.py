@@ -1,7 +1,9 @@
 """The experiments on stored collections. None of them changes a result."""
 
-import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
+from typing import TypeVar
+
+from anyio.from_thread import start_blocking_portal
 
 from reasoning_consensus.evaluation import accuracy, diversity, judged, paper
 from reasoning_consensus.evaluation.panel.panel_report import PanelReport
@@ -10,6 +12,14 @@ from reasoning_consensus.evaluation.panel.study import evaluate_panel
 from reasoning_consensus.records.reports import Progress
 from reasoning_consensus.records.weightings import DEFAULT_SEED
 from reasoning_consensus.store.link import Link
+
+_T = TypeVar("_T")
+
+
+def _finished(work: Awaitable[_T]) -> _T:
+    """On an event loop of its own, since the caller may run one, as notebooks do."""
+    with start_blocking_portal() as portal:
+        return portal.call(lambda: work)
 
 
 class Experiments:
@@ -44,7 +54,7 @@ class Experiments:
     def judged(self, setup: judged.Setup, progress: Progress) -> judged.JudgedReport:
         settings = self._link.settings
         judged.quality_judge(settings)  # before the database is started
-        return asyncio.run(judged.evaluate_judged(self._link.db, settings, setup, progress))
+        return _finished(judged.evaluate_judged(self._link.db, settings, setup, progress))
 
     def diversity(
         self,
@@ -64,7 +74,7 @@ class Experiments:
             seed=seed,
             limit=limit,
         )
-        return asyncio.run(measuring)
+        return _finished(measuring)
 
     def paper(
         self, benchmarks: Sequence[str], seeds: Sequence[int], calibration: int, progress: Progress
