@@ -20,8 +20,8 @@ from reasoning_consensus.llm.chat import (
     TooLong,
     estimate_tokens,
 )
-from reasoning_consensus.llm.connection import Address, Connection
-from reasoning_consensus.llm.ledger import Ledger, Tab
+from reasoning_consensus.llm.connection import Address, Connection, Unlimited
+from reasoning_consensus.llm.ledger import Ledger, Overspent, Tab
 from reasoning_consensus.llm.listings import served_context
 from reasoning_consensus.llm.vllm.gpu import Gpu
 from reasoning_consensus.records.costs import Cost
@@ -78,11 +78,13 @@ class Client:
             address = await self.gpu.serve(model)
         key = repr(model), address
         if key not in self._connections:
-            self._connections[key] = Connection(model, address, bool(self.ledger.budget))
+            self._connections[key] = Connection(model, address)
         return self._connections[key]
 
     async def _ask(self, model: Model, tab: Tab, request: Request) -> Reply:
-        async with self._slots[model.server]:
+        # Its own budget first: a question that waits for that must keep no slot from the others.
+        most = _dearest(model, tab, request)
+        async with self.ledger.allowing(tab, most, request.is_retry), self._slots[model.server]:
             try:
                 reply = await self._send(model, tab, request)
             except TooLong:
@@ -127,22 +129,19 @@ class Client:
         )
 
     async def _send_once(self, model: Model, tab: Tab, request: Request) -> Reply:
-        prompt_tokens = estimate_tokens(request.prompt)
-        most = _cost(model, tab, prompt_tokens, model.max_tokens)
-        if model.managed and most.dollars is None:
-            most.dollars = 0
-        async with self.ledger.reserving(tab, most, request.is_retry):
+        most = _dearest(model, tab, request)
+        async with self.ledger.reserving(most, request.is_retry):
             self.breaker(model).raise_if_out()
             try:
                 connection = await self._connection(model)
                 started = time.monotonic()
-                completion = await self._complete(connection, request)
+                completion = await self._complete(connection, tab, request)
             except (ServiceError, InputError) as error:
                 self.ledger.halt(error)
                 raise
             reply, usage = completion.reply(request), completion.usage or providers.Billed()
             written = usage.completion_tokens or estimate_tokens(reply.thoughts + reply.text)
-            cost = _cost(model, tab, usage.prompt_tokens or prompt_tokens, written, usage.cost)
+            cost = _cost(model, tab, usage.prompt_tokens or most.prompt_tokens, written, usage.cost)
             cost.seconds = time.monotonic() - started
             self.ledger.charge(tab, cost)
             if self.ledger.counts_money and cost.dollars is None and not model.managed:
@@ -155,9 +154,13 @@ class Client:
             return replace(reply, cut_off=CutOff.LIMIT, value=None, problem=problem)
         return reply
 
-    async def _complete(self, connection: Connection, request: Request) -> providers.Completion:
+    async def _complete(
+        self, connection: Connection, tab: Tab, request: Request
+    ) -> providers.Completion:
         try:
-            return await connection.complete(request)
+            return await connection.complete(request, bool(self.ledger.budget or tab.allowances))
+        except Unlimited as error:
+            raise error if self.ledger.budget else Overspent(str(error)) from None
         except RequestFailed:
             if connection.model.managed:
                 await self.gpu.serve(connection.model)  # if it has died, this raises the cause
@@ -183,6 +186,13 @@ def _cost(
         completion_tokens=completion_tokens,
         dollars=model.price(prompt_tokens, completion_tokens) if billed is None else billed,
     )
+
+
+def _dearest(model: Model, tab: Tab, request: Request) -> Cost:
+    most = _cost(model, tab, estimate_tokens(request.prompt), model.max_tokens)
+    if model.managed and most.dollars is None:
+        most.dollars = 0
+    return most
 
 
 def _unpriced(model: Model) -> InputError:

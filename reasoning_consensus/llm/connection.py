@@ -31,14 +31,17 @@ class Address(NamedTuple):
     key: str | None
 
 
+class Unlimited(ServiceError):
+    """The server takes no token limit, so a budget could not hold."""
+
+
 class Connection:
     """The `openai` package retries 429, 5xx, timeouts and dropped connections, with backoff."""
 
-    def __init__(self, model: Model, address: Address, has_budget: bool = False) -> None:
+    def __init__(self, model: Model, address: Address) -> None:
         self.model = model
         self.address = address
         self._where = f"{model.label} at {address.url}"
-        self._has_budget = has_budget
         self._dialect = dialect_of(model.server, model.served_name)
         self._noticed: set[object] = set()
         self._api = openai.AsyncOpenAI(
@@ -59,7 +62,7 @@ class Connection:
     async def close(self) -> None:
         await self._api.close()
 
-    async def complete(self, request: Request) -> providers.Completion:
+    async def complete(self, request: Request, has_budget: bool = False) -> providers.Completion:
         """Raises RequestFailed, or ServiceError for a fault that every request would meet."""
         context = self.model.context_length
         if context and providers.fewest_tokens(request.prompt) >= context:
@@ -68,7 +71,7 @@ class Connection:
         is_limited = True
         while True:
             refused = self._dialect.refused.union(reasons)
-            if self._has_budget and refused.issuperset(LIMITS):
+            if has_budget and refused.issuperset(LIMITS):
                 raise self._unlimited()
             body = request_body(self.model, request, refused if is_limited else {*refused, *LIMITS})
             try:
@@ -119,8 +122,8 @@ class Connection:
             "check the server, raise `timeout` or lower `concurrency`"
         )
 
-    def _unlimited(self) -> ServiceError:
-        return ServiceError(
+    def _unlimited(self) -> Unlimited:
+        return Unlimited(
             f"{self._where} takes no token limit, so one reply could pass the budget by far. "
             "Run with no budget, or use another model."
         )

@@ -33,6 +33,10 @@ class Allowance:
             await self._settled.wait()
         return left > 0
 
+    def catch_up(self, stored: Usage) -> None:
+        """With what is stored, which has other runners' requests too."""
+        self.spent = max(self.spent, stored, key=self.budget.measure)
+
     @contextmanager
     def holding(self, amount: float) -> Iterator[None]:
         self._reserved.append(amount)
@@ -84,23 +88,29 @@ class Ledger:
         for allowance in (*self._own, *tab.allowances):
             allowance.spent.add(cost)
 
-    def allowance_of(self, payer: Payer, stored: Usage) -> Allowance:
-        """One for all the payer's questions. `stored` brings in what other runners have spent."""
-        fresh = Allowance(Budget.read(payer.limit or ""), stored, payer.refusal)
-        allowance = self._payers.setdefault(payer, fresh)
-        allowance.spent = max(allowance.spent, stored, key=allowance.budget.measure)
-        return allowance
+    def allowance_of(self, payer: Payer) -> Allowance:
+        """One for all the payer's questions."""
+        fresh = Allowance(Budget.read(payer.limit or ""), Usage(), payer.refusal)
+        return self._payers.setdefault(payer, fresh)
 
     @asynccontextmanager
-    async def reserving(
+    async def allowing(
         self, tab: Tab, most: Cost, past_budget: bool = False
     ) -> AsyncIterator[None]:
-        """`most` is the most that the request can cost."""
+        """Hold the `most` that a request can cost against its question's and its payer's limits."""
         with ExitStack() as held:
-            for allowance in (*tab.allowances, *self._own):
+            for allowance in tab.allowances:
                 if not (past_budget or self.stop or await allowance.has_room()):
-                    if allowance not in self._own:
-                        raise Overspent(allowance.refusal)
+                    raise Overspent(allowance.refusal)
+                held.enter_context(allowance.holding(self._reserve(allowance.budget, most)))
+            yield
+
+    @asynccontextmanager
+    async def reserving(self, most: Cost, past_budget: bool = False) -> AsyncIterator[None]:
+        """Hold it against the run's budget. Raises what has stopped the run."""
+        with ExitStack() as held:
+            for allowance in self._own:
+                if not (past_budget or self.stop or await allowance.has_room()):
                     self.stop = self.stop or BudgetSpent(f"The budget of {self.budget} is spent.")
                 held.enter_context(allowance.holding(self._reserve(allowance.budget, most)))
             if stop := self.fault if past_budget else self.stop:

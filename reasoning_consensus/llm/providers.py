@@ -3,7 +3,14 @@
 import re
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import (
+    BaseModel,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+    model_validator,
+)
 
 from reasoning_consensus.llm.chat import Reply, Request, read_json, with_value
 from reasoning_consensus.records.endings import CutOff, cut_off_by
@@ -55,6 +62,20 @@ class Billed(BaseModel):
     total_tokens: _Tokens | None = None
     completion_tokens_details: _Details | None = None
     cost: float | None = Field(default=None, ge=0, lt=1e6)  # OpenRouter's, in dollars
+
+    @field_validator("cost", mode="before")
+    @classmethod
+    def _in_all(cls, cost: object) -> object:
+        return cost.get("total_cost") if isinstance(cost, dict) else cost  # Perplexity itemises it
+
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _or_unknown(cls, value: object, read: ValidatorFunctionWrapHandler) -> object:
+        """A reply that was paid for is not lost over its bill."""
+        try:
+            return read(value)
+        except ValidationError:
+            return None
 
     @model_validator(mode="after")
     def _counts_thinking(self) -> Self:

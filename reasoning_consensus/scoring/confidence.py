@@ -17,16 +17,25 @@ _NEWTON_STEPS = 50
 _REPLAYS = 1_000  # questions; more would move `following` by less than 0.01
 
 
-def probabilities(curve: Curve, votes: Sequence[float], unheard: float) -> list[float]:
+def probabilities(
+    curve: Curve, votes: Sequence[float], saved: float = 0, felled: float = 0
+) -> list[float]:
     """`votes` are the answers', the winner's first. What is left of 1 is that none is right.
 
-    `unheard` are the votes of samples that were saved, and of traces that auditors have felled.
-    They say nothing against the winner, so it gets as much of them as it usually would.
+    The votes of samples that were `saved`, and of traces that auditors have `felled`, say nothing
+    against the winner, so it gets as much of them as it usually would. But where more have fallen
+    than back it, they make it no likelier than a rival is when the leader is wrong.
     """
     heard = math.fsum(votes)
-    expected = votes[0] * (1 + curve.following * unheard / (heard or 1))
-    support = expected / max(heard + unheard, curve.quorum)
-    winner = 1 / (1 + math.exp(-curve.intercept - curve.slope * (support - Curve.CENTRE)))
+
+    def credited_with(unheard: float) -> float:
+        expected = votes[0] * (1 + curve.following * unheard / (heard or 1))
+        support = expected / max(heard + saved + felled, curve.quorum)
+        return 1 / (1 + math.exp(-curve.intercept - curve.slope * (support - Curve.CENTRE)))
+
+    winner = credited_with(saved + felled)
+    if felled > votes[0]:
+        winner = min(winner, max(credited_with(saved), curve.rivals))
     left, rivals = (1 - winner) * curve.rivals, math.fsum(votes[1:]) or 1
     return [round(p, 6) for p in (winner, *(min(winner, left * v / rivals) for v in votes[1:]))]
 

@@ -129,8 +129,8 @@ class _Scoring:
         curve = self._weighting.confidence
         if not (curve and self._ranking.by_vote) or self.ranked[0] in self._graph.barred:
             return None
-        unheard = self._valid_votes + self._saved_votes - sum(self._votes)
-        return probabilities(curve, [*map(float, self._votes)], float(unheard))
+        saved, felled = self._saved_votes, self._valid_votes - sum(self._votes)
+        return probabilities(curve, [*map(float, self._votes)], float(saved), float(felled))
 
     @cached_property
     def _votes(self) -> list[Fraction]:

@@ -1,9 +1,9 @@
 """What the holder of each API key has spent."""
 
 from reasoning_consensus.errors import OverLimitError
-from reasoning_consensus.records.costs import Budget, Usage
+from reasoning_consensus.records.costs import Budget, Usage, total
 from reasoning_consensus.records.terms import Payer
-from reasoning_consensus.store.database import Transaction
+from reasoning_consensus.store.database import Database, Transaction
 
 
 def read_spending(tx: Transaction) -> dict[str, Usage]:
@@ -17,3 +17,9 @@ def open_payer(tx: Transaction, payer: Payer) -> None:
         tx.run("open_payer", name=payer.name)
     elif payer.limit and Budget.read(payer.limit).left_after(spent) <= 0:
         raise OverLimitError(f"No model was asked, since {payer.refusal}.")
+
+
+def charge(db: Database, name: str, usage: Usage) -> Usage:
+    """Returns all that the payer has spent."""
+    rows = db.execute("charge_payer", name=name, **usage.model_dump())
+    return total(Usage(**row["usage"]) for row in rows)

@@ -110,6 +110,8 @@ def test_a_submission_lowers_the_samples_sets_a_budget_and_stops_early(cypher, l
         assert (capped["partial"], capped["usage"]["requests"]) == (True, 2)
         assert "budget of 150 tokens is spent" in capped["missing_samples"][0]["reason"]
         assert result("capped", budget=150)["usage"] == capped["usage"]
+        api.post("/v1/retry", json={})
+        assert api.get(path("capped", "/consensus?wait=100")).json()["usage"] == capped["usage"]
         assert result("capped", budget=100_000)["traces_total"] == 8
         assert (
             'consensus_tokens{kind="prompt",model="big",stage="sample"} 900'
@@ -157,6 +159,32 @@ def test_a_keys_limit_holds_for_what_is_queued_and_outlasts_deletion(cypher, llm
         assert 'consensus_key_dollars{key="intern"} 0.006' in api.get("/metrics").text
     with Consensus() as store:
         assert store.check().ok
+
+
+def test_a_key_pays_for_what_is_in_flight_when_its_question_is_deleted(cypher, llm):
+    gate = threading.Event()
+    llm.script = lambda seen: gate.wait(60) and play(seen)
+    with Consensus(generators=panel(llm)["generators"]) as store, store.working():
+        store.submit(repairs(), payer="intern")
+        until(lambda: len(llm.seen) == 4)
+        store.delete("q")
+        gate.set()
+
+        assert until(store.spending, lambda spent: spent["intern"].requests == 4)
+
+
+def test_a_question_that_waits_for_its_budget_keeps_no_slot(cypher, llm):
+    gate = threading.Event()
+    llm.script = lambda seen: ("thrifty" not in seen.prompt or gate.wait(60)) and play(seen)
+    generators = panel(llm, concurrency=2)["generators"]
+    with Consensus(generators=generators) as store, store.working():
+        store.submit(repairs("thrifty") | {"budget": 600})
+        until(lambda: llm.seen)
+        store.submit(repairs())
+        until(lambda: store.state("q").status == "done")
+
+        assert store.show("thrifty").usage.requests == 0
+        gate.set()
 
 
 @pytest.mark.parametrize(

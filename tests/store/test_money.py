@@ -1,5 +1,6 @@
 """Prices, the cost that a provider reports, and budgets in money."""
 
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -12,10 +13,17 @@ from tests.support.scripted import says
 PRICES = {"input_price": 10, "output_price": 100}  # so a scripted reply costs $0.002
 
 
-def billing(seen):
+def billing(seen, cost=0.01):
     reply = says(play(seen))
-    reply.body["usage"]["cost"] = 0.01
+    reply.body["usage"]["cost"] = cost
     return reply
+
+
+@pytest.mark.parametrize(("cost", "dollars"), [({"total_cost": 0.01}, 0.04), ("n/a", 0.008)])
+def test_a_bill_of_another_shape_loses_no_reply(cypher, llm, cost, dollars):
+    llm.script = partial(billing, cost=cost)
+    with Consensus(generators=panel(llm, **PRICES)["generators"]) as store:
+        assert store.ask(**repairs()).usage.dollars == dollars
 
 
 def test_money_shows_in_the_dry_run_the_summary_the_status_and_the_result(cli, llm):

@@ -110,7 +110,7 @@ def test_rejecting_a_rival_never_lowers_the_winners_confidence(store):
     store.audit.override("c", {"action": "reject_claim", "claim": "f", "reason": "No."})
 
     assert store.show("a").confidence > store.show("b").confidence > before
-    assert (store.show("c").answer, store.show("c").confidence > 0.5) == ("NO", True)
+    assert (store.show("c").answer, store.show("c").confidence) == ("NO", curve["rivals"])
 
 
 def test_a_question_keeps_its_rule_until_another_is_named(store, cli):

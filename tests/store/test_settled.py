@@ -16,8 +16,17 @@ def sampled(llm):
     return Counter(seen.model for seen in llm.seen if role(seen) == "sample")
 
 
-def ingest(llm, *lines, samples=4, priors=PRIORS, budget=None, rule=None, **settings):
-    generators = panel(llm, "small", "big", samples=samples)["generators"]
+def ingest(
+    llm,
+    *lines,
+    models=("small", "big"),
+    samples=4,
+    priors=PRIORS,
+    budget=None,
+    rule=None,
+    **settings,
+):
+    generators = panel(llm, *models, samples=samples)["generators"]
     with Consensus(generators=generators, **{"until_settled": True} | settings) as store:
         report = store.ingest(*lines or [repairs()], priors=priors, budget=budget, rule=rule)
         return report, store.show("q")
@@ -38,6 +47,7 @@ def test_the_most_trusted_go_first_and_a_later_run_fills_in_the_rest(store, llm)
     assert (result.answer, result.partial, result.settled) == ("A", False, True)
     assert result.saved_samples == {"big": 1, "small": 4}
     assert ingest(llm)[0].skipped == 1
+    assert ingest(llm, models=["big"], samples=1, until_settled=False)[0].skipped == 1
     assert store.retry().questions == 0
     assert store.check().ok
     store.ingest(next(store.export("q")) | {"id": "copy"})

@@ -68,7 +68,9 @@ def admit(
         if must_exist and not lock(tx, question.uid):
             raise NotFoundError(f"The question {question.id!r} has just been deleted.")
         open_question(tx, question)
-        plan = plan_admission(submitted, settings, attendant, tx).charged(payer, budget)
+        plan = plan_admission(submitted, settings, attendant, tx)
+        kept = plan.standing.recipe.budget if must_exist and plan.standing else None
+        plan = plan.charged(payer, budget or kept)
         plan.apply(tx)
         if plan.has_work:
             sign(tx, question.uid, attendant)
@@ -112,8 +114,9 @@ def plan_admission(
             recipe, panel=panel, template=template, seed=settings.seed, min_traces=min_traces
         )
         merged = replace(merged, missing=(), saved={})  # asking again retries what failed
-        if min_traces and stored.traces:
-            owed = Plan(stored, merged, recipe, standing, []).owed
+        if not (owed := Plan(stored, merged, recipe, standing, []).owed):
+            merged = replace(merged, saved=stored.saved or {})  # a smaller panel lifts no stop
+        elif min_traces and stored.traces:
             merged = replace(merged, saved=samples_saved(merged, owed, min_traces))
     elif submitted.traces and list(recipe.panel) == [settings.local.label]:
         recipe = replace(recipe, panel={})  # real traces have come, so the stand-in stops

@@ -89,7 +89,8 @@ class Plan:
         name, limit = payer or (None, None)
         if self.standing and self.standing.status == "pending":
             old = self.standing.recipe
-            if old.payer != name and old.panel == self.recipe.panel and not self.added:
+            is_same = (old.panel, old.min_traces) == (self.recipe.panel, self.recipe.min_traces)
+            if old.payer != name and is_same and not self.added:
                 name, limit, budget = old.payer, old.payer_limit, old.budget
         recipe = replace(self.recipe, budget=budget, payer=name, payer_limit=limit)
         return self if recipe == self.recipe else replace(self, recipe=recipe)

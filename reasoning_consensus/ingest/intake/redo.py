@@ -82,6 +82,6 @@ def retry(settings: Settings, payer: Payer | None, uid: str, tx: Transaction) ->
     missing = tuple(entry for entry in before.missing or () if entry.model not in recipe.panel)
     causes = ["missing samples changed"] * bool(before.traces and missing != before.missing)
     plan = Plan(before, replace(before, missing=missing), recipe, standing, causes)
-    plan = plan.charged(payer)
+    plan = plan.charged(payer, standing.recipe.budget)
     plan.apply(tx)
     return plan

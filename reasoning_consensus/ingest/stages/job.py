@@ -11,9 +11,12 @@ from reasoning_consensus.ingest.roster import Models, Server
 from reasoning_consensus.llm.chat import Ask
 from reasoning_consensus.llm.client import Client
 from reasoning_consensus.llm.ledger import Tab
+from reasoning_consensus.records.costs import Usage, total
 from reasoning_consensus.records.recipes import Recipe
+from reasoning_consensus.records.terms import Payer
 from reasoning_consensus.store.database import Database, Transaction
 from reasoning_consensus.store.locking import Locked
+from reasoning_consensus.store.payers import charge
 from reasoning_consensus.store.runners import Attendant
 from reasoning_consensus.store.work import add_costs, change
 
@@ -57,7 +60,15 @@ class Job:
             work(tx, state)
             add_costs(tx, self.uid, costs)
 
+        if costs and self.recipe.payer:
+            await self._charge(Payer(self.recipe.payer, self.recipe.payer_limit), total(costs))
         await asyncio.to_thread(change, self.db, self.uid, with_costs, advancing)
+
+    async def _charge(self, payer: Payer, usage: Usage) -> None:
+        """Apart from the question, which may have been deleted or have got another payer."""
+        spent = await asyncio.to_thread(charge, self.db, payer.name, usage)
+        if payer.limit:
+            self.client.ledger.allowance_of(payer).catch_up(spent)
 
 
 async def store_arrivals(

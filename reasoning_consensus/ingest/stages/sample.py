@@ -186,7 +186,7 @@ class _Sampler:
         job, seeds = self._job, [self._seed(model, number) for number in numbers]
         longest = len(seeds) * (estimate_tokens(self._task) + model.max_tokens)
         most = Cost(stage="sample", model=model.label, completion_tokens=longest, dollars=0)
-        async with job.client.ledger.reserving(job.tab, most):
+        async with job.client.ledger.allowing(job.tab, most), job.client.ledger.reserving(most):
             started = time.monotonic()
             replies = await job.models.local.sample(self._task, self._question.choices, seeds)
             cost = Cost(

@@ -282,7 +282,8 @@ class Runner:
         if recipe.payer and recipe.payer_limit:
             spent = await asyncio.to_thread(self._db.read, read_spending)
             payer = Payer(recipe.payer, recipe.payer_limit)
-            allowances.append(self._ledger.allowance_of(payer, spent.get(payer.name, Usage())))
+            allowances.append(self._ledger.allowance_of(payer))
+            allowances[-1].catch_up(spent.get(payer.name, Usage()))
         return allowances
 
     async def _fail(self, job: Job, error: Exception) -> None:

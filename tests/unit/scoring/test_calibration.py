@@ -152,7 +152,7 @@ def test_a_few_gold_answers_count_on_top_of_the_agreement():
 def test_a_confidence_is_never_certain_and_a_lone_trace_gets_less(gold):
     curve = calibrated_weighting([ballot(gold, a="A", b="A", c="A")] * 50, []).confidence
 
-    [unanimous], [alone] = probabilities(curve, [3], 0), probabilities(curve, [1], 0)
+    [unanimous], [alone] = probabilities(curve, [3]), probabilities(curve, [1])
 
     assert 0 < alone < unanimous < 1
     assert (unanimous > 0.95) if gold == "A" else (unanimous < 0.15)

@@ -9,10 +9,3 @@ ON MATCH SET c.requests = c.requests + row.requests,
              c.seconds = c.seconds + row.seconds,
              c.dollars = coalesce(c.dollars + row.dollars, c.dollars, row.dollars)
 MERGE (q)-[:HAS_COST]->(c)
-// A key's own total outlasts the deletion of its questions.
-WITH q, row
-MATCH (p:ConsensusPayer {name: q.payer})
-SET p.requests = p.requests + row.requests,
-    p.prompt_tokens = p.prompt_tokens + row.prompt_tokens,
-    p.completion_tokens = p.completion_tokens + row.completion_tokens,
-    p.dollars = coalesce(p.dollars + row.dollars, p.dollars, row.dollars)
