@@ -12,7 +12,6 @@ from reasoning_consensus.config import Settings
 from reasoning_consensus.errors import InputError, ServiceError
 from reasoning_consensus.formats.file_format import Replacements, parse_line
 from reasoning_consensus.formats.lines import Line
-from reasoning_consensus.formats.readers.files import Origin
 from reasoning_consensus.formats.readers.known_formats import Input
 from reasoning_consensus.ingest.cancelling import raise_if_cancelled, until_cancelled
 from reasoning_consensus.ingest.intake.admit import admit, plan_admission
@@ -96,8 +95,7 @@ class Runs:
         self, question: Mapping[str, object], payer: Payer | None, must_exist: bool = False
     ) -> Submitted:
         """Store one question, and queue what it lacks for a worker."""
-        fields, settings, budget = read_submission(question, self._settings)
-        [line] = Input([Line("<request>", 1, fields)], Origin("<request>"))
+        line, settings, budget = read_submission(question, self._settings)
         db, submitted, cautions = self._db, parse_line(line, Replacements()), Cautions()
         plan = admit(db, submitted, settings, must_exist=must_exist, payer=payer, budget=budget)
         cautions.add(line, submitted, plan)

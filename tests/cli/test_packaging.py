@@ -26,7 +26,9 @@ def files(package):
 def test_an_installed_copy_runs_the_demo(source, cypher, tmp_path):
     project, site = tmp_path / "project", tmp_path / "site"
     shutil.copytree(
-        ROOT, project, ignore=shutil.ignore_patterns(".venv", ".git", "*cache*", "dist")
+        ROOT,
+        project,
+        ignore=shutil.ignore_patterns(".venv", ".git", "*_cache", "__pycache__", "dist"),
     )
     if source == "wheel":
         run(find_uv_bin(), "build", "--python", sys.executable, cwd=project)

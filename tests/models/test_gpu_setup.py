@@ -9,13 +9,14 @@ import torch
 from reasoning_consensus.config import Settings, load_settings
 from reasoning_consensus.config.models import Model
 from reasoning_consensus.errors import ServiceError
+from reasoning_consensus.ingest.probes import PROBES
 from reasoning_consensus.llm.chat import Request, object_schema
 from reasoning_consensus.llm.checks import check_models
 from reasoning_consensus.llm.connection import Connection
 from reasoning_consensus.llm.in_process.devices import device_for
 from reasoning_consensus.llm.vllm.command import arguments, spare_gpu_share
 from reasoning_consensus.llm.vllm.gpu import Gpu
-from reasoning_consensus.llm.vllm.reasoning import reasoning_parser
+from reasoning_consensus.llm.vllm.thinking import reasoning_parser
 from tests.support.fake_vllm import FakeVllm, fake_nvidia_smi
 
 GIB = 2**30
@@ -54,7 +55,7 @@ def ask(settings, model):
 
 
 def doctor(settings, model, name):
-    checks = asyncio.run(check_models(settings.model_copy(update={"extractor": model})))
+    checks = asyncio.run(check_models(settings.model_copy(update={"extractor": model}), PROBES))
     return [check for check in checks if check.name == name]
 
 

@@ -119,6 +119,7 @@ def test_a_calibration_overrides_a_review_and_llm_evidence_open_whole(audited, s
     exported = {line["id"]: line for line in store.export()}
     lease, log = store.show("lease"), store.audit.log("lease")
 
+    audited["queued"]["result"]["rule"] = "vote"  # which it is to be scored by
     assert without_additions(exported, audited) == audited
     assert {finding.part for finding in store.check().findings} == {"vectors"}
     assert (lease.weighting, lease.weighting_version) == ("calibrated", 1)

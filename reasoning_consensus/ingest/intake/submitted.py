@@ -12,6 +12,9 @@ from reasoning_consensus.config import Settings
 from reasoning_consensus.config.choosing import ModelOptions
 from reasoning_consensus.config.models import Generator
 from reasoning_consensus.errors import FieldError
+from reasoning_consensus.formats.lines import Line
+from reasoning_consensus.formats.readers.files import Origin
+from reasoning_consensus.formats.readers.known_formats import Input
 from reasoning_consensus.records.costs import Budget
 from reasoning_consensus.records.terms import Terms
 
@@ -26,7 +29,7 @@ _AS_METADATA = "to keep a field of that name, put it under `metadata`"
 
 
 class Submission(NamedTuple):
-    line: Mapping[str, object]
+    line: Line
     settings: Settings
     budget: str | None
 
@@ -34,7 +37,7 @@ class Submission(NamedTuple):
 def read_submission(sent: Mapping[str, object], settings: Settings) -> Submission:
     """Raises FieldError. An export sets no terms, whatever its metadata is called."""
     if "result" in sent and sent.get("traces"):
-        return Submission(sent, settings, None)
+        return Submission(_line(sent), settings, None)
     try:
         terms = Terms.model_validate(sent)
     except ValidationError as error:
@@ -43,7 +46,8 @@ def read_submission(sent: Mapping[str, object], settings: Settings) -> Submissio
         raise FieldError(str(first["loc"][0]), f"{message}; {_AS_METADATA}") from None
 
     stated = {name for name, value in sent.items() if value is not None}
-    if sent.get("traces"):  # then a temperature or a seed tells of those
+    line = _line({name: value for name, value in sent.items() if name not in Terms.model_fields})
+    if line.fault or line.fields.get("traces"):  # then a temperature or a seed tells of those
         for name in sorted(stated & {"samples", "until_settled"}):
             raise FieldError(name, f"nothing is sampled where traces are given; {_AS_METADATA}")
     else:
@@ -55,8 +59,13 @@ def read_submission(sent: Mapping[str, object], settings: Settings) -> Submissio
     if terms.budget and (fault := settings.unpriced(Budget.read(terms.budget))):
         raise FieldError("budget", f"{fault}; give it in tokens")
 
-    line = {name: value for name, value in sent.items() if name not in Terms.model_fields}
     return Submission(line, _under(terms, settings), str(terms.budget) if terms.budget else None)
+
+
+def _line(fields: Mapping[str, object]) -> Line:
+    """A row with a model and its reply becomes a question with one trace."""
+    [line] = Input([Line("<request>", 1, fields)], Origin("<request>"))
+    return line
 
 
 def _under(terms: Terms, settings: Settings) -> Settings:

@@ -14,12 +14,12 @@ MODULES = "modules.json"  # a model without it has none of sentence-transformers
 _T_co = TypeVar("_T_co", covariant=True)
 
 
-class Load(Protocol[_T_co]):
+class Loader(Protocol[_T_co]):
     def __call__(self, *, local_files_only: bool) -> _T_co: ...
 
 
 def load_whole(
-    load: Load[_T_co], repositories: Sequence[str], files: Sequence[str], cache: str | None = None
+    load: Loader[_T_co], repositories: Sequence[str], files: Sequence[str], cache: str | None = None
 ) -> _T_co:
     """The model, with each of `files` that its repository has. Raises OSError if one is neither
     cached nor to be had. `repositories` are those that the model's name may stand for."""
@@ -35,7 +35,7 @@ def require_vocabulary(tokenizer: Any) -> None:
         raise OSError("its tokenizer's vocabulary is missing")
 
 
-def _cache_first(load: Load[_T_co]) -> _T_co:
+def _cache_first(load: Loader[_T_co]) -> _T_co:
     """Asking the hub first would cost seconds, and could change a store's model."""
     try:
         return load(local_files_only=True)

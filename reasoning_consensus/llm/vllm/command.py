@@ -11,7 +11,7 @@ from pathlib import Path
 from reasoning_consensus.config import Settings
 from reasoning_consensus.config.models import Model
 from reasoning_consensus.errors import InputError, ServiceError
-from reasoning_consensus.llm.vllm.reasoning import reasoning_parser
+from reasoning_consensus.llm.vllm.thinking import reasoning_parser
 
 HOST = "127.0.0.1"
 INSTALL = (

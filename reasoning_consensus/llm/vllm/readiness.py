@@ -13,7 +13,7 @@ from reasoning_consensus.llm.vllm.command import (
     find_program,
 )
 from reasoning_consensus.llm.vllm.driver import old_driver
-from reasoning_consensus.llm.vllm.reasoning import reasoning_parser, sounds_like_reasoning
+from reasoning_consensus.llm.vllm.thinking import reasoning_parser, sounds_like_reasoning
 from reasoning_consensus.records.reports import CheckStatus
 
 
