@@ -88,6 +88,7 @@ def serve(store: Consensus, host: str, port: int, work: bool) -> None:
         name, port = listener.getsockname()[:2]
         url = f"http://{f'[{name}]' if ':' in name else name}:{port}"
         log.info("Serving %s/v1, and the audit page at %s (Ctrl-C stops it).", url, url)
+        log.info("OpenAI's clients take %s/openai/v1, and agents %s/mcp. See /docs.", url, url)
         server.run([listener])
 
 

@@ -77,6 +77,9 @@ def respond(error: Exception, path: str) -> JSONResponse:
     headers = dict(error.headers or {}) if isinstance(error, HTTPException) else {}
     if problem.status in (429, 503):
         headers["Retry-After"] = "1"
+    if path == "/v1/chat/completions":  # an OpenAI client that was given the API's own address
+        error = NotFoundError(f"The panel is a model under {OPENAI}v1. End the base URL with that.")
+        return respond(error, OPENAI)
     if path.startswith(OPENAI):
         status, body = as_openai_error(error)
         retrying = {"x-should-retry": "true" if problem.status in (429, 503, 504) else "false"}

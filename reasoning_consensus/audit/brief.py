@@ -25,7 +25,7 @@ _MOST_RIVALS = 3
 _SIGNS: dict[DepartureSign, str] = {
     "arithmetic": "makes a slip in arithmetic",
     "source": "goes against the question",
-    "dispute": "contradicts the winning side",
+    "dispute": "seems to contradict the winning side",
     "figure": "first reaches a figure that no winning trace has",
     "ruling": "first takes a stand on the choices",
     "inference": "first infers something that no winning trace does",
@@ -109,6 +109,8 @@ def brief(result: Result, question: str = "") -> Brief:
 def support(result: Result, answer: Answer) -> str:
     share = "share" if result.rule == "paper" else "of the vote"
     held = f"{answer.traces}/{result.traces_scored} traces: {models(answer.models)}"
+    if answer.fallen and not answer.barred:
+        held += f", of which {len(answer.fallen)} {'have' if answer.fallen[1:] else 'has'} no vote"
     return f"{'cannot win' if answer.barred else f'{percent(answer.share)} {share}'}, {held}"
 
 

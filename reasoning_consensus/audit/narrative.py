@@ -151,6 +151,8 @@ def side_effects(
     named = {id for o in after.overrides if o.entry == entry.number for id in o.claims}
     if entry.action in ("split", "join") and any(c.rejected for c in after.claims if c.id in named):
         yield f"An earlier rejection carries over to this {entry.action}."
+    if entry.action == "reject_claim":
+        yield from _twins(after)
     was, now = before.review, after.review
     if was and now and (was.state, now.state) == ("current", "out of date"):
         yield f"The review by {now.by} {'would go' if is_preview else 'is'} out of date."
@@ -216,6 +218,7 @@ def _cautions(result: QuestionResult) -> Iterator[str]:
         yield f"Few traces were scored, only {scored} of {total}: this is a weak consensus."
     if stale := sum(override.stale for override in result.overrides):
         yield f"{count(stale, 'override')} went stale, and no longer affect{'s' * (stale == 1)} it."
+    yield from _twins(result)
     if result.answers and not result.consensus:
         yield "Every proof of every answer uses a rejected claim."
     if (review := result.review) and review.state == "out of date":
@@ -223,6 +226,14 @@ def _cautions(result: QuestionResult) -> Iterator[str]:
             f"The review by {review.by} is out of date: the result has changed since "
             f"revision {review.revision}."
         )
+
+
+def _twins(result: Result) -> Iterator[str]:
+    """Equal words stay apart where a pronoun in them may stand for something else."""
+    rejected = {claim.text for claim in result.claims if claim.rejected}
+    for claim in result.claims:
+        if claim.text in rejected and not claim.rejected:
+            yield f"Claim {claim.id} has the words of a rejected claim, and still stands."
 
 
 def _grounds(result: Result) -> Iterator[str]:

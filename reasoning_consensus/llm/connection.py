@@ -167,7 +167,7 @@ class Connection:
         if status == 404 and self.model.deployment:
             return "Set `deployment` to the name that the model has in this Azure resource."
         if status in (404, 405) or 300 <= status < 400 or error.code == "model_not_found":
-            return "Check `model` and `endpoint`. `consensus doctor` lists the models served."
+            return "Check `model` and `endpoint`. Given those, `consensus doctor` lists the models."
         if error.code in ("unsupported_parameter", "unsupported_value"):
             return f'Change it, or leave it out with extra_body = {{{error.param} = "omit"}}.'
         return None

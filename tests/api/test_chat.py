@@ -170,6 +170,8 @@ def test_keys_scopes_and_spending_limits_hold(client, api, llm):
         ask(client, model="gpt")
     with pytest.raises(openai.NotFoundError, match="does not offer /responses"):
         client.responses.create(model="consensus", input="x")
+    with pytest.raises(openai.NotFoundError, match="under /openai/v1"):
+        ask(client.with_options(base_url=f"{api.base_url}/v1"))
     with pytest.raises(openai.AuthenticationError) as stranger:
         ask(client.with_options(api_key="x" * 16))
     with pytest.raises(openai.PermissionDeniedError, match="may only read"):

@@ -128,6 +128,8 @@ def test_a_submission_lowers_the_samples_sets_a_budget_and_stops_early(cypher, l
         ):
             refusal = problem(api.post("/v1/questions", json=repairs("bad") | terms))
             assert (refusal[:3], said in refusal) == ("422", True), refusal
+        slip = api.post("/v1/questions?wait=100", json={"question": "Who?", "choice": ["A"]})
+        assert "Did you mean `choices`?" in slip.json()["warnings"][0]
         assert api.post("/v1/questions", json=worked_example(seed=1, judge="Ito")).is_success
 
     assert cypher("MATCH (q:Question {id: 'few'}) RETURN q.metadata AS kept") == [{"kept": None}]

@@ -27,3 +27,16 @@ def test_lost_votes_and_the_confidence_show_after_an_override(cli, store):
     row = next(csv.DictReader("".join(store.export_as("csv", "q")).splitlines()))
     assert (row["confidence"], row["weighting_version"]) == ("0.212069", "2")
     assert "share 0.5<br>confidence 0.212" in "".join(store.export_as("mermaid", "q"))
+
+
+def test_a_rejected_claims_twin_is_named_and_a_generated_id_is_listed_with_its_question(cli, store):
+    line = worked_example(id=None)
+    line["traces"][2]["dag"]["nodes"][1]["text"] = "Claim r."
+    store.ingest(line)
+    [stored] = store.list()
+    twin = "Claim s has the words of a rejected claim, and still stands."
+
+    assert twin in cli(f"audit reject {stored.id} r --reason No").prose
+    assert twin in cli(f"show {stored.id}").prose
+    assert "3/4 traces: big ×2, small, of which 2 have no vote" in cli(f"show {stored.id}").prose
+    assert "Is it so?" in cli("list").prose

@@ -135,7 +135,7 @@ def _checks(brief: Brief) -> Iterator[RenderableType]:
     if brief.checks:
         yield Text("\nTo check", "bold")
     for check in brief.checks:
-        yield _said(check.sentence)
+        yield Text.assemble(_said(check.sentence), " ", plain(check.claim, "dim"))
 
 
 def _whole_proofs(result: QuestionResult, best: Answer) -> Iterator[RenderableType]:

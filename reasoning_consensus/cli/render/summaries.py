@@ -1,5 +1,6 @@
 """Lists and counts of what is stored, and what a check or a calibration found."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from itertools import groupby
@@ -19,6 +20,8 @@ from reasoning_consensus.records.weightings import FEWEST, Calibrated, Rescored
 
 _EMPTY = "The store is empty. Try `consensus demo`, or `consensus ingest FILE`."
 
+_GENERATED_ID = re.compile(r"[0-9a-f]{16}")  # which says nothing of its question
+
 _STYLES = {"ok": "green", "warning": "yellow", "failed": "red"}
 
 
@@ -27,6 +30,8 @@ def print_questions(listed: Iterable[QuestionSummary], empty: str = _EMPTY) -> N
     table = table_of("id", "collection", "answer", "share", "majority", "gold", "scored")
     if is_calibrated := any(q.confidence is not None for q in questions):
         table.add_column("confidence")
+    if has_unnamed := any(_GENERATED_ID.fullmatch(q.id) for q in questions):
+        table.add_column("question")
     for q in questions:
         answer = f"{q.answer} (tied)" if q.tied else q.answer or "none"
         cells = [
@@ -38,7 +43,10 @@ def print_questions(listed: Iterable[QuestionSummary], empty: str = _EMPTY) -> N
         ]
         if is_calibrated:
             cells.append("" if q.confidence is None else percent(q.confidence))
-        table.add_row(plain(q.id), plain(q.collection), *(plain(c, limit=20) for c in cells))
+        asked = [plain(q.question, limit=40)] * has_unnamed
+        table.add_row(
+            plain(q.id), plain(q.collection), *(plain(c, limit=20) for c in cells), *asked
+        )
     out.print(table if table.rows else empty)
 
 

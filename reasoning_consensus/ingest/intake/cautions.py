@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from difflib import get_close_matches
 
 from reasoning_consensus.formats.lines import Line
 from reasoning_consensus.formats.readers.tables.column_names import named
@@ -11,6 +12,7 @@ from reasoning_consensus.store.database import Database
 from reasoning_consensus.text.latex import swallowed_commands
 
 _NAMED = 5  # commands, in one warning
+_ALIKE = 0.85  # of two names, by difflib's ratio
 
 
 class Cautions:
@@ -26,6 +28,7 @@ class Cautions:
         found = {
             "latex": _unescaped_latex(line, submitted),
             "unread": _unread_trace(submitted),
+            "misnamed": _misnamed_field(submitted),
             "calibration": _left_calibration(plan),
         }
         for kind, message in found.items():
@@ -69,6 +72,16 @@ def _unescaped_latex(line: Line, submitted: Evidence) -> str | None:
         f"control characters stand where LaTeX had {listed}. "
         "In JSON and Python, write each backslash twice."
     )
+
+
+def _misnamed_field(submitted: Evidence) -> str | None:
+    """One that the models would not be shown."""
+    question, metadata = submitted.question, submitted.metadata
+    for field, given in (("choices", question.choices), ("context", question.context)):
+        alike = named(field, metadata) or get_close_matches(field, metadata, cutoff=_ALIKE)
+        if alike and not (given or submitted.traces):
+            return f"{alike[0]!r} is kept as metadata, which no model sees. Did you mean `{field}`?"
+    return None
 
 
 def _left_calibration(plan: Plan) -> str | None:
