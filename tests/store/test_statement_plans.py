@@ -59,5 +59,7 @@ def test_no_statement_of_an_ingest_is_planned_with_a_scan(store, db, monkeypatch
     assert len(plans) > 20
     found = {scan: text for text, each in plans.items() for scan in scans(each)}
     assert [
-        text for scan, text in found.items() if not re.search(":ConsensusRunner|:ConsensusPayer|:Model", scan)
+        text
+        for scan, text in found.items()
+        if not re.search(":ConsensusRunner|:ConsensusPayer|:Model", scan)
     ] == []
