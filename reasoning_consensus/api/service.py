@@ -128,3 +128,7 @@ class Service:
 def service_of(request: HTTPConnection) -> Service:
     service: Service = request.app.state.service
     return service
+
+
+def audit_page_url(request: HTTPConnection, uid: str) -> str:
+    return f"{request.base_url}#q={uid}"

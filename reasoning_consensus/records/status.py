@@ -137,6 +137,11 @@ class QuestionState(QuestionSummary):
     attempts: int  # that have failed at this stage
     error: str | None  # why it failed, or why it is held up
 
+    @property
+    def is_held_up(self) -> bool:
+        """By a fault that is not its own, and so costs it no attempt."""
+        return bool(self.error and not self.attempts)
+
 
 class Submitted(QuestionState):
     traces_added: int

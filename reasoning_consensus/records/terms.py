@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, StrictBool, StrictInt, StrictStr, field_v
 
 from reasoning_consensus.errors import InputError
 from reasoning_consensus.records.costs import Budget
-from reasoning_consensus.records.recipes import MAX_TRACES
+from reasoning_consensus.records.recipes import MAX_TRACES, Recipe
 
 
 class Terms(BaseModel):
@@ -40,6 +40,10 @@ class Payer(NamedTuple):
 
     name: str
     limit: str | None = None  # as a budget is written
+
+    @classmethod
+    def of(cls, recipe: Recipe) -> "Payer | None":
+        return cls(recipe.payer, recipe.payer_limit) if recipe.payer else None
 
     @property
     def refusal(self) -> str:

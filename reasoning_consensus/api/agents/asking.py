@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from reasoning_consensus.api.agents.calls import LONGEST_WAIT, ToolCall
 from reasoning_consensus.api.agents.digests import Digest, digest
-from reasoning_consensus.api.service import HEAVY, READS, WAITS
+from reasoning_consensus.api.service import HEAVY, READS, WAITS, audit_page_url
 from reasoning_consensus.errors import BusyError
 from reasoning_consensus.records.status import QuestionState
 from reasoning_consensus.records.terms import Terms
@@ -59,7 +59,7 @@ async def _told(call: ToolCall, state: QuestionState) -> Digest:
         WAITS, lambda: digest(state, call.store.show(state.uid) if state.revision else None, cause)
     )
     if call.request:
-        told.url = f"{call.request.base_url}#q={state.uid}"
+        told.url = audit_page_url(call.request, state.uid)
     return told
 
 

@@ -76,7 +76,7 @@ class ToolCall:
         with self._service.carrying(WAITS):
             async with aclosing(self._service.room.states(first, seconds)) as states:
                 async for state in states:
-                    if state.error and not state.attempts and not first.error:
+                    if state.is_held_up and not first.error:
                         break
                     if state.status == "pending" and state.stage:
                         number = STAGE_ORDER.index(state.stage) + 1

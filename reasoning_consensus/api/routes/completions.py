@@ -17,7 +17,7 @@ from reasoning_consensus.api.chat_requests import MODEL, ChatRequest, require_mo
 from reasoning_consensus.api.guards import Read, event_stream
 from reasoning_consensus.api.parameters import Caller
 from reasoning_consensus.api.problems import OPENAI, as_openai_error
-from reasoning_consensus.api.service import WAITS, Service, service_of
+from reasoning_consensus.api.service import WAITS, Service, audit_page_url, service_of
 from reasoning_consensus.audit.prose import in_prose
 from reasoning_consensus.errors import ConsensusError, NotFoundError, ServiceError
 from reasoning_consensus.llm.chat import CHARACTERS_PER_TOKEN
@@ -54,7 +54,7 @@ async def read_chat_model(name: str) -> _Json:
 async def complete_chat(chat: ChatRequest, caller: Caller, request: Request) -> Response:
     service = service_of(request)
     submitted = await service.room.call(service.store.submit, chat.submission(), payer=caller)
-    completion = _Completion(service, chat, submitted, f"{request.base_url}#q={submitted.uid}")
+    completion = _Completion(service, chat, submitted, audit_page_url(request, submitted.uid))
     if chat.stream:
         return event_stream(service, completion.events())
     return JSONResponse(await completion.whole())
@@ -124,7 +124,7 @@ class _Completion:
                     raise HTTPException(
                         502, f"The panel failed at {state.stage}: {state.error}. {again}"
                     )
-                if state.error and not state.attempts:
+                if state.is_held_up:
                     raise ServiceError(f"The panel is held up: {state.error} {again}")
         if state.status != "done":
             raise HTTPException(504, f"The panel has not finished, and goes on. {again}")

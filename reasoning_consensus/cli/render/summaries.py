@@ -7,7 +7,7 @@ from itertools import groupby
 
 from reasoning_consensus.audit.wording import count, percent
 from reasoning_consensus.cli.render.terminal import first, out, plain, say, table_of
-from reasoning_consensus.records.costs import Cost, money, total
+from reasoning_consensus.records.costs import Cost, Usage, money, total
 from reasoning_consensus.records.reports import Check, Checked
 from reasoning_consensus.records.status import (
     Backlog,
@@ -90,17 +90,21 @@ def _about_work(backlog: Backlog, pending: int) -> Iterator[str]:
 def print_costs(costs: Sequence[Cost]) -> None:
     table = table_of("stage", "model", "requests", "tokens in", "out", "seconds")
     table.padding = (0, 1, 0, 0)  # models have long names
-    whole = Cost(
-        **dict(total(costs)), stage="score", model="", seconds=sum(c.seconds for c in costs)
-    )
+    whole = total(costs)
     if is_priced := whole.dollars is not None:
         table.add_column("cost")
     for column in table.columns[2:]:
         column.justify = "right"
-    for stage, c in [*((cost.stage, cost) for cost in costs), *[("all", whole)] * (len(costs) > 1)]:
-        numbers = (c.requests, c.prompt_tokens, c.completion_tokens, c.seconds)
-        price = ["no price" if c.dollars is None else money(c.dollars)] * is_priced
-        table.add_row(stage, plain(c.model), *(f"{number:,.0f}" for number in numbers), *price)
+
+    def add_row(stage: str, model: str, usage: Usage, seconds: float) -> None:
+        numbers = (usage.requests, usage.prompt_tokens, usage.completion_tokens, seconds)
+        price = ["no price" if usage.dollars is None else money(usage.dollars)] * is_priced
+        table.add_row(stage, plain(model), *(f"{number:,.0f}" for number in numbers), *price)
+
+    for cost in costs:
+        add_row(cost.stage, cost.model, cost, cost.seconds)
+    if len(costs) > 1:
+        add_row("all", "", whole, sum(cost.seconds for cost in costs))
     if costs:
         out.print(table)
 

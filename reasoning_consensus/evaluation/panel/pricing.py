@@ -7,13 +7,13 @@ from typing import Literal, NamedTuple
 
 from reasoning_consensus.config import Settings
 from reasoning_consensus.errors import InputError
+from reasoning_consensus.llm.chat import CHARACTERS_PER_TOKEN
 from reasoning_consensus.records.costs import Cost, Usage, total
 from reasoning_consensus.store.spending import QuestionBill
 
 Prices = Mapping[str, tuple[float, float]]  # by model: dollars for a million tokens in, and out
 PriceSource = Literal["given", "stored", "settings"]
 
-_CHARACTERS_PER_TOKEN = 4
 _DEAREST = 10_000  # dollars for a million tokens, as in a model's table
 _PROCESSING = ("extract", "merge")  # the stages whose cost grows with the traces
 
@@ -77,8 +77,8 @@ def tariff(bills: Sequence[QuestionBill], given: Prices, configured: Prices) -> 
     for model in sorted(traces):
         counted = total(sampling[model]).requests
         guess = Usage(
-            prompt_tokens=prompts[model] // _CHARACTERS_PER_TOKEN,
-            completion_tokens=lengths[model] // _CHARACTERS_PER_TOKEN,
+            prompt_tokens=prompts[model] // CHARACTERS_PER_TOKEN,
+            completion_tokens=lengths[model] // CHARACTERS_PER_TOKEN,
         )
         own = charge(model, sampling[model] if counted else [guess])
         among = counted or traces[model]

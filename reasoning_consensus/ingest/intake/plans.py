@@ -105,9 +105,9 @@ class Plan:
         """The caller has held the question's lock since it made the plan."""
         if not self.changes_store:
             return
-        uid, recipe = self.after.question.uid, self.recipe
-        if recipe.payer and self.asks_model:
-            open_payer(tx, Payer(recipe.payer, recipe.payer_limit))
+        uid = self.after.question.uid
+        if (payer := Payer.of(self.recipe)) and self.asks_model:
+            open_payer(tx, payer)
         pairs = zip(self.before.traces, self.after.traces, strict=False)
         changed = [(old, new) for old, new in pairs if old != new]
         redone = [new for old, new in changed if _needs_redoing(old, new)]

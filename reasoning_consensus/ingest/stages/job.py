@@ -60,8 +60,8 @@ class Job:
             work(tx, state)
             add_costs(tx, self.uid, costs)
 
-        if costs and self.recipe.payer:
-            await self._charge(Payer(self.recipe.payer, self.recipe.payer_limit), total(costs))
+        if costs and (payer := Payer.of(self.recipe)):
+            await self._charge(payer, total(costs))
         await asyncio.to_thread(change, self.db, self.uid, with_costs, advancing)
 
     async def _charge(self, payer: Payer, usage: Usage) -> None:

@@ -279,9 +279,8 @@ class Runner:
             budget = Budget.read(recipe.budget)
             refusal = f"the budget of {budget} is spent; submit the question with a higher one"
             allowances.append(Allowance(budget, total(costs), refusal))
-        if recipe.payer and recipe.payer_limit:
+        if (payer := Payer.of(recipe)) and payer.limit:
             spent = await asyncio.to_thread(self._db.read, read_spending)
-            payer = Payer(recipe.payer, recipe.payer_limit)
             allowances.append(self._ledger.allowance_of(payer))
             allowances[-1].catch_up(spent.get(payer.name, Usage()))
         return allowances
